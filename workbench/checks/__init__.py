@@ -1,0 +1,1 @@
+"""Ways to check a value, which know nothing of graphs."""

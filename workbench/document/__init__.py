@@ -1,0 +1,1 @@
+"""Projects as plain data, and the project file."""

@@ -1,0 +1,98 @@
+"""A project as immutable data. An edit makes a new project that shares what did not change."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from workbench.document.values import Json
+
+FORMAT = 1
+SUFFIX = ".workbench.yaml"
+
+Position: TypeAlias = tuple[int, int]
+Record: TypeAlias = Mapping[str, Json]
+"""A case exactly as its author wrote it. `workbench.document.case` reads one."""
+
+
+class Wire(NamedTuple):
+    """Where an input's value comes from. An empty port means the node's first output."""
+
+    node: str
+    port: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> "Wire":
+        node, _, port = text.partition(".")
+        return cls(node, port)
+
+    def __str__(self) -> str:
+        return f"{self.node}.{self.port}" if self.port else self.node
+
+
+@dataclass(frozen=True)
+class Node:
+    type: str
+    settings: Mapping[str, Json] = field(default_factory=dict)
+    wires: Mapping[str, Wire] = field(default_factory=dict)
+    """By the name of the input that takes each."""
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: Mapping[str, Node] = field(default_factory=dict)
+    description: str = ""
+    positions: Mapping[str, Position] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """The target that takes each case's own `output`."""
+
+
+@dataclass(frozen=True)
+class GraphTarget:
+    graph: str
+
+
+Target: TypeAlias = Recorded | GraphTarget
+
+
+@dataclass(frozen=True)
+class Suite:
+    validator: str = ""
+    target: Target = Recorded()
+    cases: tuple[Record, ...] | str = ()
+    """The cases themselves, or the path of their file from the project's folder."""
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Project:
+    graphs: Mapping[str, Graph] = field(default_factory=dict)
+    suites: Mapping[str, Suite] = field(default_factory=dict)
+    models: Mapping[str, str] = field(default_factory=dict)
+    """Model by role."""
+    description: str = ""
+    case_files: Mapping[str, tuple[Record, ...]] = field(default_factory=dict)
+    """Case files held in memory for editing, by `Suite.cases`. Any other is read from disk when it runs."""
+    path: Path | None = field(default=None, compare=False)
+
+    @property
+    def name(self) -> str:
+        return self.path.name.removesuffix(SUFFIX) if self.path else "Untitled"
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else Path.cwd()
+
+
+def name_fault(name: str, *, node: bool = False) -> str | None:
+    """Why the text cannot name a graph, suite or node."""
+    if not name.strip():
+        return "A name cannot be empty."
+    if name != name.strip() or not name.isprintable():
+        return "A name must be one line, with no space at either end."
+    if node and "." in name:
+        return "A node's name cannot hold a dot, because wires are written as node.port."
+    return None

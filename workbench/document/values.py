@@ -1,0 +1,102 @@
+"""JSON values: their kinds, and how they are spelled as text."""
+
+import math
+import re
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+
+Json: TypeAlias = Any
+Kind: TypeAlias = Literal["any", "string", "number", "boolean", "object", "list"]
+
+MAX_NESTING = 100
+
+_KINDS: dict[type, Kind] = {str: "string", int: "number", float: "number", bool: "boolean", dict: "object", list: "list"}
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+_LONGEST_NUMBER = 1000
+
+KIND_PHRASES: dict[Kind, str] = {
+    "any": "any value",
+    "string": "text",
+    "number": "a number",
+    "boolean": "a Boolean",
+    "object": "an object",
+    "list": "a list",
+}
+
+
+def kind_of(value: Json) -> Kind:
+    """Null has no kind of its own, so only a port that takes anything takes it."""
+    return _KINDS.get(type(value), "any")
+
+
+def to_json(value: Json, indent: int = 0) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=indent).decode()
+
+
+def to_text(value: Json, indent: int = 0) -> str:
+    """Text as it is, anything else as JSON."""
+    return value if isinstance(value, str) else to_json(value, indent)
+
+
+def spelled_number(text: str) -> int | float | None:
+    """The number that the whole text spells as JSON would. `007` and `12 monkeys` spell none."""
+    match = _NUMBER.fullmatch(text) if len(text) <= _LONGEST_NUMBER else None
+    if match is None:
+        return None
+    if not match[1] and not match[2]:
+        return int(text)
+    number = float(text)
+    return number if math.isfinite(number) else None
+
+
+def spelled_truth(text: str) -> bool | None:
+    """What `true`, `yes`, `false` or `no` says, trimmed and in any letter case."""
+    return _TRUTH.get(text.strip().lower())
+
+
+def brief(value: Json, limit: int = 80) -> str:
+    """A value as JSON for a message. An ellipsis shows where it was shortened."""
+    text = to_json(value[: limit + 1] if isinstance(value, str) else value)
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def describe(value: Json) -> str:
+    return "null" if value is None else f"{KIND_PHRASES[kind_of(value)]}, {brief(value, 60)}"
+
+
+def same(a: Json, b: Json) -> bool:
+    """Equal as JSON. Python's `==` would also call `true` and `1` equal."""
+    if a is b:
+        return True
+    if isinstance(a, dict):
+        return isinstance(b, dict) and a.keys() == b.keys() and all(same(item, b[key]) for key, item in a.items())
+    if isinstance(a, list | tuple):
+        return isinstance(b, list | tuple) and len(a) == len(b) and all(map(same, a, b))
+    return isinstance(a, bool) == isinstance(b, bool) and bool(a == b)
+
+
+def too_deep(value: Json) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        level = [item for item in level if isinstance(item, dict | list)]
+        if not level:
+            return False
+        level = [child for item in level for child in (item.values() if isinstance(item, dict) else item)]
+    return True
+
+
+def parse_json(text: str | bytes) -> Json:
+    """Strict JSON within the nesting limit. Raises ValueError with the cause."""
+    try:
+        value = msgspec.json.decode(text)
+        # Each level takes two characters, so short texts need no walk.
+        deep = len(text) > 2 * MAX_NESTING and too_deep(value)
+    except RecursionError:
+        deep = True
+    except msgspec.DecodeError as error:
+        raise ValueError(str(error).removeprefix("JSON is malformed: ")) from None
+    if deep:
+        raise ValueError(f"nested more than {MAX_NESTING} levels deep")
+    return value

@@ -1,0 +1,1 @@
+"""Graph rules, the plan, execution and traces."""
