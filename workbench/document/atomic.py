@@ -1,0 +1,37 @@
+"""Replacing a file so that a crash leaves either the old one or the new one."""
+
+import errno
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from workbench.document.errors import FileError
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    try:
+        _replace(Path(os.path.realpath(path)), data)
+    except OSError as error:
+        raise FileError(path, f"Cannot save the file: {error.strerror}.") from error
+
+
+def _replace(target: Path, data: bytes) -> None:
+    mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+    # Replacing needs only the folder's permission, so it would overwrite a read-only file.
+    if mode is not None and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    # Not tempfile, whose files are private: a new file gets the permissions that the user's umask gives.
+    temporary = target.parent / f".{os.urandom(8).hex()}.tmp"
+    try:
+        with temporary.open("xb") as file:
+            if mode is not None:
+                temporary.chmod(mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    except BaseException:
+        with suppress(OSError):
+            temporary.unlink()
+        raise

@@ -1,0 +1,202 @@
+"""Projects and graphs to and from plain JSON, in the shape of the project file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from workbench.document.case import CaseError, read_case
+from workbench.document.errors import WorkbenchError, did_you_mean
+from workbench.document.model import (
+    FORMAT,
+    Graph,
+    GraphTarget,
+    Node,
+    Position,
+    Project,
+    Record,
+    Recorded,
+    Suite,
+    Target,
+    Wire,
+    name_fault,
+)
+from workbench.document.values import Json, brief, describe
+from workbench.document.yaml_reader import Keys
+
+MAX_COORDINATE = 10**9
+
+
+class DataError(WorkbenchError):
+    """Data that is not a project or graph. `keys` lead to the fault."""
+
+    def __init__(self, keys: Keys, cause: str) -> None:
+        super().__init__(cause)
+        self.keys, self.cause = keys, cause
+
+
+def to_data(project: Project) -> dict[str, Json]:
+    return _filled(
+        format=FORMAT,
+        description=project.description,
+        models=dict(project.models),
+        graphs={name: _graph_data(graph) for name, graph in project.graphs.items()},
+        suites={name: _suite_data(suite) for name, suite in project.suites.items()},
+        layout={name: layout for name, graph in project.graphs.items() if (layout := _layout_data(graph))},
+    )
+
+
+def from_data(data: Json) -> Project:
+    if not isinstance(data, dict) or "format" not in data:
+        raise DataError((), f'This is not a project file, which starts with "format: {FORMAT}".')
+    check_format(data["format"])
+    _object(data, (), "A project", ("format", "description", "models", "graphs", "suites", "layout"))
+    layout = _object(data.get("layout"), ("layout",), "The layout")
+    models = _named(data.get("models"), ("models",))
+    return Project(
+        description=_text(data.get("description"), ("description",)),
+        models={role: _text(model, ("models", role)) for role, model in models.items()},
+        graphs={
+            name: _placed(_graph(graph, ("graphs", name)), layout.get(name), ("layout", name))
+            for name, graph in _named(data.get("graphs"), ("graphs",)).items()
+        },
+        suites={
+            name: _suite(suite, ("suites", name)) for name, suite in _named(data.get("suites"), ("suites",)).items()
+        },
+    )
+
+
+def check_format(number: Json) -> None:
+    if type(number) in (int, float) and number > FORMAT:
+        cause = f"This file has format {number}, and this version reads format {FORMAT}. Update Validation Workbench."
+        raise DataError(("format",), cause)
+    if isinstance(number, bool) or number != FORMAT:
+        raise DataError(("format",), f"The format must be the number {FORMAT}, but this is {describe(number)}.")
+
+
+def graph_to_data(graph: Graph) -> dict[str, Json]:
+    return _graph_data(graph) | _filled(layout=_layout_data(graph))
+
+
+def graph_from_data(data: Json) -> Graph:
+    fields = dict(_object(data, (), "A graph", ("description", "nodes", "layout")))
+    layout = fields.pop("layout", None)
+    return _placed(_graph(fields, ()), layout, ("layout",))
+
+
+def _filled(**fields: Json) -> dict[str, Json]:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _graph_data(graph: Graph) -> dict[str, Json]:
+    return _filled(description=graph.description, nodes={name: _node_data(node) for name, node in graph.nodes.items()})
+
+
+def _node_data(node: Node) -> dict[str, Json]:
+    wires = {port: str(wire) for port, wire in node.wires.items()}
+    return {"type": node.type, **node.settings} | ({"in": wires} if wires else {})
+
+
+def _layout_data(graph: Graph) -> dict[str, Json]:
+    return {name: list(graph.positions[name]) for name in graph.nodes if name in graph.positions}
+
+
+def _suite_data(suite: Suite) -> dict[str, Json]:
+    return _filled(
+        description=suite.description,
+        target={"graph": suite.target.graph} if isinstance(suite.target, GraphTarget) else None,
+        validator=suite.validator,
+        cases=suite.cases if isinstance(suite.cases, str) else [dict(record) for record in suite.cases],
+    )
+
+
+def _object(data: Json, keys: Keys, what: str, known: Sequence[str] | None = None) -> Mapping[str, Json]:
+    if data is None:
+        return {}
+    if not isinstance(data, dict):
+        raise DataError(keys, f'{what} must be an object of "name: value" entries, but this is {describe(data)}.')
+    for key in data:
+        if known is not None and key not in known:
+            hint = did_you_mean(key, known) or f" It can have: {', '.join(known)}."
+            raise DataError((*keys, key), f"{what} has no key {brief(key)}.{hint}")
+    return data
+
+
+def _named(data: Json, keys: Keys, *, node: bool = False) -> Mapping[str, Json]:
+    items = _object(data, keys, f'"{keys[-1]}"')
+    for name in items:
+        if fault := name_fault(name, node=node):
+            raise DataError((*keys, name), fault)
+    return items
+
+
+def _text(data: Json, keys: Keys) -> str:
+    # Keys are always text, so a graph or node can be named 1.
+    if data is None or type(data) in (str, int):
+        return "" if data is None else str(data)
+    hint = "" if isinstance(data, dict | list) else " Put it in quotes."
+    raise DataError(keys, f"{brief(keys[-1])} must be text, but this is {describe(data)}.{hint}")
+
+
+def _graph(data: Json, keys: Keys) -> Graph:
+    fields = _object(data, keys, "A graph", ("description", "nodes"))
+    nodes = _named(fields.get("nodes"), (*keys, "nodes"), node=True)
+    return Graph(
+        nodes={name: _node(node, (*keys, "nodes", name)) for name, node in nodes.items()},
+        description=_text(fields.get("description"), (*keys, "description")),
+    )
+
+
+def _node(data: Json, keys: Keys) -> Node:
+    settings = dict(_object(data, keys, "A node"))
+    type_name = _text(settings.pop("type", None), (*keys, "type"))
+    if not type_name:
+        raise DataError(keys, f'The node {brief(keys[-1])} needs a "type".')
+    wires = _object(settings.pop("in", None), (*keys, "in"), '"in"')
+    sources = {port: _text(source, (*keys, "in", port)) for port, source in wires.items()}
+    return Node(type_name, settings, {port: Wire.parse(source) for port, source in sources.items() if source})
+
+
+def _placed(graph: Graph, data: Json, keys: Keys) -> Graph:
+    layout = _object(data, keys, "A graph's layout")
+    positions = {name: _position(layout[name], (*keys, name)) for name in graph.nodes if name in layout}
+    return replace(graph, positions=positions)
+
+
+def _position(data: Json, keys: Keys) -> Position:
+    numbers = isinstance(data, list) and len(data) == 2 and all(type(each) in (int, float) for each in data)
+    if not numbers or not all(abs(each) <= MAX_COORDINATE for each in data):
+        raise DataError(keys, f"A position must be [x, y], each within ±{MAX_COORDINATE:,}, but this is {brief(data)}.")
+    return round(data[0]), round(data[1])
+
+
+def _suite(data: Json, keys: Keys) -> Suite:
+    fields = _object(data, keys, "A suite", ("description", "target", "validator", "cases"))
+    return Suite(
+        validator=_text(fields.get("validator"), (*keys, "validator")),
+        target=_target(fields.get("target"), (*keys, "target")),
+        cases=_cases(fields.get("cases"), (*keys, "cases")),
+        description=_text(fields.get("description"), (*keys, "description")),
+    )
+
+
+def _target(data: Json, keys: Keys) -> Target:
+    if data is None or data == "recorded":
+        return Recorded()
+    if not isinstance(data, dict) or not data:
+        raise DataError(keys, f'A target must be "recorded" or {{graph: NAME}}, but this is {describe(data)}.')
+    return GraphTarget(_text(_object(data, keys, "A target", ("graph",))["graph"], (*keys, "graph")))
+
+
+def _cases(data: Json, keys: Keys) -> tuple[Record, ...] | str:
+    if data is None or isinstance(data, str):
+        return data or ()
+    if not isinstance(data, list):
+        raise DataError(keys, f'"cases" must be a list or the name of a file, but this is {describe(data)}.')
+    numbers: dict[str, int] = {}
+    for number, record in enumerate(data, 1):
+        try:
+            case = read_case(record, number)
+        except CaseError as error:
+            raise DataError((*keys, number - 1), str(error)) from None
+        if (first := numbers.setdefault(case.id, number)) != number:
+            raise DataError((*keys, number - 1), f"Cases {first} and {number} both have the id {brief(case.id)}.")
+    return tuple(data)

@@ -1,0 +1,276 @@
+"""YAML 1.2 text to JSON values, with the place of each."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import msgspec
+
+from workbench.document.errors import FileError, WorkbenchError
+from workbench.document.values import MAX_NESTING, Json, brief, spelled_number
+
+Keys: TypeAlias = tuple[str | int, ...]
+
+MAX_BYTES = 10_000_000
+MAX_EXPANSION = 10_000_000
+"""How much aliases may add to a document, counting each character once and each value as `_VALUE_WEIGHT`."""
+
+_VALUE_WEIGHT = 10
+_CORE = "tag:yaml.org,2002:"
+_WORDS: dict[str, Json] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+_TAGGED = {"null": (type(None),), "bool": (bool,), "int": (int,), "float": (int, float)}
+_INDICATOR = re.compile(r"(?:\s|#[^\r\n]*)*+[-:]")
+_BREAK = re.compile(r"\r\n?|\n")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_HINTS = {
+    "found character '\\t'": "Indent with spaces, not tabs.",
+    "mapping values are not allowed": 'Check the indentation, and put quotes around text that holds ": ".',
+    "found unknown escape": "Use single quotes around text with backslashes.",
+    "expected <block end>": "Check the indentation and the quotes.",
+}
+
+
+class YamlError(WorkbenchError):
+    """Whoever read the text adds the file."""
+
+    def __init__(self, cause: str, index: int) -> None:
+        super().__init__(cause)
+        self.cause, self.index = cause, index
+
+
+class Tree(msgspec.Struct):
+    """A value and the span of text that spells it, its anchor and tag included."""
+
+    value: Json
+    start: int
+    end: int
+    style: str = ""
+    """`block`, `flow`, `alias`, a scalar's opening mark (one of `'"|>`), or nothing for a plain scalar."""
+    entries: "dict[str | int, Entry]" = {}
+    anchor: "Tree | None" = None
+    """What an alias stands for."""
+    weight: int = _VALUE_WEIGHT
+    height: int = 0
+
+
+class Entry(msgspec.Struct):
+    """A key with its value, or a list item."""
+
+    start: int
+    key_end: int
+    head: int
+    """Just after the colon or dash."""
+    tree: Tree
+    merge: bool = False
+
+
+def read_text(path: Path) -> str:
+    """The file's text, with its byte order mark and line endings as they are."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise FileError(path, f"Cannot read the file: {error.strerror}.") from error
+    if len(data) > MAX_BYTES:
+        raise FileError(path, f"A YAML file can hold {MAX_BYTES // 10**6} MB. Move the cases to a JSON Lines file.")
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        before = data[: error.start].decode()
+        raise FileError(path, "This is not UTF-8 text. Save the file as UTF-8.", *place(before, len(before))) from None
+
+
+def read_yaml(text: str) -> Tree:
+    from ruamel.yaml.error import MarkedYAMLError
+    from ruamel.yaml.reader import ReaderError
+
+    from workbench.document.yaml_events import events
+
+    try:
+        return _Composer(text, events(text)).document()
+    except ReaderError as error:
+        cause = f"YAML cannot hold the character U+{error.character:04X}. Remove it, or escape it in double quotes."
+        raise YamlError(cause, error.position) from None
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        cause = f"This is not valid YAML: {error.problem}"
+        if error.context and error.context_mark:
+            cause += f" ({error.context} that starts on line {place(text, error.context_mark.index)[0]})"
+        hint = "".join(f" {hint}" for start, hint in _HINTS.items() if error.problem.startswith(start))
+        raise YamlError(f"{cause}.{hint}", mark.index if mark else 0) from None
+
+
+def plain_value(text: str) -> Json:
+    """What a scalar without quotes means."""
+    if text in _WORDS:
+        return _WORDS[text]
+    number = spelled_number(text)
+    return text if number is None else number
+
+
+def index_of(tree: Tree, keys: Sequence[str | int]) -> int | None:
+    """Where the deepest existing key on a path starts."""
+    index = None
+    for key in keys:
+        if (entry := tree.entries.get(key)) is None:
+            break
+        index, tree = entry.start, entry.tree
+    return index
+
+
+def line_starts(text: str) -> list[int]:
+    return [0, *(match.end() for match in _BREAK.finditer(text))]
+
+
+def place(text: str, index: int) -> tuple[int, int]:
+    """Line and column, both from 1."""
+    before = text[:index].removeprefix("\ufeff")
+    starts = line_starts(before)
+    return len(starts), len(before) - starts[-1] + 1
+
+
+class _Composer:
+    def __init__(self, text: str, events: Iterator[Any]) -> None:
+        self.text = text
+        self.events = ((type(event).__name__.removesuffix("Event"), event) for event in events)
+        self.anchors: dict[str, Tree] = {}
+        self.expansion = 0
+
+    def document(self) -> Tree:
+        tree, found = Tree(None, 0, 0), False
+        for kind, event in self.events:
+            if kind == "DocumentStart":
+                other = self.value(*next(self.events), head=0, depth=0)
+                if found and other.value is not None:
+                    raise YamlError("A second YAML document starts here. A file holds one.", event.start_mark.index)
+                if other.value is not None:
+                    tree, found = other, True
+        return tree
+
+    def value(self, kind: str, event: Any, head: int, depth: int) -> Tree:
+        if kind == "Alias":
+            return self.alias(event, depth)
+        if event.anchor:
+            self.anchors.pop(event.anchor, None)
+        if kind == "Scalar":
+            tree = self.scalar(event, head)
+        else:
+            tree = self.collection(kind == "MappingStart", event, depth + 1)
+        if event.anchor:
+            self.anchors[event.anchor] = tree
+        return tree
+
+    def alias(self, event: Any, depth: int) -> Tree:
+        start, end = event.start_mark.index, event.end_mark.index
+        if (anchor := self.anchors.get(event.anchor)) is None:
+            raise YamlError(f"No value above is marked &{event.anchor}. If this is text, put it in quotes.", start)
+        self.expansion += anchor.weight
+        if self.expansion > MAX_EXPANSION:
+            raise YamlError(f"The aliases in this file expand to more than {MAX_EXPANSION // 10**6} MB.", start)
+        _check_depth(depth + anchor.height, start)
+        return Tree(anchor.value, start, end, "alias", anchor=anchor, weight=anchor.weight, height=anchor.height)
+
+    def scalar(self, event: Any, head: int) -> Tree:
+        start, end, style = event.start_mark.index, event.end_mark.index, event.style or ""
+        value = text = _text(event)
+        tag = _tag(event, ("str", *_TAGGED))
+        if tag in _TAGGED or not (tag or style):
+            value = plain_value(text)
+            if tag and type(value) not in _TAGGED[tag]:
+                raise YamlError(f"{brief(text)} does not fit its tag, !!{tag}.", start)
+        if style in ("|", ">"):
+            spelled = self.text[start:end]
+            keeps_blank_lines = text.endswith("\n\n")
+            end = start + len(spelled.removesuffix("\n") if keeps_blank_lines else spelled.rstrip("\r\n"))
+        elif not (text or style or tag or event.anchor):
+            start = end = head
+        return Tree(value, start, end, style, weight=_VALUE_WEIGHT + len(text))
+
+    def collection(self, mapping: bool, opening: Any, depth: int) -> Tree:
+        start, end = opening.start_mark.index, opening.end_mark.index
+        _check_depth(depth, start)
+        _tag(opening, ("map" if mapping else "seq",))
+        tree = Tree(None, start, end, "flow" if opening.flow_style else "block", height=1)
+        if not mapping and not opening.flow_style and self.text[end] != "-":
+            tree.end -= 1  # A list that is not indented under its key opens after its first dash.
+        for kind, event in self.events:
+            if kind.endswith("End"):
+                if opening.flow_style and event.end_mark.index > event.start_mark.index:
+                    tree.end = event.end_mark.index
+                break
+            key, entry = self.pair(tree, kind, event, depth) if mapping else self.item(tree, kind, event, depth)
+            tree.entries[key] = entry
+            tree.end = entry.tree.end
+            tree.weight += entry.tree.weight + entry.key_end - entry.start
+            tree.height = max(tree.height, entry.tree.height + 1)
+        tree.value = _mapping(tree) if mapping else [entry.tree.value for entry in tree.entries.values()]
+        return tree
+
+    def item(self, tree: Tree, kind: str, event: Any, depth: int) -> tuple[str | int, Entry]:
+        start = head = event.start_mark.index
+        if tree.style == "block":
+            head = self.after_indicator(tree.end)
+            start = head - 1
+        return len(tree.entries), Entry(start, start, head, self.value(kind, event, head, depth))
+
+    def pair(self, tree: Tree, kind: str, event: Any, depth: int) -> tuple[str | int, Entry]:
+        start, end = event.start_mark.index, event.end_mark.index
+        if kind != "Scalar":
+            raise YamlError("A key must be text. If this is text, such as {{name}}, put it in quotes.", start)
+        key = _text(event)
+        _tag(event, ("str", *_TAGGED))
+        if key in tree.entries:
+            line, _ = place(self.text, tree.entries[key].start)
+            raise YamlError(f"The key {brief(key)} is already on line {line}. Keep one.", start)
+        if self.text.endswith("? ", 0, start):
+            start -= 2
+        head = self.after_indicator(end)
+        merge = key == "<<" and not event.style
+        return key, Entry(start, end, head, self.value(*next(self.events), head, depth), merge)
+
+    def after_indicator(self, index: int) -> int:
+        match = _INDICATOR.match(self.text, index)
+        return match.end() if match else index
+
+
+def _mapping(tree: Tree) -> dict[str | int, Json]:
+    own = {key: entry.tree.value for key, entry in tree.entries.items() if not entry.merge}
+    if len(own) < len(tree.entries):
+        merge = tree.entries["<<"]
+        for source in merge.tree.value if isinstance(merge.tree.value, list) else [merge.tree.value]:
+            if not isinstance(source, dict):
+                raise YamlError("<< merges objects, and this is not one.", merge.start)
+            own |= {key: value for key, value in source.items() if key not in own}
+    return own
+
+
+def _text(event: Any) -> str:
+    text: str = event.value
+    if event.style != '"' or not _SURROGATE.search(text):
+        return text
+    # JSON spells an emoji as two escapes.
+    with suppress(UnicodeDecodeError):
+        return text.encode("utf-16", "surrogatepass").decode("utf-16")
+    raise YamlError("This text has an escape for half of a Unicode character.", event.start_mark.index)
+
+
+def _tag(event: Any, allowed: Sequence[str]) -> str:
+    if event.ctag is None:
+        return ""
+    spelled = f"{event.ctag.handle or ''}{event.ctag.suffix}"
+    name = spelled.removeprefix(_CORE).removeprefix("!!")
+    if name not in allowed:
+        cause = f"The tag {spelled} is not allowed here. If this is text, put it in quotes."
+        raise YamlError(cause, event.start_mark.index)
+    return name
+
+
+def _check_depth(depth: int, index: int) -> None:
+    if depth > MAX_NESTING:
+        raise YamlError(f"This is nested more than {MAX_NESTING} levels deep.", index)
