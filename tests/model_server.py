@@ -1,0 +1,176 @@
+"""A scripted loopback server that speaks chat completions and Anthropic messages.
+
+model_server.script = "YES"                                 # every time
+model_server.script = [Answer(status=503), "NO"]            # in turn; the last one repeats
+model_server.script = lambda seen: "YES" if "shipped" in seen.prompt else "NO"
+"""
+
+import json
+import socket
+import struct
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+OPENAI_KEY = "sk-fake-openai/0123456789"
+ANTHROPIC_KEY = "sk-fake-anthropic/0123456789"
+
+
+@dataclass
+class Answer:
+    text: str = ""
+    thinking: str = ""
+    cut_off: bool = False
+    refused: bool = False
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    body: str | bytes | dict | None = None  # Sent in place of a well-formed reply.
+    delay: float = 0
+    hang: bool = False
+    reset: bool = False
+
+
+@dataclass
+class Seen:
+    provider: str
+    path: str
+    headers: dict
+    body: dict
+
+    @property
+    def prompt(self):
+        """All the text that the model was shown."""
+        texts = [self.body.get("system"), *(message["content"] for message in self.body["messages"])]
+        return "\n".join(filter(None, texts))
+
+
+class ModelServer(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def __init__(self, script="YES"):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script = script
+        self.requests = []
+        self.in_flight = 0
+        self.peak_concurrency = 0
+        self.lock = threading.Lock()
+        self.closing = threading.Event()
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.environment = {
+            "OPENAI_BASE_URL": f"{self.url}/v1",
+            "OPENAI_API_KEY": OPENAI_KEY,
+            "ANTHROPIC_BASE_URL": self.url,
+            "ANTHROPIC_API_KEY": ANTHROPIC_KEY,
+        }
+
+    @property
+    def script(self):
+        return self._script
+
+    @script.setter
+    def script(self, script):
+        self._script = list(script) if isinstance(script, list) else script
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def answer(self, seen):
+        with self.lock:
+            self.requests.append(seen)
+            self.in_flight += 1
+            self.peak_concurrency = max(self.peak_concurrency, self.in_flight)
+            step = self.script
+            if isinstance(step, list):
+                step = step.pop(0) if len(step) > 1 else step[0]
+        try:
+            step = step(seen) if callable(step) else step
+            answer = Answer(step) if isinstance(step, str) else step
+            self.closing.wait(None if answer.hang else answer.delay)
+            return answer
+        finally:
+            with self.lock:
+                self.in_flight -= 1
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        # A client that cancels or times out hangs up.
+        with suppress(ConnectionError):
+            super().handle()
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        provider = {"/v1/chat/completions": "openai", "/v1/messages": "anthropic"}.get(self.path)
+        if provider is None:
+            self.send_error(404)
+            return
+        seen = Seen(provider, self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+        answer = self.server.answer(seen)
+        if answer.reset or answer.hang:
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.connection.close()
+            self.close_connection = True
+            return
+        payload = _payload(seen, answer)
+        # Both SDKs obey retry-after-ms, which keeps their back-off out of the tests' time.
+        headers = {"content-type": "application/json", "retry-after-ms": "1", **answer.headers}
+        self.send_response(answer.status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.send_header("content-length", str(len(payload)))
+        self.end_headers()
+        self.wfile.write(payload)
+
+    def log_message(self, *_):
+        pass
+
+
+def _payload(seen, answer):
+    if answer.body is not None:
+        body = answer.body
+    elif answer.status != 200:
+        body = {"type": "error", "error": {"type": "api_error", "message": answer.text or "Scripted fault"}}
+    else:
+        body = (_completion if seen.provider == "openai" else _message)(seen, answer)
+    if isinstance(body, dict):
+        body = json.dumps(body)
+    return body.encode() if isinstance(body, str) else body
+
+
+def _completion(seen, answer):
+    message = {"role": "assistant", "content": answer.text}
+    if answer.refused:
+        message |= {"content": None, "refusal": answer.text or "I cannot help with that."}
+    if answer.thinking:
+        message["reasoning_content"] = answer.thinking
+    return {
+        "id": "chatcmpl-1",
+        "object": "chat.completion",
+        "created": 0,
+        "model": seen.body["model"],
+        "choices": [{"index": 0, "message": message, "finish_reason": "length" if answer.cut_off else "stop"}],
+        "usage": {"prompt_tokens": len(seen.prompt.split()), "completion_tokens": len(answer.text.split())},
+    }
+
+
+def _message(seen, answer):
+    thinking = [{"type": "thinking", "thinking": answer.thinking, "signature": ""}] if answer.thinking else []
+    return {
+        "id": "msg_1",
+        "type": "message",
+        "role": "assistant",
+        "model": seen.body["model"],
+        "content": thinking + ([{"type": "text", "text": answer.text}] if answer.text else []),
+        "stop_reason": "refusal" if answer.refused else "max_tokens" if answer.cut_off else "end_turn",
+        "usage": {"input_tokens": len(seen.prompt.split()), "output_tokens": len(answer.text.split())},
+    }
