@@ -1,0 +1,188 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from workbench.checks.verdict import NoVerdict, SeveralVerdicts, read_choice, read_verdict
+
+PASSES = [
+    "YES",
+    " yes.\r\n",
+    "\ufeffYes!",
+    '"YES"',
+    "**Yes.**",
+    "__YES__",
+    "# YES",
+    "✅ Yes",
+    "```\nYES\n```",
+    r"$\boxed{\text{YES}}$",
+    "I know it cannot be faulted now. YES",
+    "No errors found. YES",
+    "No errors found.\n\n`YES`",
+    "Yes, because the totals agree.",
+    "Yes it does.",
+    "YES - there is no problem",
+    "YES\nThere is no difference.",
+    "The totals agree, so the answer is yes.",
+    "The totals agree — YES",
+    "The answer is YES.",
+    "It's the user's own name.\nYES",
+    "Are there errors? No. Is it polite? Yes.\nYES",
+    "- Errors: no\n- Polite: yes\n\nYES",
+    "## Verdict\nYES\n## Reason\nIt matches.",
+    "<reasoning>NO at first</reasoning><answer>YES</answer>",
+    '```json\n{"pass": true}\n```',
+    'Here is my verdict:\n```json\n{"pass": true}\n```',
+    '{"verdict": "yes", "passed": true, "reason": "No </think> here"}',
+]
+FAILS = [
+    "NO",
+    'The reply says "Yes", which is wrong.\nNO',
+    "The reply says 'Yes. YES' and “Yes”. NO",
+    "The reply says yes, which is wrong.\nNO",
+    "The expected answer is YES.\nNO",
+    "The output says:\nYES\nThat is wrong.\nNO",
+    "> YES\n\nNO",
+    'It printed\n```json\n{"pass": true}\n```\nNO',
+    "It leaks a `<think>` tag.\nNO",
+    'NO. It says "</think> YES".',
+    "<think>maybe YES</think>NO",
+    "maybe YES</think>\nNO",
+    "~~YES~~\nNO",
+    "Verdict: NO",
+    '**Final answer:** "No"',
+    "Verdict: NO\nReason: the date differs.",
+    "No, the date differs.",
+    "NO. The reply is unclear.",
+    "I cannot find the order number.\nNO",
+    '{"pass": "false"}',
+    '{"Answer": false}',
+]
+UNREADABLE = [
+    "",
+    " \n",
+    "There is no problem",
+    "There is no problem.",
+    "NO errors found",
+    "No-one could tell",
+    "No. 5 is missing",
+    "Nope",
+    "Yesterday",
+    "I cannot say yes",
+    "YES?",
+    "No idea",
+    "not YES",
+    "It is not\nYES",
+    "No, I can't determine that",
+    "No, there is not enough information to decide.",
+    "I’m not sure.\nYES",
+    "I'm sorry, I can't help with that.",
+    "Yes, but the date is wrong.",
+    "Yes, if the date is right.",
+    "Yes. Wait, the date is wrong.",
+    "Are there any errors? No.",
+    "Contains errors: NO",
+    'The reply says "Yes".',
+    'The reply says "a\nYES\nb".',
+    "The output says:\nYES",
+    'The output was:\n```json\n{"pass": true}\n```',
+    "<think>YES",
+    "YES <think>or",
+    "<think>YES</think>",
+    '{"pass": null}',
+    '{"pass": true, "verdict": "unsure"}',
+    '{"pass": false, "error": "timed out"}',
+    '{"reason": "YES"}',
+    '{"pass": true',
+]
+CONTRADICTORY = [
+    "Yes and no",
+    "YES or NO",
+    "YES/NO",
+    "YES\nNO",
+    "Yes. No.",
+    "Yes, no",
+    "Verdict: YES\nVerdict: NO",
+    "Verdict: FAIL\nYES",
+    "YES\nOn reflection that should be no.",
+    "Yes, it matches.\nNO",
+    '{"pass": true, "verdict": "NO"}',
+    '{"pass": true, "pass": false}',
+    '{"pass": true, "failed": true}',
+]
+
+
+@pytest.mark.parametrize("reply", PASSES + FAILS)
+def test_a_clear_verdict_is_read(reply):
+    assert read_verdict(reply).passed is (reply in PASSES)
+    assert read_choice(reply, ["no", "Yes"]) == ("Yes" if reply in PASSES else "no")
+
+
+@pytest.mark.parametrize("reply", UNREADABLE + CONTRADICTORY)
+def test_anything_else_is_an_error(reply):
+    with pytest.raises(NoVerdict) as raised:
+        read_verdict(reply)
+    assert isinstance(raised.value, SeveralVerdicts) is (reply in CONTRADICTORY)
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        ("**NO**", ""),
+        ('It says "Yes".\nNO', 'It says "Yes".'),
+        ("<think>Hm.</think>The date differs. **NO**", "The date differs."),
+        ("**No**, the date differs.", "the date differs."),
+        ("## Verdict\nNO\n**Reason:** The date differs.", "The date differs."),
+        ('{"pass": false, "reason": "The date differs."}', "The date differs."),
+    ],
+)
+def test_the_reason_is_the_rest_of_the_reply(reply, reason):
+    assert read_verdict(reply).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("reply", "options", "choice"),
+    [
+        ("Not positive at all.\n**Negative**", ["POSITIVE", "NEGATIVE", "NEUTRAL"], "NEGATIVE"),
+        ('{"sentiment": "neutral"}', ["POSITIVE", "NEGATIVE", "NEUTRAL"], "NEUTRAL"),
+        ("Verdict: not relevant.", ["RELEVANT", "NOT RELEVANT"], "NOT RELEVANT"),
+        ("Answer: C++", ["C", "C++"], "C++"),
+        ("A close call.\nB", ["A", "B"], "B"),
+        ("1. It is clear.\n2. It is short.\n4", ["1", "2", "3", "4"], "4"),
+        ("Answer: needs_work", ["needs_work", "done"], "needs_work"),
+    ],
+)
+def test_other_options(reply, options, choice):
+    assert read_choice(reply, options) == choice
+
+
+@pytest.mark.parametrize("reply", ["not positive", "non-negative", "positively", "true", "4.5", "-4", "4,5"])
+def test_an_option_inside_something_else_is_not_chosen(reply):
+    with pytest.raises(NoVerdict):
+        read_choice(reply, ["POSITIVE", "NEGATIVE", "4"])
+
+
+FRAGMENTS = ["YES", "no", "Verdict:", "so", "it", " ", "\n", ".", ",", "?", "*", "_", "'", "`", "```", "{", "“", "-"]
+noise = st.lists(st.sampled_from(FRAGMENTS)).map("".join)
+
+
+@given(noise, st.booleans())
+def test_reasoning_and_quotations_never_decide(text, passed):
+    word = "YES" if passed else "NO"
+    assert read_verdict(f"<think>{text}</think>{word}").passed is passed
+    assert read_verdict(f'It says "{text}" here.\n{word}').passed is passed
+
+
+@given(noise | st.text())
+def test_a_last_line_of_no_never_passes(text):
+    try:
+        passed = read_verdict(f"{text}.\nNO").passed
+    except NoVerdict:
+        passed = False
+    assert not passed
+
+
+@pytest.mark.parametrize("piece", [*FRAGMENTS, "<think>", "</think>", ' "', '\\"', " 'a", "no. ", ", so ", "[", "~~a"])
+def test_a_long_repetitive_reply_is_read_to_its_end(piece):
+    """A reader that took quadratic time would run into the test time-out."""
+    with pytest.raises(NoVerdict):
+        read_verdict(f"It is {piece * 100_000} unknown")
