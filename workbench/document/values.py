@@ -11,7 +11,14 @@ Kind: TypeAlias = Literal["any", "string", "number", "boolean", "object", "list"
 
 MAX_NESTING = 100
 
-_KINDS: dict[type, Kind] = {str: "string", int: "number", float: "number", bool: "boolean", dict: "object", list: "list"}
+_KINDS: dict[type, Kind] = {
+    str: "string",
+    int: "number",
+    float: "number",
+    bool: "boolean",
+    dict: "object",
+    list: "list",
+}
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _LONGEST_NUMBER = 1000

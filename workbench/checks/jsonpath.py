@@ -1,0 +1,43 @@
+"""JSONPath (RFC 9535), with its pattern functions under our time limit."""
+
+from collections.abc import Callable
+
+from jsonpath import JSONPathEnvironment, JSONPathError
+from jsonpath.function_extensions import ExpressionType, FilterFunction
+
+from workbench.checks.paths import MissingField, PathError
+from workbench.checks.patterns import Pattern
+from workbench.document.values import Json, brief
+
+
+class _Search(FilterFunction):
+    arg_types = [ExpressionType.VALUE, ExpressionType.VALUE]  # noqa: RUF012
+    return_type = ExpressionType.LOGICAL
+
+    def __init__(self, whole: bool) -> None:
+        self._whole = whole
+
+    def __call__(self, text: Json, pattern: Json) -> bool:
+        return isinstance(text, str) and isinstance(pattern, str) and bool(Pattern(pattern).search(text, self._whole))
+
+
+_ENVIRONMENT = JSONPathEnvironment(strict=True)
+_ENVIRONMENT.function_extensions |= {"match": _Search(whole=True), "search": _Search(whole=False)}
+
+
+def compile_query(path: str) -> Callable[[Json], Json]:
+    rooted = path if path.startswith("$") else f"${path}" if path[0] in ".[" else f"$.{path}"
+    try:
+        query = _ENVIRONMENT.compile(rooted)
+    except (JSONPathError, RecursionError) as error:
+        raise PathError(f'"{path}" is not a JSONPath: {error.args[0]}.') from None
+    singular = getattr(query, "singular_query", lambda: False)()
+
+    def find(value: Json) -> Json:
+        # The library would parse text as JSON.
+        found = [] if isinstance(value, str) else query.findall(value)
+        if not found:
+            raise MissingField(f'"{path}" matches nothing in {brief(value)}.')
+        return found[0] if singular else found
+
+    return find

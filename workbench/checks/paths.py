@@ -1,0 +1,80 @@
+"""Finding a value by its path. Plain paths are walked directly; the rest go to JSONPath."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from workbench.document.errors import WorkbenchError, nearest
+from workbench.document.values import Json, describe
+
+_NAME = r"""[^.\[\]$*?@'"]+"""
+_STEP = re.compile(rf"""(?:^|\.)({_NAME})|\[(-?\d{{1,18}})\]|\['([^'\\]*)'\]|\["([^"\\]*)"\]""")
+_KEYS_SEARCHED = 1000
+
+Steps = Sequence[str | int]
+
+
+class PathError(WorkbenchError):
+    pass
+
+
+class MissingField(PathError):
+    pass
+
+
+def compile_path(path: str) -> Callable[[Json], Json]:
+    """A function from a value to what the path finds in it, raising MissingField where that is nothing."""
+    path = path.strip()
+    if not path:
+        raise PathError("Give a path, such as value or order.items[0].sku.")
+    steps = _plain_steps(path.removeprefix("$"))
+    if steps is not None:
+        return partial(_walk, steps)
+    from workbench.checks.jsonpath import compile_query
+
+    return compile_query(path)
+
+
+def spell(steps: Steps) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).removeprefix(".")
+
+
+def missing_key(key: str, holder: Mapping[str, Json], place: str) -> MissingField:
+    close = nearest(key, list(holder)[:_KEYS_SEARCHED])
+    hint = "It is empty." if close is None else f'The nearest key is "{close}".'
+    return MissingField(f'There is no "{key}" in {place}. {hint}')
+
+
+def _plain_steps(path: str) -> Steps | None:
+    steps: list[str | int] = []
+    at = 0
+    while at < len(path):
+        if not (match := _STEP.match(path, at)):
+            return None
+        steps.append(int(match[2]) if match[2] else match[match.lastindex or 0])
+        at = match.end()
+    return steps
+
+
+def _walk(steps: Steps, value: Json) -> Json:
+    for depth, step in enumerate(steps):
+        value = value[step] if isinstance(value, dict) and step in value else _item(value, steps, depth)
+    return value
+
+
+def _item(value: Json, steps: Steps, depth: int) -> Json:
+    step = steps[depth]
+    if (
+        isinstance(value, list)
+        and (isinstance(step, int) or step.isdecimal())
+        and -len(value) <= int(step) < len(value)
+    ):
+        return value[int(step)]
+    place = f'"{spell(steps[:depth])}"' if depth else "the value"
+    if isinstance(value, dict):
+        cause = str(missing_key(str(step), value, place if depth else "the object"))
+    elif isinstance(value, list):
+        cause = f"There is no {spell([step])} in {place}, a list of length {len(value)}."
+    else:
+        cause = f'There is no "{step}" in {place}, which is {describe(value)}.'
+    raise MissingField(cause if len(steps) == 1 else f'"{spell(steps)}" was not found. {cause}')

@@ -1,0 +1,42 @@
+"""Text with `{{name}}` in it. The template is cut into pieces once, so data is never searched for marks."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from workbench.checks.paths import compile_path
+from workbench.document.values import Json, to_text
+
+_TOKEN = re.compile(r"\\\{\{|\{\{([^{}.\[\n]*)([.\[][^{}\n]*)?\}\}")
+
+
+class Template:
+    def __init__(self, source: str) -> None:
+        self._texts = [""]
+        self._tokens: list[tuple[str, str]] = []
+        end = 0
+        for match in _TOKEN.finditer(source):
+            self._texts[-1] += source[end : match.start()]
+            end = match.end()
+            if name := (match[1] or "").strip():
+                self._tokens.append((name, match[2] or ""))
+                self._texts.append("")
+            else:
+                self._texts[-1] += match[0].removeprefix("\\")
+        self._texts[-1] += source[end:]
+        self.names = tuple(dict.fromkeys(name for name, _ in self._tokens))
+
+    @cached_property
+    def _lookups(self) -> list[tuple[int, Callable[[Json], Json]]]:
+        places = {name: index for index, name in enumerate(self.names)}
+        return [(places[name], compile_path(f"${path}")) for name, path in self._tokens]
+
+    def check(self) -> None:
+        _ = self._lookups
+
+    def fill(self, values: Sequence[Json]) -> str:
+        """The text, given a value for each of `names`."""
+        pieces = [self._texts[0]]
+        for (index, find), text in zip(self._lookups, self._texts[1:], strict=True):
+            pieces += to_text(find(values[index])), text
+        return "".join(pieces)

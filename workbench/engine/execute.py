@@ -1,0 +1,116 @@
+"""Running a plan. Pure nodes are plain calls; only nodes that wait are awaited, and they wait together."""
+
+from collections.abc import Coroutine, Mapping
+from time import perf_counter_ns
+from typing import Any, TypeVar
+
+from workbench.document.values import Json
+from workbench.engine import steps
+from workbench.engine.outcomes import outcomes
+from workbench.engine.plan import Plan, Planner, Step
+from workbench.engine.trace import Child, Detail, Trace
+from workbench.models.base import Request
+from workbench.models.hub import Models
+from workbench.nodes.base import Outcome
+from workbench.nodes.ports import NodeError, Ports
+
+T = TypeVar("T")
+
+
+class Executor:
+    def __init__(self, planner: Planner, models: Models) -> None:
+        self.planner, self.models = planner, models
+
+    def run_pure(self, plan: Plan, inputs: Mapping[str, Json]) -> Trace:
+        trace = steps.start(plan, inputs)
+        for step in plan.steps:
+            self._call(step, trace)
+        del trace.values[len(plan.writers) :]
+        return trace
+
+    async def run(self, plan: Plan, inputs: Mapping[str, Json]) -> Trace:
+        """Cancelling this cancels every call in flight. A plan that does not wait finishes without suspending."""
+        if not plan.waits:
+            return self.run_pure(plan, inputs)
+        import asyncio
+
+        trace = steps.start(plan, inputs)
+        unfinished: dict[int, asyncio.Task[None]] = {}
+
+        async def later(step: Step, earlier: list[asyncio.Task[None]]) -> None:
+            for task in earlier:
+                await task
+            if step.waits:
+                await self._await(step, trace)
+            else:
+                self._call(step, trace)
+
+        async with asyncio.TaskGroup() as group:
+            for step in plan.steps:
+                earlier = [unfinished[index] for index in step.after if index in unfinished]
+                if earlier or step.waits:
+                    unfinished[step.index] = group.create_task(later(step, earlier))
+                else:
+                    self._call(step, trace)
+        del trace.values[len(plan.writers) :]
+        return trace
+
+    def _call(self, step: Step, trace: Trace) -> None:
+        if step.takes_context:
+            at_once(self._await(step, trace))
+            return
+        started = perf_counter_ns()
+        try:
+            if (values := steps.arguments(step, trace)) is not None:
+                steps.finish(step, trace, step.call(*values))
+        except Exception as error:  # noqa: BLE001 - whatever a node raises is that node's error
+            steps.fail(step, trace, error)
+        trace.nanoseconds[step.index] = perf_counter_ns() - started
+
+    async def _await(self, step: Step, trace: Trace) -> None:
+        started = perf_counter_ns()
+        try:
+            if (values := steps.arguments(step, trace)) is not None:
+                detail = trace.details[step.index] = Detail()
+                steps.finish(step, trace, await step.call(_Context(self, step.ports, detail), *values))
+        except Exception as error:  # noqa: BLE001
+            steps.fail(step, trace, error)
+        trace.nanoseconds[step.index] = perf_counter_ns() - started
+
+
+def at_once(coroutine: Coroutine[Any, Any, T]) -> T:
+    """The result of a coroutine that has nothing to wait for, without the cost of an event loop."""
+    try:
+        coroutine.send(None)
+    except StopIteration as done:
+        result: T = done.value
+        return result
+    coroutine.close()
+    raise RuntimeError("A node waited although its plan was pure.")
+
+
+class _Context:
+    def __init__(self, executor: Executor, ports: Ports, detail: Detail) -> None:
+        self._executor, self.ports, self._detail = executor, ports, detail
+
+    async def chat(self, role: str, request: Request) -> str:
+        call = await self._executor.models.chat(role, request)
+        self._detail.calls.append(call)
+        if call.error:
+            raise NodeError(call.error)
+        return call.text
+
+    async def run_graph(self, name: str, runs: Mapping[str, Mapping[str, Json]]) -> list[dict[str, Outcome]]:
+        plan = self._executor.planner.plan(name)
+        if plan.waits:
+            import asyncio
+
+            traces = await asyncio.gather(*(self._executor.run(plan, inputs) for inputs in runs.values()))
+        else:
+            traces = [self._executor.run_pure(plan, inputs) for inputs in runs.values()]
+        self._detail.children += (Child(label, name, trace) for label, trace in zip(runs, traces, strict=True))
+        return [outcomes(plan, trace) for trace in traces]
+
+    def explain(self, port: str, reason: str) -> None:
+        if reason:
+            self._detail.reasons[port] = reason

@@ -1,0 +1,149 @@
+"""A graph made ready to run: its nodes in order, and every wire turned into an index into one list of values."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from inspect import iscoroutinefunction
+from operator import itemgetter
+from typing import Any
+
+from msgspec import UNSET
+
+from workbench.document.model import Wire
+from workbench.document.values import Json
+from workbench.engine.catalog import Catalog, flow
+from workbench.engine.rules import node_faults, setting_for
+from workbench.engine.trace import NodeShape, Shape
+from workbench.nodes.base import NodeType
+from workbench.nodes.families.boundary import Comment, Input, Output
+from workbench.nodes.ports import NodeError, Port, Ports, always_fits
+from workbench.nodes.settings import named_by
+
+
+@dataclass(slots=True)
+class Step:
+    name: str
+    index: int
+    node: NodeType | None
+    ports: Ports
+    writes: range
+    call: Callable[..., Any] = NodeError
+    reads: Sequence[int] = ()
+    gather: Callable[[list[Json]], Sequence[Json]] = lambda values: ()
+    unchecked: list[tuple[int, Port]] = field(default_factory=list)
+    """Inputs whose kind is known only when the value arrives."""
+    unwired: dict[int, str] = field(default_factory=dict)
+    """Outputs that nothing takes, where a value would be an error."""
+    takes_context: bool = False
+    waits: bool = False
+    after: set[int] = field(default_factory=set)
+
+
+@dataclass(slots=True)
+class Plan:
+    name: str
+    nodes: list[Step]
+    """Every node but comments, in topological order."""
+    inputs: list[Step]
+    steps: list[Step]
+    outputs: dict[str, Step]
+    """In the order of the graph."""
+    blank: list[Json]
+    """The starting values: empty slots, then the constants that stand in for unwired inputs."""
+    writers: list[Step]
+    """By slot."""
+    shape: Shape
+    waits: bool
+
+
+class Planner:
+    """Plans each graph once. The graphs must have passed `runnable_problems`."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.plans: dict[str, Plan] = {}
+
+    def plan(self, graph: str) -> Plan:
+        if graph not in self.plans:
+            self.plans[graph] = self._make(graph)
+        return self.plans[graph]
+
+    def _make(self, graph: str) -> Plan:
+        import networkx as nx
+
+        document, bound = self.catalog.graphs[graph], self.catalog.nodes(graph)
+        steps: dict[str, Step] = {}
+        writers: list[Step] = []
+        for name in nx.topological_sort(flow(document)):
+            node, ports, _ = bound[name]
+            if not isinstance(node, Comment):
+                writes = range(len(writers), len(writers) + max(1, len(ports.outputs)))
+                steps[name] = Step(name, len(steps), node, ports, writes)
+                writers += [steps[name]] * len(writes)
+        blank: list[Json] = [None] * len(writers)
+        shape = [self._wire(graph, step, steps, blank) for step in steps.values()]
+        taken = {slot for step in steps.values() for slot in step.reads}
+        for step in steps.values():
+            outputs = zip(step.writes, step.ports.outputs, strict=False)
+            step.unwired = {slot: port.if_unwired for slot, port in outputs if port.if_unwired and slot not in taken}
+        nodes = list(steps.values())
+        return Plan(
+            graph,
+            nodes,
+            inputs=[step for step in nodes if isinstance(step.node, Input)],
+            steps=[step for step in nodes if not isinstance(step.node, Input)],
+            outputs={name: steps[name] for name in document.nodes if isinstance(bound[name].node, Output)},
+            blank=blank,
+            writers=writers,
+            shape=shape,
+            waits=any(step.waits for step in nodes),
+        )
+
+    def _wire(self, graph: str, step: Step, steps: dict[str, Step], blank: list[Json]) -> NodeShape:
+        names = [port.name for port in step.ports.outputs] or ["value"]
+        shape = NodeShape(step.name, {}, dict(zip(names, step.writes, strict=True)), {})
+        fault = next(node_faults(self.catalog, graph, step.name), None)
+        if fault or step.node is None:
+            step.call = _failing(fault or "")
+            return shape
+        wires = self.catalog.graphs[graph].nodes[step.name].wires
+        reads = []
+        for index, port in enumerate(step.ports.inputs):
+            if port.name in wires:
+                slot, source = _source(steps, wires[port.name])
+                shape.inputs[port.name] = slot
+                step.after.add(steps[wires[port.name].node].index)
+            else:
+                slot, source = len(blank), Port("")
+                blank.append(setting_for(step.node, port))
+                if blank[slot] is not UNSET:
+                    shape.constants[port.name] = blank[slot]
+            reads.append(slot)
+            if blank[slot] is not UNSET and not always_fits(source.kind, port):
+                step.unchecked.append((index, port))
+        step.reads, step.gather = reads, _gatherer(reads)
+        if not isinstance(step.node, Input):
+            step.call = step.node.run
+            step.takes_context = iscoroutinefunction(step.call)
+            inner_waits = [self.plan(called).waits for called in named_by(step.node, "graph")]
+            step.waits = step.takes_context and (any(inner_waits) or not step.node.spec.delegates)
+        return shape
+
+
+def _source(steps: dict[str, Step], wire: Wire) -> tuple[int, Port]:
+    step = steps[wire.node]
+    port = step.ports.output(wire.port)
+    # Only a node of unknown type lacks the port, and its one slot holds its error.
+    return (step.writes[step.ports.outputs.index(port)], port) if port else (step.writes[0], Port(""))
+
+
+def _gatherer(slots: list[int]) -> Callable[[list[Json]], Sequence[Json]]:
+    if len(slots) > 1:
+        return itemgetter(*slots)
+    return itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))
+
+
+def _failing(fault: str) -> Callable[[], None]:
+    def fail() -> None:
+        raise NodeError(fault)
+
+    return fail

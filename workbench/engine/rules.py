@@ -1,0 +1,135 @@
+"""The rules of one graph: settings, wires, types and cycles."""
+
+from collections.abc import Iterator
+
+from msgspec import UNSET
+
+from workbench.document.errors import WorkbenchError, did_you_mean
+from workbench.document.model import Wire
+from workbench.document.values import KIND_PHRASES, Json
+from workbench.engine.catalog import Catalog, flow, upstream
+from workbench.engine.problems import Problem
+from workbench.nodes.base import NodeType
+from workbench.nodes.ports import FIELD_HINT, Port, may_fit
+from workbench.nodes.settings import named_by
+
+MAX_SUBGRAPH_DEPTH = 32
+MAX_EXPANDED_NODES = 100_000
+
+
+def graph_problems(catalog: Catalog, graph: str) -> list[Problem]:
+    """A fault in a node that no output depends on is only a warning, so a half-drawn idea does not stop a run."""
+    outputs = [port.name for port in catalog.graph_ports(graph).outputs]
+    needed = upstream(catalog.graphs[graph], *outputs)
+    problems = []
+    for name, bound in catalog.nodes(graph).items():
+        # A node of unknown type that ends a chain may be a check, mistyped.
+        matters = name in needed or (bound.node is None and bool(catalog.graphs[graph].nodes[name].wires))
+        faults = list(node_faults(catalog, graph, name))
+        problems += [Problem(fault, graph, name, severity="error" if matters else "warning") for fault in faults]
+        if not matters and not faults and bound.ports.inputs:
+            problems.append(Problem("No Output depends on this node.", graph, name, severity="warning"))
+    if cycle := _cycle(catalog, graph):
+        problems.append(Problem(f"The wires form a cycle: {' → '.join([*cycle, cycle[0]])}.", graph, cycle[0]))
+    if fault := _nesting_fault(catalog, graph):
+        problems.append(Problem(fault, graph))
+    return problems
+
+
+def node_faults(catalog: Catalog, graph: str, name: str) -> Iterator[str]:
+    bound, wires = catalog.nodes(graph)[name], catalog.graphs[graph].nodes[name].wires
+    yield from bound.faults
+    if bound.node is None:
+        return
+    try:
+        bound.node.check()
+    except WorkbenchError as error:
+        yield str(error)
+    for called in named_by(bound.node, "graph"):
+        if called not in catalog.graphs:
+            yield missing_graph(catalog, called)
+            return
+        if not catalog.graph_ports(called).outputs:
+            yield f'The graph "{called}" has no Output.'
+    for port in bound.ports.inputs:
+        if port.required and port.name not in wires and setting_for(bound.node, port) is UNSET:
+            yield f'Wire the input "{port.name}"' + (", or fill in its setting." if port.from_setting else ".")
+    for port_name, wire in wires.items():
+        if fault := wire_fault(catalog, graph, wire, name, port_name):
+            yield fault
+
+
+def setting_for(node: NodeType, port: Port) -> Json:
+    """What stands in for an unwired input, or UNSET. Empty text counts as nothing where it is the default."""
+    if not port.from_setting:
+        return UNSET
+    value = getattr(node, port.name)
+    return UNSET if value == "" == getattr(type(node)(), port.name) else value
+
+
+def missing_graph(catalog: Catalog, name: str) -> str:
+    return f'There is no graph "{name}".{did_you_mean(name, catalog.graphs)}' if name else "Choose a graph."
+
+
+def wire_fault(catalog: Catalog, graph: str, wire: Wire, node: str, port_name: str) -> str | None:
+    nodes = catalog.nodes(graph)
+    port = nodes[node].ports.input(port_name)
+    if port is None:
+        names = [port.name for port in nodes[node].ports.inputs]
+        return f'There is no input "{port_name}" for the wire from "{wire}".{_choices(names)}'
+    if wire.node not in nodes:
+        return f'"{port_name}" is wired to "{wire.node}", but there is no such node.{did_you_mean(wire.node, nodes)}'
+    source = catalog.source(graph, wire)
+    if source is None and nodes[wire.node].node is not None:
+        names = [port.name for port in nodes[wire.node].ports.outputs]
+        return f'"{port_name}" is wired to "{wire}", but there is no such output.{_choices(names)}'
+    if source and not may_fit(source.kind, port):
+        hint = FIELD_HINT if source.kind == "object" else ""
+        return f'"{wire.node}" gives {KIND_PHRASES[source.kind]}, but "{port_name}" takes {port.phrase}.{hint}'
+    return None
+
+
+def why_not_connect(catalog: Catalog, graph: str, wire: Wire, node: str, port: str) -> str | None:
+    """Why a new wire is refused."""
+    if node in upstream(catalog.graphs[graph], wire.node):
+        feeds = "A node cannot feed itself" if node == wire.node else f'"{node}" already feeds "{wire.node}"'
+        return f"{feeds}: the wire would make a cycle."
+    return wire_fault(catalog, graph, wire, node, port)
+
+
+def _choices(names: list[str]) -> str:
+    return f" The node has: {', '.join(names)}." if names else " The node has none."
+
+
+def _cycle(catalog: Catalog, graph: str) -> list[str]:
+    import networkx as nx
+
+    digraph = flow(catalog.graphs[graph])
+    if nx.is_directed_acyclic_graph(digraph):
+        return []
+    # Searching only a strongly connected part keeps this linear.
+    looped = set(nx.nodes_with_selfloops(digraph))
+    part = next(nodes for nodes in nx.strongly_connected_components(digraph) if len(nodes) > 1 or nodes & looped)
+    return [edge[0] for edge in nx.find_cycle(digraph.subgraph(part), min(part))]
+
+
+def _nesting_fault(catalog: Catalog, graph: str) -> str | None:
+    measured: dict[str, tuple[int, int]] = {}
+
+    def measure(name: str, path: list[str]) -> tuple[int, int]:
+        if name in path:
+            raise WorkbenchError(f"A graph cannot run itself: {' → '.join([*path, name])}.")
+        if name not in measured and len(path) <= MAX_SUBGRAPH_DEPTH:
+            nodes = [bound.node for bound in catalog.nodes(name).values() if bound.node]
+            calls = [called for node in nodes for called in named_by(node, "graph") if called in catalog.graphs]
+            inner = [measure(called, [*path, name]) for called in calls]
+            measured[name] = max((depth + 1 for depth, _ in inner), default=0), len(nodes) + sum(n for _, n in inner)
+        if name not in measured or measured[name][0] > MAX_SUBGRAPH_DEPTH:
+            raise WorkbenchError(f"Subgraphs are nested more than {MAX_SUBGRAPH_DEPTH} deep.")
+        return measured[name]
+
+    try:
+        _, size = measure(graph, [])
+    except WorkbenchError as error:
+        return str(error)
+    return f"With its subgraphs this has over {MAX_EXPANDED_NODES:,} nodes." if size > MAX_EXPANDED_NODES else None

@@ -1,0 +1,77 @@
+"""One node's turn: take its inputs, and put its result or its error into the trace."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import UNSET
+
+from workbench.document.errors import WorkbenchError, did_you_mean
+from workbench.document.values import Json, brief
+from workbench.engine.plan import Plan, Step
+from workbench.engine.trace import Trace
+from workbench.nodes.base import Halt
+from workbench.nodes.ports import NodeError, Port, fit
+
+_EXACT_TYPES = {"string": str, "number": int, "boolean": bool, "object": dict, "list": list}
+
+
+def start(plan: Plan, inputs: Mapping[str, Json]) -> Trace:
+    trace = Trace(plan.blank.copy(), [0] * len(plan.nodes), {}, {})
+    for step in plan.inputs:
+        value = inputs.get(step.name, UNSET)
+        if value is UNSET:
+            value = step.node.default  # type: ignore[union-attr]
+        kind = step.ports.outputs[0].kind
+        if value is UNSET:
+            unused = inputs.keys() - {other.name for other in plan.inputs}
+            _halt(step, trace, Halt("error", f"The case does not give it.{did_you_mean(step.name, unused)}", step.name))
+        elif kind == "any" or type(value) is _EXACT_TYPES[kind]:
+            trace.values[step.writes[0]] = value
+        else:
+            try:
+                trace.values[step.writes[0]] = fit(value, Port(step.name, kind))
+            except NodeError as error:
+                fail(step, trace, error)
+    return trace
+
+
+def arguments(step: Step, trace: Trace) -> Sequence[Json] | None:
+    """The node's inputs, or None where one never came and the node must not run."""
+    values = step.gather(trace.values)
+    if trace.halts and not trace.halts.keys().isdisjoint(step.reads):
+        halted = [(index, trace.halts[slot]) for index, slot in enumerate(step.reads) if slot in trace.halts]
+        errors = [halt for _, halt in halted if halt.cause == "error"]
+        if stops := errors or [halt for index, halt in halted if not step.ports.inputs[index].takes_skipped]:
+            _halt(step, trace, stops[0])
+            return None
+        values = [UNSET if slot in trace.halts else value for slot, value in zip(step.reads, values, strict=True)]
+    for index, port in step.unchecked:
+        if type(values[index]) is not _EXACT_TYPES[port.kind] and values[index] is not UNSET:
+            values = [*values[:index], fit(values[index], port), *values[index + 1 :]]
+    return values
+
+
+def finish(step: Step, trace: Trace, result: Json) -> None:
+    if type(result) is not tuple:
+        (slot,) = step.writes
+        trace.values[slot] = result
+        return
+    for slot, value in zip(step.writes, result, strict=True):
+        if type(value) is Halt:
+            port = step.ports.outputs[slot - step.writes.start].name
+            trace.halts[slot] = Halt(value.cause, value.message, step.name, port)
+        else:
+            trace.values[slot] = value
+    for slot, fault in step.unwired.items():
+        if slot not in trace.halts:
+            raise NodeError(f"{fault}: {brief(trace.values[slot])}")
+
+
+def fail(step: Step, trace: Trace, error: Exception) -> None:
+    """The one place where an exception becomes a node's error, whether it was meant or a crash."""
+    message = str(error) if isinstance(error, WorkbenchError) else f"The node crashed: {type(error).__name__}: {error}"
+    _halt(step, trace, Halt("error", message, step.name))
+
+
+def _halt(step: Step, trace: Trace, halt: Halt) -> None:
+    for slot in step.writes:
+        trace.halts[slot] = halt

@@ -1,0 +1,87 @@
+"""What happened in one run of a graph.
+
+A Trace is compact: flat lists that only make sense beside the graph's Shape, which a run stores once.
+`read_trace` joins the two for people.
+"""
+
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from workbench.document.values import Json
+from workbench.models.base import ModelCall
+from workbench.nodes.base import Halt
+
+State: TypeAlias = Literal["ok", "error", "blocked", "skipped"]
+
+
+class Child(msgspec.Struct, array_like=True):
+    """One run of a subgraph."""
+
+    label: str
+    graph: str
+    trace: "Trace"
+
+
+class Detail(msgspec.Struct, omit_defaults=True):
+    calls: list[ModelCall] = []
+    children: list[Child] = []
+    reasons: dict[str, str] = {}
+
+
+class Trace(msgspec.Struct, array_like=True):
+    values: list[Json]
+    """By slot: one for each output of each node."""
+    nanoseconds: list[int]
+    """By node."""
+    halts: dict[int, Halt]
+    """By slot, for the values that never came."""
+    details: dict[int, Detail]
+    """By node."""
+
+
+class NodeShape(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: str
+    inputs: dict[str, int]
+    """The slot that each wired input reads."""
+    outputs: dict[str, int]
+    constants: dict[str, Json] = {}
+    """Inputs that a setting supplies."""
+
+
+Shape: TypeAlias = list[NodeShape]
+
+
+class NodeTrace(msgspec.Struct, frozen=True):
+    """`blocked` means an error upstream; `skipped` a branch not taken. An Output node's one output is `value`."""
+
+    state: State
+    message: str
+    inputs: dict[str, Json | Halt]
+    outputs: dict[str, Json | Halt]
+    seconds: float
+    calls: list[ModelCall]
+    children: list[Child]
+
+
+def read_trace(shape: Shape, trace: Trace) -> dict[str, NodeTrace]:
+    def read(slots: dict[str, int]) -> dict[str, Json]:
+        return {port: trace.halts.get(slot) or trace.values[slot] for port, slot in slots.items()}
+
+    nodes = {}
+    for index, node in enumerate(shape):
+        outputs = read(node.outputs)
+        state, message = _state(node.name, list(outputs.values()))
+        detail = trace.details.get(index) or Detail()
+        inputs, seconds = read(node.inputs) | node.constants, trace.nanoseconds[index] / 1e9
+        nodes[node.name] = NodeTrace(state, message, inputs, outputs, seconds, detail.calls, detail.children)
+    return nodes
+
+
+def _state(name: str, outputs: list[Json]) -> tuple[State, str]:
+    if not outputs or not all(isinstance(value, Halt) for value in outputs):
+        return "ok", ""
+    halt: Halt = next((halt for halt in outputs if halt.cause == "error"), outputs[0])
+    if halt.cause == "skipped":
+        return "skipped", str(halt)
+    return ("error", halt.message) if halt.node == name else ("blocked", str(halt))

@@ -1,0 +1,112 @@
+"""How a node type is declared: its settings, its ports and one function."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, TypeAlias
+
+import msgspec
+
+from workbench.document.values import Json, brief, same
+from workbench.models.base import Request
+from workbench.nodes.ports import Port, Ports
+
+Editor: TypeAlias = Literal["", "text", "graph", "role"]
+Family: TypeAlias = Literal["Graph", "Data", "Checks", "Logic", "Models"]
+
+
+def setting(doc: str, editor: Editor = "", **limits: Any) -> msgspec.Meta:
+    """Annotates a field. The `text` editor has several lines; `graph` and `role` name one in the project."""
+    return msgspec.Meta(description=doc, extra={"editor": editor}, **limits)
+
+
+class Spec(NamedTuple):
+    type: str
+    title: str
+    family: Family
+    icon: str
+    """A Material Design Icons name."""
+    inputs: tuple[Port, ...] = ()
+    outputs: tuple[Port, ...] = ()
+    delegates: bool = False
+    """The node waits only for the graphs that it calls, so it is a plain call when they are."""
+
+
+class Site(NamedTuple):
+    """What a node's ports may depend on, besides its settings."""
+
+    wired: Collection[str] = ()
+    graph_ports: Callable[[str], Ports] = lambda name: Ports()
+
+
+class Halt(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Stands in for a value that never came. A node may return one for any output; the engine adds the origin."""
+
+    cause: Literal["error", "skipped"]
+    message: str = ""
+    node: str = ""
+    port: str = ""
+
+    def __str__(self) -> str:
+        if self.cause == "error":
+            return f"{self.node}: {self.message}"
+        return f'The branch "{self.node}.{self.port}" was not taken' + (f": {self.message}" if self.message else ".")
+
+
+class Outcome(NamedTuple):
+    """What reached a graph's output, and why if it is a failed check."""
+
+    value: Json | Halt
+    reason: str = ""
+    left_out: bool = False
+    """The output is optional and its branch was not taken."""
+
+
+class Context(Protocol):
+    """What an async node is given before its inputs. All that goes through it is traced."""
+
+    @property
+    def ports(self) -> Ports: ...
+
+    async def chat(self, role: str, request: Request) -> str: ...
+
+    async def run_graph(self, name: str, runs: Mapping[str, Mapping[str, Json]]) -> list[dict[str, Outcome]]:
+        """Run a graph once for each labelled set of inputs."""
+
+    def explain(self, port: str, reason: str) -> None:
+        """Give the reason for one output's value."""
+
+
+class NodeType(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):
+    """Fields are settings and the docstring is the help text.
+
+    `run` takes the inputs in port order and returns the output, or a tuple where there are several.
+    It raises NodeError when it cannot. An async `run` takes a Context first.
+    """
+
+    spec: ClassVar[Spec]
+    run: ClassVar[Callable[..., Any]]
+
+    def ports(self, site: Site) -> Ports:
+        return Ports(self.spec.inputs, self.spec.outputs)
+
+    def check(self) -> None:
+        """Raise NodeError if the settings cannot work."""
+
+    def summary(self) -> str:
+        """The settings in a few words, for the canvas."""
+        changed: dict[str, Json] = msgspec.to_builtins(self)
+        words = (_in_words(name, value) for name, value in changed.items())
+        return ", ".join(words)
+
+    def blame(self, inputs: Sequence[Json], result: Json) -> list[int]:
+        """Which inputs explain the result, for a node with no `reason` output of its own."""
+        return [index for index, value in enumerate(inputs) if same(value, result)]
+
+
+def _in_words(name: str, value: Json) -> str:
+    if isinstance(value, str):
+        return " ".join(value[:200].split())
+    return name.replace("_", " ") if value is True else f"{name.replace('_', ' ')} {brief(value)}"
+
+
+RESULT = Port("result", "boolean", "Whether the check holds.")
+REASON = Port("reason", "string", "Why. An Output shows it without a wire.")

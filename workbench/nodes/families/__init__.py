@@ -1,0 +1,1 @@
+"""The built-in node types. Every NodeType in a module here is found by the registry."""

@@ -1,0 +1,63 @@
+"""Where values enter and leave a graph."""
+
+from typing import Annotated
+
+import msgspec
+
+from workbench.document.values import Json, Kind
+from workbench.nodes.base import NodeType, Site, Spec, setting
+from workbench.nodes.ports import Port, Ports
+
+
+class Input(NodeType, frozen=True):
+    """A value given to the graph under this node's name.
+
+    A validator is given the objects `input`, `output` and `expectedOutput`. A target graph is given each property of
+    the case's input; a plain text input is named `value`.
+    """
+
+    spec = Spec("input", "Input", "Graph", "import")
+
+    kind: Annotated[Kind, setting("The kind of value expected. Another kind is an error.")] = "any"
+    default: Annotated[Json, setting("Used when no value is given. Without it, a missing value is an error.")] = (
+        msgspec.UNSET
+    )
+
+    @property
+    def has_default(self) -> bool:
+        return self.default is not msgspec.UNSET
+
+    def ports(self, site: Site) -> Ports:
+        return Ports(outputs=(Port("value", self.kind, "What was given."),))
+
+
+class Output(NodeType, frozen=True):
+    """A result of the graph under this node's name. In a validator it is a check.
+
+    A Boolean check passes on true. A String check passes on `true` or `yes` and fails on `false` or `no`, trimmed and
+    in any letter case; other text is an error. A failed check shows the reason of the nodes that made it fail.
+    """
+
+    spec = Spec("output", "Output", "Graph", "flag-checkered")
+
+    kind: Annotated[Kind, setting("A check is boolean or string. Other graphs may give any kind.")] = "boolean"
+    message: Annotated[str, setting("Shown before the reason when the check fails.")] = ""
+    optional: Annotated[bool, setting("On a branch that was not taken, leave the check out instead of failing.")] = (
+        False
+    )
+
+    def ports(self, site: Site) -> Ports:
+        reason = Port("reason", "string", "Replaces the reason found upstream.", required=False, takes_skipped=True)
+        return Ports((Port("value", self.kind, "The result."), reason))
+
+    def run(self, value: Json, reason: Json) -> Json:
+        return value
+
+
+class Comment(NodeType, frozen=True):
+    """A note on the canvas. It has no effect on a run."""
+
+    spec = Spec("comment", "Comment", "Graph", "comment-text-outline")
+
+    text: Annotated[str, setting("The note.", "text")] = ""
+    width: Annotated[int, setting("Its width on the canvas.", ge=100, le=2000)] = 280

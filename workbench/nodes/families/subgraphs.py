@@ -1,0 +1,138 @@
+"""Nodes that run another graph."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Literal
+
+from msgspec import UNSET
+
+from workbench.checks.paths import missing_key
+from workbench.document.values import Json, describe, spelled_truth
+from workbench.nodes.base import REASON, Context, Halt, NodeType, Outcome, Site, Spec, setting
+from workbench.nodes.ports import NodeError, Port, Ports
+
+GraphName = Annotated[str, setting("The graph to run.", "graph")]
+
+_SUPPLIED = {"items": ("item", "index"), "properties": ("name", "output", "expected")}
+_REASONS_SHOWN = 20
+
+
+class Subgraph(NodeType, frozen=True):
+    """Runs another graph. Its Input and Output nodes are this node's ports."""
+
+    spec = Spec("subgraph", "Subgraph", "Graph", "graph-outline", delegates=True)
+
+    graph: GraphName = ""
+
+    def ports(self, site: Site) -> Ports:
+        return site.graph_ports(self.graph)
+
+    async def run(self, context: Context, *values: Json) -> tuple[Json, ...]:
+        (outcomes,) = await context.run_graph(self.graph, {self.graph: _given(context.ports.inputs, values)})
+        for name, outcome in outcomes.items():
+            context.explain(name, outcome.reason)
+        return tuple(_from_inside(outcome.value) for outcome in outcomes.values())
+
+
+class ForEach(NodeType, frozen=True):
+    """Runs a graph for each item of a list, or for each property of `expected` paired with that of `output`.
+
+    Over items, the graph's inputs `item` and `index` (from 0) are supplied. Over properties, `name`, `output` and
+    `expected` are, and a property that `output` lacks is an error. Any other input of the graph becomes a port.
+    An item passes when all the graph's outputs do. An error on any item is an error of the whole.
+    """
+
+    spec = Spec(
+        "for_each",
+        "For Each",
+        "Graph",
+        "repeat",
+        outputs=(
+            Port("all", "boolean", "Whether every item passed."),
+            Port("any", "boolean", "Whether at least one did."),
+            Port("results", doc="The graph's output for each item, or an object of its outputs if it has several."),
+            REASON,
+        ),
+        delegates=True,
+    )
+
+    graph: GraphName = ""
+    over: Annotated[Literal["items", "properties"], setting("What to go through.")] = "items"
+    allow_empty: Annotated[
+        bool, setting("With nothing to go through, all is true and any is false. Otherwise both are errors.")
+    ] = False
+
+    @cached_property
+    def _sources(self) -> tuple[Port, ...]:
+        if self.over == "items":
+            return (Port("list", "list", "The items."),)
+        return Port("output", "object", "The values under test."), Port("expected", "object", "The properties.")
+
+    def ports(self, site: Site) -> Ports:
+        taken = {*_SUPPLIED[self.over], *(port.name for port in self._sources)}
+        shared = (port for port in site.graph_ports(self.graph).inputs if port.name not in taken)
+        return Ports((*self._sources, *shared), self.spec.outputs)
+
+    def summary(self) -> str:
+        return f"{self.graph}, over {self.over}" if self.graph else ""
+
+    async def run(self, context: Context, *values: Json) -> tuple[Json, ...]:
+        count = len(self._sources)
+        shared = _given(context.ports.inputs[count:], values[count:])
+        runs = {label: shared | inputs for label, inputs in self._runs(*values[:count]).items()}
+        outcomes = dict(zip(runs, await context.run_graph(self.graph, runs), strict=True))
+        for label, item in outcomes.items():
+            for outcome in item.values():
+                if isinstance(outcome.value, Halt) and outcome.value.cause == "error":
+                    raise NodeError(f"{label}: {outcome.value}")
+        results = [_result(item) for item in outcomes.values()]
+        gathered = results if self.over == "items" else dict(zip(runs, results, strict=True))
+        try:
+            every, some, reason = self._judge(outcomes)
+        except NodeError as error:
+            # A graph that makes values and not verdicts is still of use through `results`.
+            unjudged = Halt("error", str(error))
+            return unjudged, unjudged, gathered, unjudged
+        return every, some, gathered, reason
+
+    def _runs(self, values: Json, expected: Json = None) -> dict[str, dict[str, Json]]:
+        if self.over == "items":
+            return {f"item {index + 1}": {"item": item, "index": index} for index, item in enumerate(values)}
+        for name in expected:
+            if name not in values:
+                raise missing_key(name, values, "the output")
+        return {name: {"name": name, "output": values[name], "expected": item} for name, item in expected.items()}
+
+    def _judge(self, outcomes: Mapping[str, Mapping[str, Outcome]]) -> tuple[bool, bool, str]:
+        checked = {label: item for label, item in outcomes.items() if not all(o.left_out for o in item.values())}
+        if not checked and not self.allow_empty:
+            raise NodeError(f"There are no {self.over} to check.")
+        failures = {label: reasons for label, item in checked.items() if (reasons := _failures(label, item))}
+        lines = [f"{label}: {' '.join(reasons)}" for label, reasons in failures.items()]
+        if len(lines) > _REASONS_SHOWN:
+            lines[_REASONS_SHOWN:] = [f"… and {len(lines) - _REASONS_SHOWN} more."]
+        return not failures, len(failures) < len(checked), "\n".join(lines) or f"All {len(checked)} {self.over} passed."
+
+
+def _given(ports: tuple[Port, ...], values: tuple[Json, ...]) -> dict[str, Json]:
+    return {port.name: value for port, value in zip(ports, values, strict=True) if value is not UNSET}
+
+
+def _from_inside(value: Json) -> Json:
+    return Halt(value.cause, str(value)) if isinstance(value, Halt) else value
+
+
+def _result(item: Mapping[str, Outcome]) -> Json:
+    values = {name: None if isinstance(outcome.value, Halt) else outcome.value for name, outcome in item.items()}
+    return next(iter(values.values())) if len(values) == 1 else values
+
+
+def _failures(label: str, item: Mapping[str, Outcome]) -> list[str]:
+    reasons = []
+    for name, (value, reason, left_out) in item.items():
+        passed = False if isinstance(value, Halt) else spelled_truth(value) if isinstance(value, str) else value
+        if not isinstance(passed, bool):
+            raise NodeError(f'{label}: the output "{name}" is not a verdict but {describe(value)}.')
+        if not passed and not left_out:
+            reasons.append(reason)
+    return reasons

@@ -1,0 +1,63 @@
+"""A node type's settings: listed for forms and docs, and read from a project."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple, get_args
+
+import msgspec
+
+from workbench.document.errors import did_you_mean
+from workbench.document.values import Json, brief
+from workbench.nodes.base import Editor, NodeType
+
+
+class Setting(NamedTuple):
+    name: str
+    type: Json
+    """The annotation, limits included."""
+    default: Json
+    doc: str
+    editor: Editor
+
+
+@cache
+def settings_of(node_type: type[NodeType]) -> tuple[Setting, ...]:
+    found = []
+    for field in msgspec.structs.fields(node_type):
+        meta = next((item for item in get_args(field.type) if isinstance(item, msgspec.Meta)), msgspec.Meta())
+        editor = (meta.extra or {}).get("editor", "")
+        found.append(Setting(field.name, field.type, field.default, meta.description or "", editor))
+    return tuple(found)
+
+
+def named_by(node: NodeType, editor: Editor) -> list[str]:
+    """The graphs or the roles that a node's settings name."""
+    return [getattr(node, item.name) for item in settings_of(type(node)) if item.editor == editor]
+
+
+def configure(node_type: type[NodeType], settings: Mapping[str, Json]) -> tuple[NodeType, list[str]]:
+    """The node, and a fault for each bad setting. Those take their defaults, so that it keeps its ports."""
+    known = {item.name for item in settings_of(node_type)}
+    good, faults = {}, []
+    for name, value in settings.items():
+        if name not in known:
+            faults.append(f'{node_type.spec.title} has no setting "{name}".{did_you_mean(name, known)}')
+        elif fault := setting_fault(node_type, name, value):
+            faults.append(fault)
+        else:
+            good[name] = value
+    return msgspec.convert(good, node_type), faults
+
+
+def setting_fault(node_type: type[NodeType], name: str, value: Json) -> str | None:
+    try:
+        msgspec.convert({name: value}, node_type)
+    except msgspec.ValidationError as error:
+        cause = str(error).partition(" - at ")[0].replace("`", "")
+        if cause.startswith("Invalid enum"):
+            annotation = next(item.type for item in settings_of(node_type) if item.name == name)
+            cause = "Choose one of: " + ", ".join(get_args(get_args(annotation)[0]))
+        elif cause.startswith("Expected str,"):
+            cause = "Put it in quotes to make it text"
+        return f'The setting "{name}" cannot be {brief(value)}. {cause}.'
+    return None
