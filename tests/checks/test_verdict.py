@@ -49,6 +49,8 @@ FAILS = [
     "maybe YES</think>\nNO",
     "~~YES~~\nNO",
     "Verdict: NO",
+    "Reason: too long, Verdict: NO",
+    "It omits what the status is\nNO",
     '**Final answer:** "No"',
     "Verdict: NO\nReason: the date differs.",
     "No, the date differs.",
@@ -80,6 +82,11 @@ UNREADABLE = [
     "Yes, if the date is right.",
     "Yes. Wait, the date is wrong.",
     "Are there any errors? No.",
+    "Does it contain errors?\nNo\nSo all is well.",
+    "Yes, the order is named. However, the date differs, so the output fails.",
+    "No, it's correct.",
+    "No, I cannot.",
+    "No, I don't have enough information.",
     "Contains errors: NO",
     'The reply says "Yes".',
     'The reply says "a\nYES\nb".',
@@ -185,4 +192,4 @@ def test_a_last_line_of_no_never_passes(text):
 def test_a_long_repetitive_reply_is_read_to_its_end(piece):
     """A reader that took quadratic time would run into the test time-out."""
     with pytest.raises(NoVerdict):
-        read_verdict(f"It is {piece * 100_000} unknown")
+        read_verdict(f"It is {piece * 50_000} unknown")

@@ -45,7 +45,9 @@ _SO = r"(?:so|therefore|thus|hence|overall|in conclusion|in short|in summary)\b,
 _NOUN = r"(?:verdict|answer|decision|judge?ment|conclusion|result|assessment|evaluation|choice|label|classification)"
 _LABEL = rf"(?:(?:(?:the|my) ++)?(?:(?:final|overall) ++)?{_NOUN}(?: ++is\b *+:?| *+[:：=–—-])|I(?: would|'d) say\b) *+"
 _HEADING = _pattern(rf"(?:\A(?:final )?{_NOUN}|\b(?:(?:my|final) {_NOUN}|verdict)(?: is)?) *+:?\Z")
-_INTRODUCES = _pattern(r"(?:[:：]|\b(?:says?|said|reads|is|was|be|not|never|or|and|with|answered|replied))\Z")
+_INTRODUCES = _pattern(
+    r"(?:[:：]|\b(?:says?|said|reads|not|never|or|and|with|answered|replied|(?:output|answer|reply) (?:is|was)))\Z"
+)
 _FENCE = r"```(?:[\w-]*+[ \t]*+\n|json\b)?(?P<code>(?:[^`]|`(?!``))*+)```"
 _WRAPPED = _pattern(rf"\A{_FENCE}\Z")
 _LAST_FENCE = _pattern(rf"{_FENCE}\Z")
@@ -68,10 +70,16 @@ _UNABLE = _pattern(
 )
 _DOUBT = _pattern(
     r"\b(?:(?:cannot|can['’]t) be (?:determined|judged|assessed|evaluated)|(?:impossible|hard|unable|no way) to "
-    rf"{_JUDGE}|(?:enough|(?:in)?sufficient) (?:information|context) to|it depends|no idea|not sure|on second thought"
+    rf"{_JUDGE}|(?:enough|(?:in)?sufficient) (?:information|context)(?: to|[.!]|$)|it depends|no idea|not sure|on second thought"
     r"|(?:cannot|can['’]t) (?:determine|tell|verify|confirm)|I (?:was wrong|take that back|mean)|scratch that"
-    r"|just kidding)\b|\b(?:wait|actually|correction)[,:]"
+    r"|just kidding|I (?:cannot|can['’]t|think)(?=[.!]|$))(?!\w)|\b(?:wait|actually|correction)[,:]"
 )
+# A reply can open with a word about one detail and go on to conclude the opposite.
+_IT = r"\b(?:it|the (?:output|reply|response|answer))"
+_CONTRARY = {
+    "yes": _pattern(rf"{_IT}(?: fails|(?: is|['’]s) (?:wrong|incorrect)| does(?: not|n['’]t) (?:match|meet|pass))\b"),
+    "no": _pattern(rf"{_IT}(?: passes| matches|(?: is|['’]s) (?:right|correct|fine))(?=[.!]|$)"),
+}
 
 _TRUTHS = {"true": "yes", "pass": "yes", "passed": "yes", "false": "no", "fail": "no", "failed": "no"}
 _ANSWER_KEY = _pattern(rf"(?:final)?{_NOUN}|category|sentiment|class")
@@ -95,7 +103,9 @@ class _Options:
         joint = r" *+(?:[,;:，](?!\d)|[–—]|--?+ |(?=\()) *+| ++(?=(?:because|since|it|the|this)\b)"
         end = r"[ )]*+[.!。]*+\Z"
         self.opening = _pattern(rf"(?:{_SO})?(?P<label>{_LABEL})?\(?{word}(?:{end}|(?:{joint})(?P<rest>.*))")
-        self.ending = _pattern(rf"(?:[,;] {_SO}(?:{_LABEL})?|(?: [-–]|—|→|[-=]>) *+(?=(?-i:[A-Z]{{2}}))){word}{end}")
+        self.ending = _pattern(
+            rf"(?:[,;] (?:{_SO}(?:{_LABEL})?|verdict: *+)|(?: [-–]|—|→|[-=]>) *+(?=(?-i:[A-Z]{{2}}))){word}{end}"
+        )
         self.truth = _pattern(rf"(?:{_LABEL})?(?P<word>{'|'.join(_TRUTHS)}){end}")
 
     def named(self, text: str) -> str | None:
@@ -200,6 +210,8 @@ def _read_prose(text: str, options: _Options) -> tuple[str, str]:
     if not verdicts[-1].closing:
         _only(found | {option for option, each in mentions if _stands_out(each)})
         _refuse_doubt(_QUALIFIED.match(words[verdicts[-1].end :]) or _DOUBT.search(words))
+        if contrary := _CONTRARY.get(_key(verdicts[-1].option)):
+            _refuse_doubt(contrary.search(words))
     _refuse_doubt(_UNABLE.search(words))
     return found.pop(), _reason(text, verdicts)
 
@@ -244,7 +256,7 @@ def _statements(words: str, options: _Options) -> Iterator[_Statement]:
             if match["rest"]:
                 yield _Statement(option, start, start + match.start("rest"), enough=marked or before is None)
             else:
-                enough = marked or before is None or after is None or (starts_line and ends_line)
+                enough = marked or before is None or after is None
                 yield _Statement(option, start, end, enough, closing=after is None and (marked or starts_line))
         elif (match := options.ending.search(said)) and (option := options.named(match["word"])):
             yield _Statement(option, start + match.start(), end, enough=after is None)
