@@ -70,7 +70,8 @@ _UNABLE = _pattern(
 )
 _DOUBT = _pattern(
     r"\b(?:(?:cannot|can['’]t) be (?:determined|judged|assessed|evaluated)|(?:impossible|hard|unable|no way) to "
-    rf"{_JUDGE}|(?:enough|(?:in)?sufficient) (?:information|context)(?: to|[.!]|$)|it depends|no idea|not sure|on second thought"
+    rf"{_JUDGE}|(?:enough|(?:in)?sufficient) (?:information|context)(?: to|[.!]|$)"
+    r"|it depends|no idea|not sure|on second thought"
     r"|(?:cannot|can['’]t) (?:determine|tell|verify|confirm)|I (?:was wrong|take that back|mean)|scratch that"
     r"|just kidding|I (?:cannot|can['’]t|think)(?=[.!]|$))(?!\w)|\b(?:wait|actually|correction)[,:]"
 )
