@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from workbench.document.values import Json
+from workbench.document.values import Json, same
 
 FORMAT = 1
 SUFFIX = ".workbench.yaml"
@@ -85,6 +85,17 @@ class Project:
     @property
     def folder(self) -> Path:
         return self.path.parent if self.path else Path.cwd()
+
+
+def same_project(a: Project, b: Project) -> bool:
+    """Equality that tells `true` from `1` in settings and cases."""
+
+    def values(project: Project) -> list[Json]:
+        graphs = project.graphs.items()
+        settings = {name: {key: node.settings for key, node in graph.nodes.items()} for name, graph in graphs}
+        return [settings, {name: suite.cases for name, suite in project.suites.items()}, project.case_files]
+
+    return a == b and same(values(a), values(b))
 
 
 def name_fault(name: str, *, node: bool = False) -> str | None:

@@ -1,0 +1,107 @@
+"""The open project, its one undo stack, and which part of it is shown. Every panel edits through here."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from workbench.document.errors import WorkbenchError
+from workbench.document.model import Project, same_project
+from workbench.engine.catalog import Catalog
+from workbench.engine.problems import Problem
+
+
+class Place(NamedTuple):
+    kind: Literal["graph", "suite", "none"] = "none"
+    name: str = ""
+
+
+class Session(QObject):
+    changed = Signal()
+    """The project is another one. `place` is already valid for it."""
+    moved = Signal()
+    """`place` changed."""
+    opened = Signal()
+    refused = Signal(str)
+    problems_changed = Signal()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.undo_stack = QUndoStack(self)
+        self.project = Project()
+        self.catalog = Catalog(self.project.graphs)
+        self.place = Place()
+        self.problems: list[Problem] = []
+
+    def open(self, project: Project) -> None:
+        self.undo_stack.clear()
+        self.project, self.place = project, Place()
+        self.show(project, Place("graph", next((suite.validator for suite in project.suites.values()), "")))
+        self.opened.emit()
+
+    def edit(
+        self, text: str, change: Callable[[Project], Project], *, then: Place | None = None, merge: Hashable = None
+    ) -> bool:
+        """Apply a change as one undo step and go to `then`, or emit `refused` with the reason.
+
+        Successive edits with the same `merge` key, such as keystrokes in one field, make one step.
+        """
+        try:
+            project = change(self.project)
+        except WorkbenchError as error:
+            self.refused.emit(str(error))
+            return False
+        if not same_project(project, self.project):
+            self.undo_stack.push(_Edit(self, text, (project, then or self.place), merge))
+        return True
+
+    def go(self, place: Place) -> None:
+        self.show(self.project, place)
+
+    def show(self, project: Project, place: Place) -> None:
+        """Make a project current without an undo step."""
+        before = self.project, self.place
+        # Where the file is does not go back with undo.
+        self.project = project if project.path == self.project.path else replace(project, path=self.project.path)
+        if project.graphs is not self.catalog.graphs:
+            self.catalog = Catalog(project.graphs)
+        places = [
+            *(Place("graph", name) for name in project.graphs),
+            *(Place("suite", name) for name in project.suites),
+        ]
+        self.place = place if place in places else next(iter(places), Place())
+        if self.place != before[1]:
+            self.moved.emit()
+        if self.project is not before[0]:
+            self.changed.emit()
+
+    def set_problems(self, problems: list[Problem]) -> None:
+        if problems != self.problems:
+            self.problems = problems
+            self.problems_changed.emit()
+
+
+class _Edit(QUndoCommand):
+    """Projects are immutable and share their parts, so an edit is just the project before and after."""
+
+    def __init__(self, session: Session, text: str, after: tuple[Project, Place], merge: Hashable) -> None:
+        super().__init__(text)
+        self._session, self._merge = session, merge
+        self._before, self._after = (session.project, session.place), after
+
+    def redo(self) -> None:
+        self._session.show(*self._after)
+
+    def undo(self) -> None:
+        self._session.show(*self._before)
+
+    def id(self) -> int:
+        return -1 if self._merge is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Edit) or other._merge != self._merge:
+            return False
+        self._after = other._after
+        return True

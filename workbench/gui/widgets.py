@@ -1,0 +1,105 @@
+"""Small widgets that every panel uses. All of them show users' text as text, never as markup."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QMessageBox, QVBoxLayout, QWidget
+
+from workbench.gui import theme
+
+Shortcut = str | QKeySequence.StandardKey | Sequence[str]
+
+_LONGEST_TIP = 1500
+
+
+def label(text: str = "", tone: str = "", *, wrap: bool = False) -> QLabel:
+    """The tones are in theme.qss."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    widget.setProperty("tone", tone)
+    return widget
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet selects on."""
+    widget.setProperty(name, value)
+    widget.style().polish(widget)
+
+
+def tip(text: str) -> str:
+    """Plain text for a tooltip, which Qt would otherwise read as HTML when it looks like some."""
+    shown = text if len(text) <= _LONGEST_TIP else text[:_LONGEST_TIP] + "…"
+    return f'<p style="white-space: pre-wrap">{escape(shown)}</p>' if text else ""
+
+
+def caption(text: str) -> str:
+    """Plain text for a button, tab or menu item, where `&` would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def action(
+    parent: QObject, text: str, run: Callable[[], object], shortcut: Shortcut = "", icon: str = "", tone: str = "muted"
+) -> QAction:
+    made = QAction(text, parent)
+    made.triggered.connect(lambda: run())
+    if isinstance(shortcut, QKeySequence.StandardKey):
+        made.setShortcuts(shortcut)
+    elif shortcut:
+        made.setShortcuts([QKeySequence(keys) for keys in ([shortcut] if isinstance(shortcut, str) else shortcut)])
+    if shortcut:
+        made.setToolTip(f"{made.iconText()} ({made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
+    if icon:
+        made.setIcon(theme.icon(icon, tone))
+    return made
+
+
+def _filled(layout: QBoxLayout, items: Sequence[QWidget | QLayout | None], margin: int, spacing: int) -> None:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+
+
+def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 0) -> QVBoxLayout:
+    """None is a stretch."""
+    layout = QVBoxLayout()
+    _filled(layout, items, margin, spacing)
+    return layout
+
+
+def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    _filled(layout, items, margin, spacing)
+    return layout
+
+
+def empty_state(text: str) -> QLabel:
+    """Says what to do next where there is nothing to show yet."""
+    widget = label(text, "muted", wrap=True)
+    widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    widget.setMargin(20)
+    return widget
+
+
+def ask(parent: QWidget | None, text: str, detail: str = "", choices: Sequence[str] = ("OK",)) -> str:
+    """A message box. The first choice is the default, and the last is what Escape means."""
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "Validation Workbench", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setIconPixmap(theme.icon("alert-circle-outline", "error").pixmap(36, 36))
+    box.setText(f"{text}\n\n{detail}".strip())
+    buttons = [box.addButton(caption(choice), QMessageBox.ButtonRole.ActionRole) for choice in choices]
+    box.setDefaultButton(buttons[0])
+    box.setEscapeButton(buttons[-1])
+    box.exec()
+    clicked = box.clickedButton()
+    box.deleteLater()
+    return next((choice for choice, button in zip(choices, buttons, strict=True) if button is clicked), choices[-1])
