@@ -13,6 +13,7 @@ from workbench.document.yaml_writer import SHORT_LINE, Writer, inline, key_text,
 
 _COMMENT = re.compile(r"[ \t]+#[^\r\n]*")
 _COMMA = re.compile(r"((?:\s|#[^\n]*)*+),")
+_MARGIN = re.compile(r"\n( +)\S")
 _OPENING = re.compile(r"(?:[&!]\S*\s+)*[\[{]")
 
 
@@ -70,7 +71,7 @@ def _steps(tree: Tree, old: Json, new: Json) -> list[_Step] | None:
         inherited = {key for key in old if key in new and key not in tree.entries and same(old[key], new[key])}
         new = {key: item for key, item in new.items() if key not in inherited}
     # A key that `old` lacks holds nothing that counts, even where the text has it.
-    unseen = {key: {} if isinstance(item, dict) else item for key, item in tree.value.items() if key in new}
+    unseen: Json = {key: {} if isinstance(item, dict) else item for key, item in tree.value.items() if key in new}
     before = {key: item for key, item in (unseen | old).items() if key in tree.entries}
     sources_by_key = match_keys(before, new)
     keys_by_source = {source: key for key, source in sources_by_key.items()}
@@ -171,7 +172,10 @@ class _Patcher:
         before, after = text[entry.head : tree.start] or " ", text[tree.end : end]
         if steps:
             return before + self.flow(keys, tree, step.old, step.new) + after
-        first, newline, rest = self.writer.value(keys, step.new, column).partition("\n")
+        writer = self.writer
+        if tree.style in ("|", ">") and (margin := _MARGIN.search(text, tree.start, tree.end)):
+            writer = replace(writer, indent=len(margin[1]) - column)
+        first, newline, rest = writer.value(keys, step.new, column).partition("\n")
         if tree.style in ("block", "|", ">"):
             if tree.style == "block" and "\n" not in text[entry.head : _first(tree).start]:
                 return first + newline + rest
