@@ -48,7 +48,7 @@ _HEADING = _pattern(rf"(?:\A(?:final )?{_NOUN}|\b(?:(?:my|final) {_NOUN}|verdict
 _INTRODUCES = _pattern(
     r"(?:[:：]|\b(?:says?|said|reads|not|never|or|and|with|answered|replied|(?:output|answer|reply) (?:is|was)))\Z"
 )
-_FENCE = r"```(?:[\w-]*+[ \t]*+\n|json\b)?(?P<code>(?:[^`]|`(?!``))*+)```"
+_FENCE = r"```(?:[\w-]*+[ \t]*+\n|json\b)?(?P<code>(?>(?:[^`]|`(?!``))*))```"
 _WRAPPED = _pattern(rf"\A{_FENCE}\Z")
 _LAST_FENCE = _pattern(rf"{_FENCE}\Z")
 _NOT_ITS_OWN = _pattern(rf"```(?s:.*?)(?:```|\Z)|^ *+>.*|~~[^~\n]*+~~|{QUOTED}")
@@ -56,7 +56,7 @@ _ANSWER_TAG = _pattern(rf"<(/?)(?:final_)?{_NOUN}>")
 _DECORATION = _pattern(
     r"[*$\[\]{}✅❌✓✔✗✘👍👎\t\xa0\ufe0f\ufeff\u200b]|\\(?:boxed|text)\b|(?<!\w)_++|(?<!_)_++(?!\w)|^#++|^[-•] "
 )
-_SENTENCE = re.compile(r"\S(?:[^.!?。\n]|[.!?]++(?=\S))*+[.!?。]*+")
+_SENTENCE = re.compile(r"\S(?>(?:[^.!?。\n]|[.!?]++(?=\S))*)[.!?。]*+")
 _QUALIFIED = _pattern(
     r"\A\W*+(?:but|however|although|though|except|if|only|unless|provided|assuming|as long as|or|and no|not really"
     r"|maybe|perhaps|possibly|probably|partly|partially|mostly|kind of|sort of|sorry|thanks|thank you|I guess)\b"
