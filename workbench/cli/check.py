@@ -1,0 +1,31 @@
+"""`workbench check`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from workbench.cli.terminal import say
+from workbench.document.project_file import line_of, read_source
+from workbench.engine.problems import Problem
+from workbench.runs.api import load
+from workbench.runs.checking import project_problems
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, metavar="PROJECT")
+
+
+def main(arguments: Namespace) -> bool:
+    problems = project_problems(load(arguments.project))
+    for line in located(arguments.project, problems):
+        say(line)
+    errors = sum(problem.severity == "error" for problem in problems)
+    counts = {"error": errors, "warning": len(problems) - errors}
+    found = ", ".join(f"{count} {word}{'s' * (count > 1)}" for word, count in counts.items() if count)
+    say(found or "No problems found.", "fail" if errors else "pass")
+    return not errors
+
+
+def located(path: Path, problems: list[Problem]) -> list[str]:
+    """A line for each problem, in the form that editors and CI logs link to its place."""
+    source = read_source(path)
+    return [f"{path}:{line_of(source, problem.keys) or 1}: {problem.severity}: {problem}" for problem in problems]

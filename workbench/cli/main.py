@@ -1,0 +1,69 @@
+"""Finding the subcommand, and turning its errors into messages and exit statuses."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from workbench.cli.terminal import say
+from workbench.document.errors import WorkbenchError, did_you_mean
+
+PASSED, FAILED, COULD_NOT_START = 0, 1, 2
+
+# Each is a module here with `declare(parser)` and `main(arguments) -> bool`. Only the one in use is imported.
+COMMANDS = {
+    "run": "run a project's suites",
+    "check": "list the problems that can be found without running",
+}
+
+
+def is_command(arguments: Sequence[str]) -> bool:
+    return bool(arguments) and arguments[0] in COMMANDS
+
+
+def run(arguments: Sequence[str]) -> int:
+    name = arguments[0]
+    command = import_module(f"workbench.cli.{name}")
+    parser = argparse.ArgumentParser(f"workbench {name}", description=f"{COMMANDS[name].capitalize()}.")
+    command.declare(parser)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return PASSED if command.main(parser.parse_args(arguments[1:])) else FAILED
+    except WorkbenchError as error:
+        say(str(error), stream=sys.stderr)
+        return COULD_NOT_START
+    except (KeyboardInterrupt, BrokenPipeError):
+        return FAILED
+
+
+def window_parser() -> argparse.ArgumentParser:
+    listed = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "workbench",
+        usage="workbench [PROJECT]\n       workbench COMMAND ...",
+        description="Draw validator graphs, run them against stored cases, and see why each passed or failed.",
+        epilog=f"commands, which need no display (each takes --help):\n{listed}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument(
+        "project", nargs="?", type=_existing, metavar="PROJECT", help="the project to open in the window"
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    return parser
+
+
+def _existing(text: str) -> Path:
+    if not Path(text).exists():
+        raise argparse.ArgumentTypeError(f'"{text}" is neither a file nor a command.{did_you_mean(text, COMMANDS)}')
+    return Path(text)
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *given: object) -> None:
+        from importlib.metadata import version
+
+        say(f"workbench {version('validation-workbench')}")
+        parser.exit()

@@ -1,0 +1,67 @@
+"""`workbench run`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from textwrap import indent
+
+from workbench.cli.check import located
+from workbench.cli.terminal import progress_bar, say
+from workbench.document.errors import WorkbenchError
+from workbench.engine.problems import CannotRun
+from workbench.runs.api import load
+from workbench.runs.job import Options, prepare
+from workbench.runs.json_report import write_json
+from workbench.runs.runner import Run
+from workbench.runs.store import Store, default_folder
+
+FAULTS_SHOWN = 20
+
+
+def declare(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT")
+    add("--suite", action="append", metavar="S", help="run this suite only; may be given again")
+    add("--cases", type=Path, metavar="FILE", help="use these cases instead of the suite's")
+    add("--model", metavar="M", help="use this model for every role, such as openai:NAME")
+    add("--concurrency", type=int, default=Options.concurrency, metavar="N", help="cases at once (%(default)s)")
+    add("--store", type=Path, metavar="DIR", help="keep the run here instead of in .workbench/ beside the project")
+    add("--json", action="store_true", help="print every result as JSON, and nothing else")
+
+
+def main(arguments: Namespace) -> bool:
+    project = load(arguments.project)
+    options = Options(cases=arguments.cases, model=arguments.model, concurrency=arguments.concurrency)
+    try:
+        job = prepare(project, arguments.suite, options)
+    except CannotRun as refusal:
+        raise WorkbenchError("\n".join([*located(arguments.project, refusal.problems), "Nothing was run."])) from None
+    with Store(arguments.store or default_folder(project)) as store:
+        with progress_bar(job.snapshot.total) as show:
+            run: Run = Run(job, store, lambda results: show(run.tally.done, str(run.tally)))
+            with suppress(KeyboardInterrupt):
+                run.execute()
+        if arguments.json:
+            write_json(sys.stdout.buffer, run.id, run.tally, store.results(run.id))
+        else:
+            _summarise(run, store)
+    return run.tally.ok
+
+
+def _summarise(run: Run, store: Store) -> None:
+    for case in islice(store.results(run.id, faults_only=True), FAULTS_SHOWN):
+        say(f"{case.status.upper():<6}", case.status, end="")
+        say(f"{case.suite} / {case.id}")
+        for fault in case.faults():
+            head = f"{fault.name} ({fault.status}): " if fault.name else ""
+            say("      " + indent(head + fault.reason, " " * 8).lstrip())
+    faults = run.tally.failed + run.tally.errors
+    if faults > FAULTS_SHOWN:
+        say(f"… and {faults - FAULTS_SHOWN} more. --json lists them all.")
+    if faults:
+        say("")
+    for name, tally in run.tallies.items() if len(run.tallies) > 1 else ():
+        say(f"{name}: {tally}")
+    say(f"{run.tally} (run {run.id})", "pass" if run.tally.ok else "fail")

@@ -1,0 +1,34 @@
+"""Writing to the terminal. Users' text stays text: its control characters are shown, not obeyed."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_COLORS = {"pass": 32, "fail": 31, "error": 33, "warning": 33}
+
+
+def say(text: str, tone: str = "", stream: TextIO | None = None, end: str = "\n") -> None:
+    stream = stream or sys.stdout
+    text = _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+    if tone and stream.isatty() and not os.environ.get("NO_COLOR"):
+        text = f"\x1b[{_COLORS[tone]}m{text}\x1b[0m"
+    print(text, file=stream, end=end)
+
+
+@contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[int, str], None]]:
+    """Yields a function of the count done and a caption. Only a terminal gets the bar."""
+    if not sys.stderr.isatty():
+        yield lambda done, caption: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda done, caption: bar.update(task, completed=done, description=caption)

@@ -1,0 +1,95 @@
+"""The Python interface, exported by the `workbench` package."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+
+import msgspec
+
+from workbench.document.errors import WorkbenchError
+from workbench.document.model import Project
+from workbench.document.project_file import load_project
+from workbench.document.values import Json, parse_json, to_json
+from workbench.engine.catalog import Catalog
+from workbench.engine.contract import runnable_problems
+from workbench.engine.execute import Executor
+from workbench.engine.outcomes import outcomes
+from workbench.engine.plan import Planner
+from workbench.engine.problems import Problem, refuse_errors
+from workbench.engine.rules import missing_graph
+from workbench.engine.trace import Trace
+from workbench.models.hub import Models
+from workbench.nodes.base import Halt
+from workbench.runs.checking import model_problems
+from workbench.runs.job import Options, prepare
+from workbench.runs.results import CaseResult, Tally
+from workbench.runs.runner import Run, wait_for
+from workbench.runs.store import Store, default_folder
+
+AnyPath = str | PathLike[str]
+
+
+class GraphError(WorkbenchError):
+    """A node that an output depends on failed."""
+
+
+class SuiteResult(Tally):
+    """True only if every case passed, so `assert run_suite(...)` means what it says."""
+
+    run: str = ""
+    cases: list[CaseResult] = msgspec.field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        return f"<run {self.run}: {self}>"
+
+
+def load(path: AnyPath) -> Project:
+    """Read a project file. It runs nothing."""
+    return load_project(Path(path))
+
+
+def run_suite(
+    project: Project,
+    name: str,
+    *,
+    cases: AnyPath | None = None,
+    model: str | None = None,
+    concurrency: int = Options.concurrency,
+    store: AnyPath | None = None,
+) -> SuiteResult:
+    """Run a suite and store the run. Raises CannotRun if it cannot start."""
+    options = Options(cases=Path(cases) if cases else None, model=model, concurrency=concurrency)
+    job = prepare(project, [name], options)
+    with Store(Path(store) if store else default_folder(project)) as opened:
+        run = Run(job, opened)
+        run.execute()
+        return SuiteResult(**msgspec.structs.asdict(run.tally), run=run.id, cases=list(opened.results(run.id)))
+
+
+def run_graph(
+    project: Project, name: str, inputs: Mapping[str, Json] | None = None, *, model: str | None = None
+) -> dict[str, Json]:
+    """The outputs that were reached. Raises CannotRun before the run, or GraphError where an output is an error."""
+    catalog, models = Catalog(project.graphs), Models(project.models, override=model)
+    missing = [] if name in project.graphs else [Problem(missing_graph(catalog, name))]
+    refuse_errors(missing + runnable_problems(catalog, name) + model_problems(catalog, [name], models))
+    try:
+        given = parse_json(to_json(dict(inputs or {})))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise WorkbenchError(f"A graph's inputs must be JSON values: {error}.") from None
+    planner = Planner(catalog)
+    plan = planner.plan(name)
+
+    async def run() -> Trace:
+        try:
+            return await Executor(planner, models).run(plan, given)
+        finally:
+            await models.aclose()
+
+    values = {output: reached.value for output, reached in outcomes(plan, wait_for(run())).items()}
+    if errors := [str(value) for value in values.values() if isinstance(value, Halt) and value.cause == "error"]:
+        raise GraphError("\n".join(dict.fromkeys(errors)))
+    return {output: value for output, value in values.items() if not isinstance(value, Halt)}

@@ -1,0 +1,77 @@
+"""Problems found before a run: in the graphs, the suites, their cases and their models."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from workbench.cases.files import read_cases
+from workbench.document.case import Case, read_case
+from workbench.document.errors import WorkbenchError
+from workbench.document.model import Project, Record, Suite
+from workbench.engine.catalog import Catalog
+from workbench.engine.contract import contract_problems
+from workbench.engine.problems import Problem
+from workbench.engine.rules import graph_problems
+from workbench.models.base import ModelSetupError
+from workbench.models.hub import Models
+from workbench.nodes.settings import named_by
+
+NO_SUITES = "The project has no suite, so it checks nothing."
+NO_CASES = "The suite has no cases, so it checks nothing."
+
+
+def held_records(project: Project, suite: Suite) -> tuple[Record, ...] | None:
+    """The suite's cases, unless they are only on disk."""
+    return project.case_files.get(suite.cases) if isinstance(suite.cases, str) else suite.cases
+
+
+def suite_cases(project: Project, suite: Suite, instead: Path | None = None) -> Iterator[Case]:
+    if instead:
+        return read_cases(instead)
+    records = held_records(project, suite)
+    if records is None:
+        return read_cases(project.folder / str(suite.cases))
+    return (read_case(record, number) for number, record in enumerate(records, 1))
+
+
+def count_cases(project: Project, name: str, instead: Path | None = None) -> tuple[int, list[Problem]]:
+    """Reads every case, so that a bad line is found before anything is spent."""
+    try:
+        count = sum(1 for _ in suite_cases(project, project.suites[name], instead))
+    except WorkbenchError as error:
+        return 0, [Problem(str(error), suite=name)]
+    return count, [] if count else [Problem(NO_CASES, suite=name)]
+
+
+def model_problems(
+    catalog: Catalog, graphs: list[str], models: Models, unready: Literal["error", "warning"] = "error"
+) -> list[Problem]:
+    """One problem for each role, at the first node that asks it. `unready` grades what only this machine lacks."""
+    askers: dict[str, tuple[str, str]] = {}
+    for graph in catalog.reached(*graphs):
+        for name, bound in catalog.nodes(graph).items():
+            for role in named_by(bound.node, "role") if bound.node else ():
+                askers.setdefault(role, (graph, name))
+    problems = []
+    for role, (graph, name) in askers.items():
+        severity: Literal["error", "warning"] = "error"
+        try:
+            models.model_for(role)
+            severity = unready
+            models.require(role)
+        except ModelSetupError as error:
+            problems.append(Problem(str(error), graph, name, severity=severity))
+    return problems
+
+
+def project_problems(project: Project, catalog: Catalog | None = None) -> list[Problem]:
+    """Errors first. Cases held in memory were checked as they came in, so only files are read."""
+    catalog = catalog or Catalog(project.graphs)
+    problems = [problem for graph in project.graphs for problem in graph_problems(catalog, graph)]
+    for name, suite in project.suites.items():
+        problems += contract_problems(catalog, name, suite)
+        problems += [] if held_records(project, suite) else count_cases(project, name)[1]
+    problems += model_problems(catalog, list(project.graphs), Models(project.models), unready="warning")
+    if not project.suites:
+        problems.append(Problem(NO_SUITES))
+    return sorted(dict.fromkeys(problems), key=lambda problem: problem.severity)

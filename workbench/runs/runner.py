@@ -1,0 +1,118 @@
+"""Carrying out a job: cases in, results to the store as they come."""
+
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import suppress
+from threading import Event
+from time import monotonic
+from typing import Any, TypeVar
+
+from workbench.document.case import Case
+from workbench.engine.execute import at_once
+from workbench.runs.job import Job
+from workbench.runs.judging import Judge
+from workbench.runs.results import CaseResult, Evidence, Tally
+from workbench.runs.store import Store
+
+T = TypeVar("T")
+
+_BATCH = 500
+_TICK_SECONDS = 0.05
+
+
+class Run:
+    """`report` is called with each batch of results once it is stored. Set `stop` from any thread to cancel."""
+
+    def __init__(
+        self,
+        job: Job,
+        store: Store,
+        report: Callable[[list[CaseResult]], None] = lambda results: None,
+        stop: Event | None = None,
+    ) -> None:
+        self._job, self._store, self._report, self._stop = job, store, report, stop or Event()
+        self._pending: list[tuple[CaseResult, Evidence]] = []
+        self._suite = 0
+        self.id = store.begin(job.snapshot)
+        self.tally = Tally(job.snapshot.total)
+        self.tallies = {suite.name: Tally(suite.total) for suite in job.snapshot.suites}
+
+    def execute(self) -> None:
+        try:
+            if any(judge.waits for judge in self._job.judges.values()):
+                wait_for(self._suites(), self._stop)
+            else:
+                at_once(self._suites())
+        finally:
+            self._flush()
+            self._store.end(self.id, "finished" if self.tally.done == self.tally.total else "stopped")
+
+    async def _suites(self) -> None:
+        try:
+            for index, (name, judge) in enumerate(self._job.judges.items()):
+                self._suite = index
+                if judge.waits:
+                    await self._together(judge, self._job.cases(name))
+                else:
+                    await self._in_turn(judge, self._job.cases(name))
+                self._flush()
+        finally:
+            await self._job.models.aclose()
+
+    async def _in_turn(self, judge: Judge, cases: Iterator[tuple[int, Case]]) -> None:
+        due = monotonic() + _TICK_SECONDS
+        for position, case in cases:
+            if self._stop.is_set():
+                return
+            # `_pending` may be replaced during the wait, so it is looked up after it.
+            judged = await judge.judge(position, case)
+            self._pending.append(judged)
+            if len(self._pending) >= _BATCH or (not judge.waits and monotonic() > due):
+                self._flush()
+                due = monotonic() + _TICK_SECONDS
+
+    async def _together(self, judge: Judge, cases: Iterator[tuple[int, Case]]) -> None:
+        import asyncio
+
+        workers = [asyncio.create_task(self._in_turn(judge, cases)) for _ in range(self._job.options.concurrency)]
+        try:
+            busy = set(workers)
+            while busy and not self._stop.is_set():
+                done, busy = await asyncio.wait(busy, timeout=_TICK_SECONDS, return_when=asyncio.FIRST_EXCEPTION)
+                for worker in done:
+                    worker.result()
+                self._flush()
+        finally:
+            for worker in workers:
+                worker.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
+
+    def _flush(self) -> None:
+        judged, self._pending = self._pending, []
+        if not judged:
+            return
+        self._store.add(self.id, self._suite, judged)
+        results = [result for result, _ in judged]
+        suite_tally = self.tallies[results[0].suite]
+        for result in results:
+            self.tally.add(result.status)
+            suite_tally.add(result.status)
+        self._report(results)
+
+
+def wait_for(coroutine: Coroutine[Any, Any, T], stop: Event | None = None) -> T:
+    """Run a coroutine to its end, also where the caller is inside an event loop, as in a notebook."""
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    inside_loop = False
+    with suppress(RuntimeError):
+        inside_loop = bool(asyncio.get_running_loop())
+    if not inside_loop:
+        return asyncio.run(coroutine)
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(asyncio.run, coroutine).result()
+        except KeyboardInterrupt:
+            if stop:
+                stop.set()
+            raise
