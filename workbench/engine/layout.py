@@ -1,0 +1,96 @@
+"""Places a graph's nodes in columns, so that wires run left to right and seldom cross."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from workbench.document.model import Graph, Position
+from workbench.engine.catalog import flow
+from workbench.nodes.families.boundary import Comment, Input, Output
+
+DEFAULT_SIZE = (190, 104)
+COLUMN_GAP = 56
+ROW_GAP = 22
+
+_SWEEPS = 4
+
+
+def arrange(graph: Graph, sizes: Mapping[str, tuple[int, int]] | None = None) -> dict[str, Position]:
+    """The top left corner of each node. Outputs keep their order in the last column, and Comments go on top."""
+    size = {name: (sizes or {}).get(name, DEFAULT_SIZE) for name in graph.nodes}
+    columns = _columns(graph)
+    middles = _middles(graph, columns, {name: height for name, (_, height) in size.items()})
+    tops = {name: round(middle - size[name][1] / 2) for name, middle in middles.items()}
+    notes = [name for name in graph.nodes if name not in tops]
+    shift = max((size[name][1] + ROW_GAP for name in notes), default=0) - min(tops.values(), default=0)
+    positions: dict[str, Position] = {}
+    x = 0
+    for column in columns:
+        positions |= {name: (x, tops[name] + shift) for name in column}
+        x += max(size[name][0] for name in column) + COLUMN_GAP
+    x = 0
+    for name in notes:
+        positions[name] = (x, 0)
+        x += size[name][0] + ROW_GAP
+    return {name: positions[name] for name in graph.nodes}
+
+
+def _columns(graph: Graph) -> list[list[str]]:
+    import networkx as nx
+
+    digraph = flow(graph)
+    # The nodes of a cycle share a column.
+    parts = nx.condensation(digraph)
+    part_depths = {part: depth for depth, layer in enumerate(nx.topological_generations(parts)) for part in layer}
+    depths = {name: part_depths[part] for name, part in parts.graph["mapping"].items()}
+    for name, node in graph.nodes.items():
+        if node.type == Output.spec.type:
+            depths[name] = len(graph.nodes)
+        elif node.type != Input.spec.type and not digraph.pred[name]:
+            depths[name] = min((part_depths[parts.graph["mapping"][fed]] for fed in digraph[name]), default=1) - 1
+    columns: dict[int, list[str]] = {}
+    for name, node in graph.nodes.items():
+        if node.type != Comment.spec.type:
+            columns.setdefault(depths[name], []).append(name)
+    return [columns[depth] for depth in sorted(columns)]
+
+
+def _middles(graph: Graph, columns: list[list[str]], heights: Mapping[str, int]) -> dict[str, float]:
+    """Sweep back and forth, drawing each node level with those that it is wired to."""
+    middles: dict[str, float] = {}
+    for column in columns:
+        middles |= _stacked(column, dict.fromkeys(column, 0.0), heights)
+    sources: dict[str, list[tuple[str, int]]] = {name: [] for name in middles}
+    targets: dict[str, list[tuple[str, int]]] = {name: [] for name in middles}
+    for name in middles:
+        # The row breaks ties, so that what feeds an upper input sits higher.
+        for row, wire in enumerate(graph.nodes[name].wires.values()):
+            if wire.node in middles:
+                sources[name].append((wire.node, 0))
+                targets[wire.node].append((name, row))
+    for order, neighbours in [(columns[::-1], targets), (columns, sources)] * _SWEEPS:
+        for column in order:
+            wanted = {
+                name: fmean([middles[other] + row for other, row in neighbours[name]] or [middles[name]])
+                for name in column
+            }
+            if graph.nodes[column[0]].type != Output.spec.type:
+                column.sort(key=wanted.__getitem__)
+            middles |= _stacked(column, wanted, heights)
+    return middles
+
+
+def _stacked(column: Sequence[str], wanted: Mapping[str, float], heights: Mapping[str, int]) -> dict[str, float]:
+    """The middles nearest to those wanted that keep the order and the gaps, by pooling neighbours that collide."""
+    offsets: list[float] = []
+    pools: list[tuple[float, int]] = []
+    top = 0
+    for name in column:
+        offsets.append(top + heights[name] / 2)
+        top += heights[name] + ROW_GAP
+        total, count = wanted[name] - offsets[-1], 1
+        while pools and pools[-1][0] / pools[-1][1] > total / count:
+            above = pools.pop()
+            total, count = total + above[0], count + above[1]
+        pools.append((total, count))
+    shifts = [total / count for total, count in pools for _ in range(count)]
+    return {name: offset + shift for name, offset, shift in zip(column, offsets, shifts, strict=True)}

@@ -1,0 +1,187 @@
+"""How a node is drawn. It paints all its own text, so that it is light and no text is read as markup."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from NodeGraphQt.qgraphics.node_abstract import AbstractNodeItem
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QApplication, QGraphicsItem
+
+from workbench.document.model import Position
+from workbench.engine.layout import DEFAULT_SIZE
+from workbench.engine.problems import Problem
+from workbench.gui import theme
+from workbench.gui.canvas.face import Face, Footer, problem_mark
+from workbench.gui.canvas.wires import Dot, faded
+from workbench.nodes.ports import Port
+
+WIDTH, HEADER, ROW, FOOTER = DEFAULT_SIZE[0], 41, 18, 22
+
+_RADIUS, _STUB, _MARGIN = 7, 34, 11
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_WRAPPED = int(Qt.TextFlag.TextWordWrap)
+_EMPTY_NOTE = "Write the note in its settings."
+
+
+@cache
+def font(pixels: int, *, bold: bool = False, italic: bool = False) -> QFont:
+    made = QApplication.font()
+    made.setPixelSize(pixels)
+    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    made.setItalic(italic)
+    # Hinted letters are spaced unevenly once zoomed.
+    made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return made
+
+
+class Card(AbstractNodeItem):
+    def __init__(self, name: str) -> None:
+        self._bounds = QRectF()
+        super().__init__(name)
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemContainsChildrenInShape)
+        self.id = name
+        self.face: Face
+        self.inputs: dict[str, Dot] = {}
+        self.outputs: dict[str, Dot] = {}
+        self.stubs: dict[str, Dot] = {}
+        """By input: the far end of a wire from a node that does not exist."""
+        self.position: Position = (0, 0)
+        self.box = QRectF()
+        """The body, in the scene."""
+        self.footer = Footer()
+        self.problems: Sequence[Problem] = ()
+        self.blame = ""
+
+    @property
+    def dots(self) -> list[Dot]:
+        return [*self.inputs.values(), *self.outputs.values(), *self.stubs.values()]
+
+    def set_face(self, face: Face) -> None:
+        """Replaces the ports, so the wires must be off."""
+        for dot in self.dots:
+            self.scene().removeItem(dot)
+        self.prepareGeometryChange()
+        self.face = face
+        self.inputs, self.outputs, self.stubs = {}, {}, {}
+        for side, dots in enumerate((self.inputs, self.outputs)):
+            for row, port in enumerate((*face.ports[side], *face.ghosts[side])):
+                dots[port.name] = Dot(self, self.id, port, is_input=not side, ghost=row >= len(face.ports[side]))
+                dots[port.name].setPos(side * WIDTH, HEADER + ROW * (row + 0.5))
+        for name, wire in face.loose:
+            self.stubs[name] = Dot(self, wire.node, Port(wire.port), is_input=False, ghost=True)
+            self.stubs[name].setPos(-_STUB, self.inputs[name].y())
+        if face.note:
+            room = QRectF(0, 0, face.note.width - 24, 0)
+            text = QFontMetricsF(font(12)).boundingRect(room, _WRAPPED, face.note.text or _EMPTY_NOTE)
+            self.width, self.height = face.note.width, round(text.height()) + 42
+        else:
+            self.width, self.height = WIDTH, HEADER + ROW * max(len(self.inputs), len(self.outputs)) + 4 + FOOTER
+        left = _MARGIN + (_STUB if face.loose else 0)
+        self._bounds = QRectF(0, 0, *self.size).adjusted(-left, -_MARGIN, _MARGIN, _MARGIN)
+        self.box = QRectF(*self.position, *self.size)
+        self.update()
+
+    def place(self, position: Position) -> None:
+        if position != self.position:
+            self.position = position
+            self.setPos(*position)
+            self.box = QRectF(*position, *self.size)
+            for dot in self.dots:
+                for cable in dot.connected_pipes:
+                    cable.follow()
+
+    def set_state(self, footer: Footer, problems: Sequence[Problem], blame: str) -> None:
+        if (footer, problems, blame) != (self.footer, self.problems, self.blame):
+            self.footer, self.problems, self.blame = footer, problems, blame
+            self.update()
+
+    def name_box(self) -> QRectF:
+        if self.face.note:
+            return QRectF(30, 7, self.width - 40, 18)
+        return QRectF(39, 5, self.width - 46 - (12 if self.problems else 0), 17)
+
+    def describe(self, point: QPointF) -> str:
+        """The tooltip for a point of the scene."""
+        if self.footer != Footer() and point.y() > self.box.bottom() - FOOTER and not self.face.note:
+            return self.footer.text
+        lines = [f"{self.id} ({self.face.title})", "" if self.face.note else self.face.summary]
+        lines += [f"{problem.severity.capitalize()}: {problem.message}" for problem in self.problems]
+        return "\n".join(filter(None, lines))
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        body = QRectF(0, 0, *self.size)
+        outline = QPainterPath()
+        outline.addRoundedRect(body, _RADIUS, _RADIUS)
+        ring = "accent" if self.isSelected() else self.blame
+        if self.isSelected():
+            painter.strokePath(outline, QPen(faded("accent", 0.25), 8))
+        elif not self.footer.dimmed:
+            for spread in (2, 5):
+                painter.strokePath(outline.translated(0, 1.5), QPen(faded("shadow", 0.05), spread))
+        painter.fillPath(outline, theme.color("note" if self.face.note else "canvas" if self.footer.dimmed else "node"))
+        painter.setOpacity(0.6 if self.footer.dimmed else 1)
+        # Far out, text is too small to read and takes most of the time.
+        legible = painter.worldTransform().m11() > 0.3
+        if not self.face.note:
+            self._paint_bands(painter, outline)
+        if legible and self.face.note:
+            _icon(painter, self.face.icon, "muted", QRect(12, 9, 14, 14))
+            _write(painter, self.name_box(), self.id, "muted", font(11, bold=True))
+            painter.setFont(font(12))
+            painter.setPen(theme.color("text" if self.face.note.text else "muted"))
+            painter.drawText(body.adjusted(12, 29, -12, 0), _WRAPPED, self.face.note.text or _EMPTY_NOTE)
+        elif legible:
+            self._paint_words(painter)
+        painter.setOpacity(1)
+        edge = QPen(theme.color(ring or ("note_edge" if self.face.note else "node_edge")), 1.8 if ring else 1)
+        if self.footer.dimmed:
+            edge.setStyle(Qt.PenStyle.DashLine)
+        painter.strokePath(outline, edge)
+        if self.problems:
+            _icon(painter, *problem_mark(self.problems), QRect(self.width - 21, 5, 16, 16))
+
+    def _paint_bands(self, painter: QPainter, outline: QPainterPath) -> None:
+        top = self.height - FOOTER
+        painter.save()
+        painter.setClipRect(QRectF(0, top, self.width, FOOTER))
+        painter.fillPath(outline, theme.color(f"{self.footer.tone}_fill") if self.footer.filled else faded("any", 0.07))
+        painter.restore()
+        painter.setPen(QPen(faded("node_edge", 0.5), 1))
+        painter.drawLine(QLineF(0, top, self.width, top))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(faded(self.face.tone, 0.16))
+        painter.drawRoundedRect(QRectF(8, 8, 25, 25), 6, 6)
+
+    def _paint_words(self, painter: QPainter) -> None:
+        face, footer = self.face, self.footer
+        _icon(painter, face.icon, face.tone, QRect(12, 12, 17, 17))
+        _write(painter, self.name_box(), self.id, "text", font(13, bold=True))
+        about = f"{face.title} · {face.summary}" if face.summary else face.title
+        _write(painter, QRectF(39, 21, WIDTH - 46, 15), about, "muted", font(11))
+        for dots, across, align in ((self.inputs, self.outputs, _LEFT), (self.outputs, self.inputs, _RIGHT)):
+            for row, dot in enumerate(dots.values()):
+                room = WIDTH / 2 - 14 if row < len(across) else WIDTH - 24
+                box = QRectF(12 if dot.is_input else WIDTH - 12 - room, HEADER + ROW * row, room, ROW)
+                tone = "fail" if dot.ghost else "muted" if dot.optional else "text"
+                _write(painter, box, dot.port.name or "first output", tone, font(11, italic=dot.optional), align)
+        top, left = self.height - FOOTER, 27 if footer.icon else 12
+        if footer.icon:
+            _icon(painter, footer.icon, footer.tone, QRect(9, top + 4, 14, 14))
+        _write(painter, QRectF(left, top, WIDTH - left - 7, FOOTER), footer.text, footer.tone, font(11))
+
+
+def _icon(painter: QPainter, name: str, tone: str, box: QRect) -> None:
+    theme.icon(name, tone).paint(painter, box)
+
+
+def _write(painter: QPainter, box: QRectF, text: str, tone: str, face: QFont, align: Qt.AlignmentFlag = _LEFT) -> None:
+    painter.setFont(face)
+    painter.setPen(theme.color(tone))
+    line = QFontMetricsF(face).elidedText(" ".join(text[:200].split()), Qt.TextElideMode.ElideRight, box.width())
+    painter.drawText(box, int(align), line)

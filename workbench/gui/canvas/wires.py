@@ -1,0 +1,141 @@
+"""How ports and wires are drawn."""
+
+from typing import Literal
+
+from NodeGraphQt.constants import PortTypeEnum
+from NodeGraphQt.qgraphics.pipe import PipeItem
+from NodeGraphQt.qgraphics.port import PortItem
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsItem
+
+from workbench.document.model import Wire
+from workbench.gui import theme
+from workbench.nodes.ports import Port
+
+_DOT_BOUNDS = QRectF(-10, -10, 20, 20)
+_OUTLINES = {
+    "boolean": [(0, -5.5), (5.5, 0), (0, 5.5), (-5.5, 0)],
+    "number": [(-4, -5), (5.5, 0), (-4, 5)],
+    "object": [(-4, -4), (4, -4), (4, 4), (-4, 4)],
+    "list": [(-3, -6), (3, -6), (3, 6), (-3, 6)],
+    "string": [(-2.6, -4.5), (2.6, -4.5), (5.2, 0), (2.6, 4.5), (-2.6, 4.5), (-5.2, 0)],
+}
+
+
+def faded(tone: str, opacity: float) -> QColor:
+    color = QColor(theme.color(tone))
+    color.setAlphaF(opacity)
+    return color
+
+
+def curve(start: QPointF, end: QPointF) -> QPainterPath:
+    """From an output to an input."""
+    span = end.x() - start.x()
+    pull = max(span / 2, min(QLineF(start, end).length() / 2, 40)) if span >= 0 else min(40 - span / 2, 160)
+    path = QPainterPath(start)
+    path.cubicTo(start + QPointF(pull, 0), end - QPointF(pull, 0), end)
+    return path
+
+
+class Dot(PortItem):
+    """A port. Its shape and colour give its kind; it is solid once wired, and smaller where it is optional."""
+
+    def __init__(self, card: QGraphicsItem, owner: str, port: Port, *, is_input: bool, ghost: bool) -> None:
+        super().__init__(card)
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemSendsScenePositionChanges, False)
+        self.port_type = (PortTypeEnum.IN if is_input else PortTypeEnum.OUT).value
+        self.owner, self.port, self.is_input, self.ghost = owner, port, is_input, ghost
+        self.emphasis: Literal["", "lit", "faint"] = ""
+
+    @property
+    def address(self) -> Wire:
+        return Wire(self.owner, self.port.name)
+
+    @property
+    def tone(self) -> str:
+        return "fail" if self.ghost else self.port.kind
+
+    @property
+    def optional(self) -> bool:
+        return self.is_input and (not self.port.required or self.port.from_setting)
+
+    def describe(self) -> str:
+        if self.ghost:
+            return f'"{self.address}" does not exist. Drag its wire away to move or remove it.'
+        need = " (its setting is used when unwired)" if self.port.from_setting else " (optional)"
+        return f"{self.port.name}: {self.port.phrase}{need if self.optional else ''}\n{self.port.doc}".strip()
+
+    def emphasise(self, emphasis: Literal["", "lit", "faint"]) -> None:
+        self.emphasis = emphasis
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return _DOT_BOUNDS
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        color = faded(self.tone, 0.3 if self.emphasis == "faint" else 1)
+        if self.emphasis == "lit":
+            painter.setPen(QPen(color, 1))
+            painter.setBrush(faded(self.tone, 0.25))
+            painter.drawEllipse(QPointF(), 8.5, 8.5)
+        painter.setPen(QPen(color, 1.5, j=Qt.PenJoinStyle.RoundJoin))
+        solid = self.connected_pipes and not self.ghost and self.emphasis != "faint"
+        painter.setBrush(color if solid else theme.color("node"))
+        scale = 0.68 if self.optional else 0.92
+        if self.ghost:
+            painter.drawEllipse(QPointF(), 5.5, 5.5)
+            painter.drawLines([QLineF(-2, -2, 2, 2), QLineF(-2, 2, 2, -2)])
+        elif outline := _OUTLINES.get(self.port.kind):
+            painter.drawPolygon([QPointF(x * scale, y * scale) for x, y in outline])
+        else:
+            painter.drawEllipse(QPointF(), 4.6 * scale, 4.6 * scale)
+
+
+class Cable(PipeItem):
+    """A wire, in the colour of what it carries."""
+
+    def __init__(self, source: Dot, target: Dot) -> None:
+        super().__init__()
+        self.source, self.target = source, target
+        self.blame = ""
+        """`fail` or `error` on the way to a check that did not pass."""
+        self.idle = False
+        self._dir_pointer.hide()
+        # A cached long wire would be a huge pixmap. The pen only sets the bounds and how near a click must be.
+        self.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+        self.setPen(QPen(Qt.GlobalColor.black, 10))
+        self.set_connections(source, target)
+        self.follow()
+        source.update()
+        target.update()
+
+    def follow(self) -> None:
+        self.setPath(curve(self.source.scenePos(), self.target.scenePos()))
+
+    def show_run(self, blame: str, idle: bool) -> None:
+        if (blame, idle) != (self.blame, self.idle):
+            self.blame, self.idle = blame, idle
+            self.setZValue(-0.5 if blame else -1)
+            self.update()
+
+    def delete(self) -> None:
+        super().delete()
+        self.source.update()
+        self.target.update()
+
+    def reset(self) -> None:
+        """NodeGraphQt restyles its pen in this and in `highlight`. Here `paint` chooses it."""
+
+    highlight = reset
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        broken = self.source.ghost or self.target.ghost
+        tone = "fail" if broken else self.blame or self.source.tone
+        if self.isSelected() or self.blame:
+            painter.strokePath(self.path(), QPen(faded("accent" if self.isSelected() else tone, 0.22), 8))
+        pen = QPen(faded(tone, 0.4 if self.idle else 1 if self.blame else 0.8), 2.4 if self.blame else 1.7)
+        if broken or self.idle:
+            pen.setStyle(Qt.PenStyle.DashLine)
+        painter.strokePath(self.path(), pen)
