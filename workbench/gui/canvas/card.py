@@ -170,6 +170,7 @@ class Card(AbstractNodeItem):
                 box = QRectF(12 if dot.is_input else WIDTH - 12 - room, HEADER + ROW * row, room, ROW)
                 tone = "fail" if dot.ghost else "muted" if dot.optional else "text"
                 _write(painter, box, dot.port.name or "first output", tone, font(11, italic=dot.optional), align)
+        painter.setOpacity(1)
         top, left = self.height - FOOTER, 27 if footer.icon else 12
         if footer.icon:
             _icon(painter, footer.icon, footer.tone, QRect(9, top + 4, 14, 14))

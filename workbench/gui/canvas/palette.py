@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from inspect import cleandoc
 
-from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from workbench.gui import theme, widgets
 from workbench.nodes import registry
@@ -15,6 +15,7 @@ FAMILIES = ("Checks", "Models", "Data", "Logic", "Graph")
 MIME_TYPE = "application/x-workbench-node-type"
 
 _TYPE = Qt.ItemDataRole.UserRole
+_ROW = QSize(0, 26)
 
 
 def dragged_type(data: QMimeData) -> str:
@@ -63,6 +64,10 @@ class Palette(QWidget):
         self.search.setAccessibleName("Search nodes")
         self.list = _List()
         self.list.setAccessibleName("Node types")
+        self.list.setIconSize(QSize(16, 16))
+        self.list.setStyleSheet(
+            "QListView::item { padding: 0 8px; } QListView::item:disabled { color: palette(placeholder-text); }"
+        )
         self.list.setDragDropMode(QListWidget.DragDropMode.DragOnly)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(widgets.column(widgets.row(self.search, margin=6), self.list))
@@ -92,7 +97,7 @@ class Palette(QWidget):
         query = self.search.text().strip().casefold()
         if query:
             ranks = {item: rank for item in self._types if (rank := _rank(item, query)) is not None}
-            for item in sorted(ranks, key=ranks.__getitem__):
+            for item in sorted(ranks, key=lambda item: (ranks[item], item.spec.family != FAMILIES[0])):
                 self._add_type(item)
             if ranks:
                 self.list.setCurrentRow(0)
@@ -108,6 +113,7 @@ class Palette(QWidget):
     def _add_heading(self, text: str) -> None:
         item = QListWidgetItem(text, self.list)
         item.setFlags(Qt.ItemFlag.NoItemFlags)
+        item.setSizeHint(_ROW)
         font = item.font()
         font.setBold(True)
         item.setFont(font)
@@ -116,16 +122,16 @@ class Palette(QWidget):
         spec = node_type.spec
         item = QListWidgetItem(theme.icon(spec.icon, spec.family), spec.title, self.list)
         item.setData(_TYPE, spec.type)
+        item.setSizeHint(_ROW)
         item.setToolTip(widgets.tip(_help(node_type)))
 
 
-class Search(QFrame):
+class Search(QWidget):
     """The palette as a pop-up, which goes away after one choice or on Escape."""
 
     def __init__(self, parent: QWidget, only: Collection[str] | None) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
         self.types = Palette(only)
         self.types.list.setDragEnabled(False)
         self.types.list.itemClicked.connect(self.types.choose)
@@ -138,3 +144,8 @@ class Search(QFrame):
         self.move(min(point.x(), room.right() - self.width()), min(point.y(), room.bottom() - self.height()))
         self.show()
         self.types.setFocus()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(theme.color("disabled"))
+            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))

@@ -244,8 +244,9 @@ class Viewer(NodeViewer):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and hasattr(self, "board"):
             for card in self.board.cards.values():
-                for item in (card, *card.dots):
-                    item.update()
+                card.update()
+                for dot in card.dots:
+                    dot.update()
         super().changeEvent(event)
 
     def viewportEvent(self, event: QEvent) -> bool:

@@ -6,7 +6,7 @@ from NodeGraphQt.constants import PortTypeEnum
 from NodeGraphQt.qgraphics.pipe import PipeItem
 from NodeGraphQt.qgraphics.port import PortItem
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
 from workbench.document.model import Wire
@@ -14,7 +14,7 @@ from workbench.gui import theme
 from workbench.nodes.ports import Port
 
 _DOT_BOUNDS = QRectF(-10, -10, 20, 20)
-_OUTLINES = {
+_OUTLINES: dict[str, list[tuple[float, float]]] = {
     "boolean": [(0, -5.5), (5.5, 0), (0, 5.5), (-5.5, 0)],
     "number": [(-4, -5), (5.5, 0), (-4, 5)],
     "object": [(-4, -4), (4, -4), (4, 4), (-4, 4)],
@@ -88,7 +88,7 @@ class Dot(PortItem):
             painter.drawEllipse(QPointF(), 5.5, 5.5)
             painter.drawLines([QLineF(-2, -2, 2, 2), QLineF(-2, 2, 2, -2)])
         elif outline := _OUTLINES.get(self.port.kind):
-            painter.drawPolygon([QPointF(x * scale, y * scale) for x, y in outline])
+            painter.drawPolygon(QPolygonF([QPointF(x * scale, y * scale) for x, y in outline]))
         else:
             painter.drawEllipse(QPointF(), 4.6 * scale, 4.6 * scale)
 
