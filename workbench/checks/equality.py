@@ -1,9 +1,9 @@
 """Whether two values are equal, and if not, where they differ."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from os.path import commonprefix
 
 from workbench.checks.paths import Steps, spell
 from workbench.document.values import Json, brief, kind_of, spelled_number, to_json
@@ -48,7 +48,7 @@ class Equality:
                 yield from self._walk(item, wanted, (*at, index))
         elif not self._equal(actual, expected):
             if isinstance(actual, str) and isinstance(expected, str):
-                actual, expected = _around_difference(actual, expected)
+                actual, expected = _around_difference(self._normal(actual), self._normal(expected))
             yield at, f"expected {brief(expected)}, got {brief(actual)}"
 
     def _equal(self, actual: Json, expected: Json) -> bool:
@@ -82,8 +82,13 @@ class Equality:
 
 def _around_difference(actual: str, expected: str) -> tuple[str, str]:
     """Both texts without most of what they share at either end."""
-    head = len(commonprefix([actual, expected]))  # noqa: RUF071
-    tail = len(commonprefix([actual[head:][::-1], expected[head:][::-1]]))  # noqa: RUF071
+    head = _shared(actual, expected)
+    tail = _shared(actual[head:][::-1], expected[head:][::-1])
     start, drop = (shared - _CONTEXT if shared > 2 * _CONTEXT else 0 for shared in (head, tail))
     before, after = "…" if start else "", "…" if drop else ""
     return before + actual[start : len(actual) - drop] + after, before + expected[start : len(expected) - drop] + after
+
+
+def _shared(a: str, b: str) -> int:
+    """The length of the start that two texts share."""
+    return bisect_left(range(1, min(len(a), len(b)) + 1), True, key=lambda length: a[:length] != b[:length])

@@ -1,6 +1,7 @@
 """Finding the subcommand, and turning its errors into messages and exit statuses."""
 
 import argparse
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -24,6 +25,8 @@ def is_command(arguments: Sequence[str]) -> bool:
 
 
 def run(arguments: Sequence[str]) -> int:
+    # Imports and batches of traces make many objects and few cycles, so frequent collections only cost time.
+    gc.set_threshold(100_000)
     name = arguments[0]
     command = import_module(f"workbench.cli.{name}")
     parser = argparse.ArgumentParser(f"workbench {name}", description=f"{COMMANDS[name].capitalize()}.")

@@ -39,7 +39,8 @@ def kind_of(value: Json) -> Kind:
 
 
 def to_json(value: Json, indent: int = 0) -> str:
-    return msgspec.json.format(msgspec.json.encode(value), indent=indent).decode()
+    data = msgspec.json.encode(value)
+    return (data if type(value) is str else msgspec.json.format(data, indent=indent)).decode()
 
 
 def to_text(value: Json, indent: int = 0) -> str:
@@ -98,8 +99,9 @@ def parse_json(text: str | bytes) -> Json:
     """Strict JSON within the nesting limit. Raises ValueError with the cause."""
     try:
         value = msgspec.json.decode(text)
-        # Each level takes two characters, so short texts need no walk.
-        deep = len(text) > 2 * MAX_NESTING and too_deep(value)
+        # Counting brackets is far cheaper than the walk.
+        opened = text.count("{") + text.count("[") if isinstance(text, str) else text.count(b"{") + text.count(b"[")
+        deep = opened > MAX_NESTING and too_deep(value)
     except RecursionError:
         deep = True
     except msgspec.DecodeError as error:

@@ -1,6 +1,6 @@
 """Running a plan. Pure nodes are plain calls; only nodes that wait are awaited, and they wait together."""
 
-from collections.abc import Coroutine, Mapping
+from collections.abc import Coroutine, Iterable, Mapping
 from time import perf_counter_ns
 from typing import Any, TypeVar
 
@@ -23,8 +23,7 @@ class Executor:
 
     def run_pure(self, plan: Plan, inputs: Mapping[str, Json]) -> Trace:
         trace = steps.start(plan, inputs)
-        for step in plan.steps:
-            self._call(step, trace)
+        self._call_all(plan.steps, trace)
         del trace.values[len(plan.writers) :]
         return trace
 
@@ -43,7 +42,7 @@ class Executor:
             if step.waits:
                 await self._await(step, trace)
             else:
-                self._call(step, trace)
+                self._call_all([step], trace)
 
         async with asyncio.TaskGroup() as group:
             for step in plan.steps:
@@ -51,21 +50,32 @@ class Executor:
                 if earlier or step.waits:
                     unfinished[step.index] = group.create_task(later(step, earlier))
                 else:
-                    self._call(step, trace)
+                    self._call_all([step], trace)
         del trace.values[len(plan.writers) :]
         return trace
 
-    def _call(self, step: Step, trace: Trace) -> None:
-        if step.takes_context:
-            at_once(self._await(step, trace))
-            return
+    def _call_all(self, ready: Iterable[Step], trace: Trace) -> None:
+        """The hot loop. It goes to `steps` only where a value is missing, of another type, or a Halt."""
+        values, halts, nanoseconds = trace.values, trace.halts, trace.nanoseconds
         started = perf_counter_ns()
-        try:
-            if (values := steps.arguments(step, trace)) is not None:
-                steps.finish(step, trace, step.call(*values))
-        except Exception as error:  # noqa: BLE001 - whatever a node raises is that node's error
-            steps.fail(step, trace, error)
-        trace.nanoseconds[step.index] = perf_counter_ns() - started
+        for step in ready:
+            try:
+                usual = not halts
+                for slot, exact in step.exact:
+                    if type(values[slot]) is not exact:
+                        usual = False
+                if step.takes_context:
+                    at_once(self._await(step, trace))
+                elif (given := step.gather(values) if usual else steps.arguments(step, trace)) is not None:
+                    result = step.call(*given)
+                    if type(result) is not tuple and len(step.writes) == 1:
+                        values[step.writes.start] = result
+                    else:
+                        steps.finish(step, trace, result)
+            except Exception as error:  # noqa: BLE001 - whatever a node raises is that node's error
+                steps.fail(step, trace, error)
+            now = perf_counter_ns()
+            nanoseconds[step.index], started = now - started, now
 
     async def _await(self, step: Step, trace: Trace) -> None:
         started = perf_counter_ns()

@@ -18,6 +18,8 @@ from workbench.nodes.families.boundary import Comment, Input, Output
 from workbench.nodes.ports import NodeError, Port, Ports, always_fits
 from workbench.nodes.settings import named_by
 
+EXACT_TYPES = {"string": str, "number": int, "boolean": bool, "object": dict, "list": list}
+
 
 @dataclass(slots=True)
 class Step:
@@ -31,6 +33,8 @@ class Step:
     gather: Callable[[list[Json]], Sequence[Json]] = lambda values: ()
     unchecked: list[tuple[int, Port]] = field(default_factory=list)
     """Inputs whose kind is known only when the value arrives."""
+    exact: list[tuple[int, type]] = field(default_factory=list)
+    """The slots of those inputs, each with the type that needs no closer look."""
     unwired: dict[int, str] = field(default_factory=dict)
     """Outputs that nothing takes, where a value would be an error."""
     takes_context: bool = False
@@ -120,6 +124,7 @@ class Planner:
             reads.append(slot)
             if blank[slot] is not UNSET and not always_fits(source.kind, port):
                 step.unchecked.append((index, port))
+                step.exact.append((slot, EXACT_TYPES[port.kind]))
         step.reads, step.gather = reads, _gatherer(reads)
         if not isinstance(step.node, Input):
             step.call = step.node.run

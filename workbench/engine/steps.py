@@ -6,12 +6,10 @@ from msgspec import UNSET
 
 from workbench.document.errors import WorkbenchError, did_you_mean
 from workbench.document.values import Json, brief
-from workbench.engine.plan import Plan, Step
+from workbench.engine.plan import EXACT_TYPES, Plan, Step
 from workbench.engine.trace import Trace
 from workbench.nodes.base import Halt
 from workbench.nodes.ports import NodeError, Port, fit
-
-_EXACT_TYPES = {"string": str, "number": int, "boolean": bool, "object": dict, "list": list}
 
 
 def start(plan: Plan, inputs: Mapping[str, Json]) -> Trace:
@@ -24,7 +22,7 @@ def start(plan: Plan, inputs: Mapping[str, Json]) -> Trace:
         if value is UNSET:
             unused = inputs.keys() - {other.name for other in plan.inputs}
             _halt(step, trace, Halt("error", f"The case does not give it.{did_you_mean(step.name, unused)}", step.name))
-        elif kind == "any" or type(value) is _EXACT_TYPES[kind]:
+        elif kind == "any" or type(value) is EXACT_TYPES[kind]:
             trace.values[step.writes[0]] = value
         else:
             try:
@@ -45,25 +43,26 @@ def arguments(step: Step, trace: Trace) -> Sequence[Json] | None:
             return None
         values = [UNSET if slot in trace.halts else value for slot, value in zip(step.reads, values, strict=True)]
     for index, port in step.unchecked:
-        if type(values[index]) is not _EXACT_TYPES[port.kind] and values[index] is not UNSET:
+        if values[index] is not UNSET:
             values = [*values[:index], fit(values[index], port), *values[index + 1 :]]
     return values
 
 
 def finish(step: Step, trace: Trace, result: Json) -> None:
     if type(result) is not tuple:
-        (slot,) = step.writes
-        trace.values[slot] = result
-        return
-    for slot, value in zip(step.writes, result, strict=True):
+        result = (result,)
+    if len(result) != len(step.writes):
+        raise TypeError(f"it returned {len(result)} values for {len(step.writes)} outputs")
+    slot = step.writes.start
+    for value in result:
         if type(value) is Halt:
             port = step.ports.outputs[slot - step.writes.start].name
             trace.halts[slot] = Halt(value.cause, value.message, step.name, port)
+        elif slot in step.unwired:
+            raise NodeError(f"{step.unwired[slot]}: {brief(value)}")
         else:
             trace.values[slot] = value
-    for slot, fault in step.unwired.items():
-        if slot not in trace.halts:
-            raise NodeError(f"{fault}: {brief(trace.values[slot])}")
+        slot += 1
 
 
 def fail(step: Step, trace: Trace, error: Exception) -> None:
@@ -74,4 +73,4 @@ def fail(step: Step, trace: Trace, error: Exception) -> None:
 
 def _halt(step: Step, trace: Trace, halt: Halt) -> None:
     for slot in step.writes:
-        trace.halts[slot] = halt
+        trace.values[slot], trace.halts[slot] = None, halt
