@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtWidgets import QApplication
 
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project, same_project
@@ -33,13 +35,25 @@ class Session(QObject):
         self.project = Project()
         self.catalog = Catalog(self.project.graphs)
         self.place = Place()
+        self._path: Path | None = None
         self.problems: list[Problem] = []
 
     def open(self, project: Project) -> None:
         self.undo_stack.clear()
-        self.project, self.place = project, Place()
+        self.place, self._path = Place(), project.path
         self.show(project, Place("graph", next((suite.validator for suite in project.suites.values()), "")))
         self.opened.emit()
+
+    def relocate(self, project: Project) -> None:
+        """Carry on with the project as it was saved, which may be at another path."""
+        self._path = project.path
+        self.show(project, self.place)
+
+    def finish_typing(self) -> None:
+        """Commit a cell or a name that is still being typed, before the project is saved or run."""
+        if typing := QApplication.focusWidget():
+            typing.clearFocus()
+            typing.setFocus()
 
     def edit(
         self, text: str, change: Callable[[Project], Project], *, then: Place | None = None, merge: Hashable = None
@@ -64,7 +78,7 @@ class Session(QObject):
         """Make a project current without an undo step."""
         before = self.project, self.place
         # Where the file is does not go back with undo.
-        self.project = project if project.path == self.project.path else replace(project, path=self.project.path)
+        self.project = project if project.path == self._path else replace(project, path=self._path)
         if project.graphs is not self.catalog.graphs:
             self.catalog = Catalog(project.graphs)
         places = [

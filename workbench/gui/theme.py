@@ -5,6 +5,7 @@ from functools import cache
 from string import Template
 
 import qtawesome
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -66,3 +67,10 @@ def apply(name: str) -> None:
         app.setStyle("Fusion")
     app.setPalette(palette)
     app.setStyleSheet(Template((RESOURCES / "theme.qss").read_text(encoding="utf-8")).substitute(_THEMES[name]))
+
+
+def preferred(preferences: QSettings) -> str:
+    """The user's choice, or else the desktop's."""
+    chosen = str(preferences.value("theme", ""))
+    desktop = "dark" if QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
+    return chosen if chosen in _THEMES else desktop

@@ -1,11 +1,22 @@
 """Small widgets that every panel uses. All of them show users' text as text, never as markup."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QMessageBox, QVBoxLayout, QWidget
+from PySide6.QtCore import QAbstractItemModel, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QSizePolicy,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
 
 from workbench.gui import theme
 
@@ -103,3 +114,78 @@ def ask(parent: QWidget | None, text: str, detail: str = "", choices: Sequence[s
     clicked = box.clickedButton()
     box.deleteLater()
     return next((choice for choice, button in zip(choices, buttons, strict=True) if button is clicked), choices[-1])
+
+
+class ElidedLabel(QLabel):
+    """One muted line that gives way when there is no room. The tooltip has all of it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._full = ""
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("tone", "muted")
+        self.setContentsMargins(8, 0, 8, 0)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def set_text(self, text: str) -> None:
+        self._full = " ".join(text.split())
+        self.setToolTip(tip(text))
+        self.setText(self.fontMetrics().elidedText(self._full, Qt.TextElideMode.ElideRight, self.width() - 16))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.set_text(self._full)
+
+
+class Choice(QComboBox):
+    """A drop-down that reports only the user's own choices, and that scrolling past does not change."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._options: Sequence[tuple[str, object]] = []
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(8)
+        self.setPlaceholderText("Choose…")
+        self.activated.connect(self._activated)
+
+    def offer(self, options: Sequence[tuple[str, object]], current: object) -> None:
+        """Each option is a caption and a value."""
+        if options != self._options:
+            self._options = options
+            self.clear()
+            self.addItems([text for text, _ in options])
+        self.setCurrentIndex(next((index for index, (_, value) in enumerate(options) if value == current), -1))
+
+    def offer_names(self, names: Iterable[str], current: str) -> None:
+        """A current name that does not exist is shown as missing."""
+        options: list[tuple[str, object]] = [(name, name) for name in names]
+        if current and (current, current) not in options:
+            options.append((f"{current} (missing)", current))
+        self.offer(options, current)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def _activated(self, index: int) -> None:
+        self.chosen.emit(self._options[index][1])
+
+
+def table_view(model: QAbstractItemModel, name: str) -> QTableView:
+    """A table that stays quick with many rows, and that Tab leaves."""
+    table = QTableView()
+    model.setParent(table)
+    table.setModel(model)
+    table.setAccessibleName(name)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 10)
+    header = table.horizontalHeader()
+    header.setStretchLastSection(True)
+    header.setHighlightSections(False)
+    header.setResizeContentsPrecision(30)
+    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    return table

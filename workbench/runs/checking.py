@@ -1,6 +1,7 @@
 """Problems found before a run: in the graphs, the suites, their cases and their models."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -75,3 +76,11 @@ def project_problems(project: Project, catalog: Catalog | None = None) -> list[P
     if not project.suites:
         problems.append(Problem(NO_SUITES))
     return sorted(dict.fromkeys(problems), key=lambda problem: problem.severity)
+
+
+def position_of(project: Project, suite: str, case_id: str) -> int | None:
+    """Where a case from an earlier run is now, if it is still there."""
+    with suppress(WorkbenchError):
+        cases = suite_cases(project, project.suites[suite]) if suite in project.suites else ()
+        return next((position for position, case in enumerate(cases) if case.id == case_id), None)
+    return None

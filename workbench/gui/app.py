@@ -1,0 +1,32 @@
+"""Starting the window."""
+
+import sys
+from pathlib import Path
+
+from platformdirs import user_config_path
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from workbench.gui import theme
+from workbench.gui.window import Window
+from workbench.shipped import RESOURCES
+
+
+def make_window() -> Window:
+    file = user_config_path("validation-workbench", appauthor=False) / "window.ini"
+    preferences = QSettings(str(file), QSettings.Format.IniFormat)
+    theme.apply(theme.preferred(preferences))
+    return Window(preferences)
+
+
+def open_window(project: Path | None) -> int:
+    # A run's thread holds the interpreter between switches, and the window would wait that long for each of its calls.
+    sys.setswitchinterval(0.0005)
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Validation Workbench")
+    app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    window = make_window()
+    window.show()
+    window.files.open_first(project)
+    return app.exec()

@@ -1,0 +1,59 @@
+"""What the user is looking at: the selected case of the shown run, and the selected node."""
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.engine.trace import Child
+from workbench.gui.overlay import Overlay
+from workbench.gui.session import Place, Session
+from workbench.runs.review import Review
+
+
+class Focus(QObject):
+    case_changed = Signal()
+    node_changed = Signal()
+    reveal = Signal(str)
+    """Asks the canvas to select a node of the shown graph."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.review: Review | None = None
+        self.node = ""
+
+    @property
+    def graph(self) -> str:
+        return self._session.place.name if self._session.place.kind == "graph" else ""
+
+    def set_case(self, review: Review | None) -> None:
+        self.review = review
+        if review and self.graph not in review.traces and review.first_graph in self._session.project.graphs:
+            self._session.go(Place("graph", review.first_graph))
+        self.case_changed.emit()
+
+    def set_node(self, name: str) -> None:
+        if name != self.node:
+            self.node = name
+            self.node_changed.emit()
+
+    def jump(self, graph: str, node: str = "") -> None:
+        if graph in self._session.project.graphs:
+            self._session.go(Place("graph", graph))
+            if node in self._session.project.graphs[graph].nodes:
+                self.reveal.emit(node)
+
+    def enter(self, child: Child) -> None:
+        """Show one run of a subgraph."""
+        if self.review:
+            self.review.choose(child)
+            self.jump(child.graph)
+            self.case_changed.emit()
+
+    def overlay(self) -> Overlay | None:
+        if not self.review or self.graph not in self.review.traces:
+            return None
+        nodes = self.review.current(self.graph, self._session.project.graphs)
+        verdicts, path = (
+            {name: status for name, status in statuses.items() if name in nodes}
+            for statuses in (self.review.verdicts(self.graph), self.review.path(self.graph))
+        )
+        return Overlay(self.graph, nodes, verdicts, path)

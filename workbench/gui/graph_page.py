@@ -1,0 +1,85 @@
+"""The canvas with its heading, tools and notices."""
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QToolBar, QWidget
+
+from workbench.gui.canvas.canvas import Canvas
+from workbench.gui.focus import Focus
+from workbench.gui.session import Session
+from workbench.gui.widgets import ElidedLabel, action, column, label
+from workbench.nodes.settings import named_by
+
+
+class GraphPage(QWidget):
+    settings_wanted = Signal()
+
+    def __init__(self, session: Session, focus: Focus) -> None:
+        super().__init__()
+        self._session, self._focus = session, focus
+        self._callers: list[tuple[str, str, str]] = []
+        self.canvas = Canvas(session)
+        self._title, self._detail = label(tone="title"), ElidedLabel()
+        self.notice = label(
+            "Edited since this run: nodes that the edit affects show no value. Run again.", "notice", wrap=True
+        )
+        self.back = action(self, "Back to the Calling Graph", self._go_back, "Alt+Left", "arrow-left")
+        tools = QToolBar()
+        tools.setIconSize(QSize(18, 18))
+        tools.addAction(self.back)
+        tools.addWidget(self._title)
+        tools.addWidget(self._detail)
+        tools.addActions(
+            [self.canvas.actions_by_name[name] for name in ("add", "layout", "zoom_out", "zoom_in", "fit")]
+        )
+        self.setLayout(column(tools, self.canvas, self.notice))
+        self.setFocusProxy(self.canvas)
+
+        self.canvas.selection_changed.connect(self._selected)
+        self.canvas.node_activated.connect(self._activate)
+        focus.reveal.connect(self._reveal)
+        session.moved.connect(self._selected)
+        for signal in session.changed, session.moved, focus.case_changed:
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _selected(self) -> None:
+        names = self.canvas.selected() if self._focus.graph else []
+        self._focus.set_node(names[0] if len(names) == 1 else "")
+
+    def _reveal(self, name: str) -> None:
+        self.canvas.select([name], reveal=True)
+
+    def _activate(self, name: str) -> None:
+        graph = self._focus.graph
+        node = self._session.catalog.nodes(graph)[name].node
+        called = [inner for inner in named_by(node, "graph") if inner in self._session.project.graphs] if node else []
+        if not called:
+            self.settings_wanted.emit()
+            return
+        self._callers.append((graph, name, called[0]))
+        trace = self._focus.review.traces.get(graph, {}).get(name) if self._focus.review else None
+        if trace and len(trace.children) == 1:
+            self._focus.enter(trace.children[0])
+        self._focus.jump(called[0])
+
+    def _go_back(self) -> None:
+        if self._callers:
+            graph, node, _ = self._callers.pop()
+            self._focus.jump(graph, node)
+
+    def _refresh(self) -> None:
+        graph, review, overlay = self._focus.graph, self._focus.review, self._focus.overlay()
+        while self._callers and self._callers[-1][2] != graph:
+            self._callers.pop()
+        self.back.setVisible(bool(self._callers))
+        self.canvas.set_overlay(overlay)
+        if not graph:
+            return
+        self._title.setText(graph)
+        detail = self._session.project.graphs[graph].description
+        if review and overlay:
+            detail = f"case {review.result.id}" + (f", {review.labels[graph]}" if review.labels[graph] else "")
+        self._detail.set_text(detail)
+        nodes = self._session.catalog.nodes(graph)
+        working = {name for name, bound in nodes.items() if any(bound.ports)}
+        self.notice.setVisible(overlay is not None and bool(working - overlay.nodes.keys()))

@@ -1,0 +1,56 @@
+"""The project's problems, kept up to date as it is edited."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget
+
+from workbench.engine.problems import Problem
+from workbench.gui import theme
+from workbench.gui.focus import Focus
+from workbench.gui.session import Place, Session
+from workbench.gui.widgets import empty_state, tip
+from workbench.runs.checking import project_problems
+
+_PAUSE_MS = 120
+
+
+class ProblemsList(QStackedWidget):
+    def __init__(self, session: Session, focus: Focus) -> None:
+        super().__init__()
+        self._session, self._focus = session, focus
+        self.list = QListWidget()
+        self.list.setAccessibleName("Problems")
+        self.addWidget(empty_state("No problems. Anything that would stop a run is listed here as you edit."))
+        self.addWidget(self.list)
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._timer.timeout.connect(self.check)
+        session.changed.connect(self._timer.start)
+        session.problems_changed.connect(self._refresh)
+        self.list.itemClicked.connect(self._picked)
+        self.list.itemActivated.connect(self._picked)
+
+    def check(self) -> None:
+        self._timer.stop()
+        self._session.set_problems(project_problems(self._session.project, self._session.catalog))
+
+    def jump(self, problem: Problem) -> None:
+        if problem.graph:
+            self._focus.jump(problem.graph, problem.node)
+        elif problem.suite:
+            self._session.go(Place("suite", problem.suite))
+
+    def _picked(self, item: QListWidgetItem) -> None:
+        self.jump(self._session.problems[self.list.row(item)])
+
+    def _refresh(self) -> None:
+        self.list.clear()
+        for problem in self._session.problems:
+            icon = (
+                theme.icon("alert-circle", "fail")
+                if problem.severity == "error"
+                else theme.icon("alert-outline", "error")
+            )
+            where = " › ".join(filter(None, (problem.graph, problem.node, problem.suite))) or "Project"
+            QListWidgetItem(icon, f"{where}:  {problem.message}", self.list).setToolTip(
+                tip(f"{problem.severity}: {problem}")
+            )
+        self.setCurrentIndex(int(bool(self._session.problems)))

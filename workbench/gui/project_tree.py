@@ -1,0 +1,134 @@
+"""The project's suites and graphs."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QToolBar, QTreeWidget, QTreeWidgetItem, QWidget
+
+from workbench.document import edits
+from workbench.document.model import Graph, Suite
+from workbench.engine import editing
+from workbench.gui import theme
+from workbench.gui.session import Place, Session
+from workbench.gui.widgets import action, column, tip
+
+_ICONS = {"suite": "table-check", "graph": "graph-outline"}
+
+
+class ProjectTree(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.items: dict[Place, QTreeWidgetItem] = {}
+        self.tree = QTreeWidget()
+        self.tree.setHeaderHidden(True)
+        self.tree.setRootIsDecorated(False)
+        self.tree.setItemsExpandable(False)
+        self.tree.setIndentation(10)
+        self.tree.setAccessibleName("Suites and graphs")
+        self.new_actions = [
+            action(self, "New Suite", self._new_suite, icon="table-plus"),
+            action(
+                self,
+                "New Validator",
+                lambda: self._new_graph("validator", editing.new_validator()),
+                icon="flag-plus-outline",
+            ),
+            action(
+                self, "New Graph", lambda: self._new_graph("graph", editing.new_graph()), icon="shape-rectangle-plus"
+            ),
+        ]
+        own = [
+            action(self, "Rename", self._start_renaming, "F2", "pencil-outline"),
+            action(self, "Duplicate", self._duplicate, "Ctrl+D", "content-duplicate"),
+            action(self, "Delete", self._delete, QKeySequence.StandardKey.Delete, "trash-can-outline"),
+        ]
+        for item in own:
+            item.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.tree.addActions([*own, *self.new_actions])
+        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        tools = QToolBar()
+        tools.setIconSize(QSize(18, 18))
+        tools.addActions(self.new_actions)
+        self.setLayout(column(tools, self.tree))
+        self.setFocusProxy(self.tree)
+
+        self.tree.currentItemChanged.connect(self._picked)
+        # Queued, because a rename rebuilds the items while their editor is still closing.
+        self.tree.itemChanged.connect(self._renamed, Qt.ConnectionType.QueuedConnection)
+        for signal in session.changed, session.moved, session.problems_changed:
+            signal.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        project = self._session.project
+        places = [
+            *(Place("suite", name) for name in project.suites),
+            *(Place("graph", name) for name in project.graphs),
+        ]
+        self.tree.blockSignals(True)
+        if places != list(self.items) or any(item.text(0) != place.name for place, item in self.items.items()):
+            self._rebuild(places)
+        broken = {
+            Place("graph", problem.graph) if problem.graph else Place("suite", problem.suite)
+            for problem in self._session.problems
+            if problem.severity == "error"
+        }
+        for place, item in self.items.items():
+            item.setIcon(
+                0, theme.icon("alert-circle-outline", "fail") if place in broken else theme.icon(_ICONS[place.kind])
+            )
+        if current := self.items.get(self._session.place):
+            self.tree.setCurrentItem(current)
+        self.tree.blockSignals(False)
+
+    def _rebuild(self, places: list[Place]) -> None:
+        self.tree.clear()
+        groups = {kind: QTreeWidgetItem(self.tree, [f"{kind.capitalize()}s"]) for kind in _ICONS}
+        self.items = {place: QTreeWidgetItem(groups[place.kind], [place.name]) for place in places}
+        for group in groups.values():
+            group.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            group.setForeground(0, theme.color("skipped"))
+        for place, item in self.items.items():
+            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            item.setToolTip(0, tip(place.name))
+        self.tree.expandAll()
+
+    def _picked(self, item: QTreeWidgetItem | None) -> None:
+        if place := next((place for place, known in self.items.items() if known is item), None):
+            self._session.go(place)
+
+    def _start_renaming(self) -> None:
+        if item := self.items.get(self._session.place):
+            self.tree.editItem(item)
+
+    def _renamed(self) -> None:
+        for (kind, old), item in self.items.items():
+            if (new := item.text(0).strip()) != old:
+                rename = editing.rename_graph if kind == "graph" else edits.rename_suite
+                self._session.edit(f"Rename {old}", partial(rename, old=old, new=new), then=Place(kind, new))
+                break
+        self._refresh()
+
+    def _new_graph(self, wanted: str, graph: Graph) -> None:
+        name = edits.free_name(wanted, self._session.project.graphs)
+        self._session.edit(f"Add {name}", partial(edits.put_graph, name=name, graph=graph), then=Place("graph", name))
+
+    def _new_suite(self, wanted: str = "suite", suite: Suite | None = None) -> None:
+        project, place = self._session.project, self._session.place
+        name = edits.free_name(wanted, project.suites)
+        suite = suite or Suite(place.name if place.kind == "graph" else next(iter(project.graphs), ""))
+        self._session.edit(f"Add {name}", partial(edits.put_suite, name=name, suite=suite), then=Place("suite", name))
+
+    def _duplicate(self) -> None:
+        project, (kind, name) = self._session.project, self._session.place
+        if kind == "graph":
+            self._new_graph(name, project.graphs[name])
+        elif kind == "suite":
+            self._new_suite(name, project.suites[name])
+
+    def _delete(self) -> None:
+        kind, name = self._session.place
+        self._session.edit(
+            f"Delete {name}", partial(edits.remove_graph if kind == "graph" else edits.remove_suite, name=name)
+        )

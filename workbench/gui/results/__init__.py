@@ -1,0 +1,1 @@
+"""The results of a run: the table, and the inspector."""

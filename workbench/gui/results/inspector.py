@@ -1,0 +1,138 @@
+"""The selected node and the selected case, in full."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QUrl
+from PySide6.QtGui import QTextOption
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser
+
+from workbench.document.case import Part, part_value
+from workbench.document.values import Json, to_text
+from workbench.engine.trace import NodeTrace
+from workbench.gui.focus import Focus
+from workbench.gui.results.page import Link, Page
+from workbench.gui.session import Session
+from workbench.gui.widgets import column
+from workbench.models.base import ModelCall
+from workbench.nodes.base import Halt
+from workbench.runs.review import Review
+
+_STATES = {
+    "ok": ("pass", "ran"),
+    "error": ("error", "error"),
+    "blocked": ("skipped", "stopped by an error upstream"),
+    "skipped": ("skipped", "not taken"),
+}
+_RUNS_LISTED = 200
+
+
+class Inspector(QTextBrowser):
+    def __init__(self, session: Session, focus: Focus) -> None:
+        super().__init__()
+        self._focus = focus
+        self._links: list[Link] = []
+        self._html = ""
+        self.setAccessibleName("Inspector")
+        self.setOpenLinks(False)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.document().setDocumentMargin(10)
+        self.anchorClicked.connect(self._follow)
+        for signal in focus.case_changed, focus.node_changed, session.moved, session.changed:
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._refresh()
+
+    def _follow(self, url: QUrl) -> None:
+        self._links[int(url.toString())]()
+
+    def _refresh(self) -> None:
+        page, review, node = Page(self._show_whole), self._focus.review, self._focus.node
+        if review is None:
+            page.text("Run a suite and select a case in Results. Then select a node to see its values.", "muted")
+        else:
+            if node and (overlay := self._focus.overlay()) and node in overlay.nodes:
+                self._node(page, review, node, overlay.nodes[node], overlay.verdicts.get(node))
+                page.heading("The case")
+            self._case(page, review)
+        self._links = page.links
+        if page.html != self._html:
+            self._html = page.html
+            self.setHtml(page.html)
+
+    def _node(self, page: Page, review: Review, name: str, trace: NodeTrace, verdict: str | None) -> None:
+        status, words = _STATES[trace.state]
+        if trace.state == "ok" and next(iter(trace.outputs.values())) is False:
+            status = "fail"
+        time = f" in {_duration(trace.seconds)}" if trace.state in ("ok", "error") and trace.seconds else ""
+        page.verdict(verdict or status, name, verdict or words + time, bold=True)
+        reasons = [check.reason for check in review.result.checks if verdict and check.name == name]
+        if message := "".join(reasons) or trace.message:
+            page.text(message)
+        for heading, values in ("Out", {} if verdict or trace.message else trace.outputs), ("In", trace.inputs):
+            if values:
+                page.heading(heading)
+            for port, value in values.items():
+                page.value(port, _shown(value))
+        for call in trace.calls:
+            _call(page, call)
+        if trace.children:
+            page.heading("Runs of the graph")
+            statuses = [(review.status_of(child), child) for child in trace.children]
+            if len(statuses) > _RUNS_LISTED:
+                page.text(f"The first {_RUNS_LISTED} of {len(statuses)}, those that did not pass first.", "muted")
+                statuses.sort(key=lambda pair: pair[0] == "pass")
+            for status, child in statuses[:_RUNS_LISTED]:
+                page.verdict(status, child.label, link=partial(self._focus.enter, child))
+
+    def _case(self, page: Page, review: Review) -> None:
+        result, evidence = review.result, review.evidence
+        page.verdict(result.status, f"Case {result.id}", result.status, bold=True)
+        if result.reason:
+            page.text(result.reason)
+        texts = _part(evidence.output), _part(evidence.case.expected)
+        page.side_by_side(("Output", "Expected"), texts, mark=result.status != "pass")
+        for check in () if result.reason else result.checks:
+            jump = partial(self._focus.jump, review.suite.validator, check.name)
+            page.verdict(check.status, check.name, check.status, jump)
+            if check.reason:
+                page.text(check.reason, indent=16)
+        page.value("Input", _part(evidence.case.input))
+        if target := review.suite.target_graph:
+            page.verdict("pass" if evidence.validator else "error", target, "target", partial(self._focus.jump, target))
+
+    def _show_whole(self, text: str) -> None:
+        dialog = QDialog(self)
+        dialog.setWindowTitle("Whole value")
+        dialog.setLayout(column(QPlainTextEdit(text, readOnly=True), margin=8))
+        dialog.resize(800, 600)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.show()
+
+
+def _call(page: Page, call: ModelCall) -> None:
+    page.heading(f"Call to {call.model}")
+    if call.input_tokens is not None:
+        page.text(f"{call.input_tokens} tokens in, {call.output_tokens} out", "muted")
+    for message in call.messages:
+        page.value(f"Prompt: {message.role}", message.content)
+    page.value("Raw reply", call.raw or "(none)")
+
+
+def _shown(value: Json) -> str:
+    if isinstance(value, Halt):
+        return f"({'not taken' if value.cause == 'skipped' else 'error'}) {value}"
+    return to_text(value, indent=2) or "(empty text)"
+
+
+def _part(part: Part) -> str:
+    return "(none)" if part is None else _shown(part_value(part))
+
+
+def _duration(seconds: float) -> str:
+    if seconds >= 1:
+        return f"{seconds:.2f} s"
+    return f"{seconds * 1e3:.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.0f} µs"

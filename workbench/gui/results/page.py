@@ -1,0 +1,80 @@
+"""Builds the inspector's rich text. Every piece of text passes through `escape` here."""
+
+import re
+from collections.abc import Callable
+from difflib import SequenceMatcher
+from html import escape
+
+from workbench.gui import theme
+
+_SHOWN = 5_000
+_MOST_WORDS_MARKED = 1_000
+_MARKS = {"pass": "✓", "fail": "✕", "error": "!", "skipped": "–"}
+
+Link = Callable[[], None]
+
+
+class Page:
+    def __init__(self, show_whole: Callable[[str], None]) -> None:
+        self._parts: list[str] = []
+        self._show_whole = show_whole
+        self.links: list[Link] = []
+
+    @property
+    def html(self) -> str:
+        return "".join(self._parts)
+
+    def verdict(self, status: str, title: str, note: str = "", link: Link | None = None, bold: bool = False) -> None:
+        name = self._link(title, link) if link else f"<b>{escape(title)}</b>" if bold else escape(title)
+        mark = _colored(f"{_MARKS[status]} ", status)
+        self._parts.append(f'<p style="margin: 5px 0 0 0"><b>{mark}</b>{name} &nbsp;{_colored(note, "muted")}</p>')
+
+    def heading(self, text: str) -> None:
+        self._parts.append(f'<p style="margin: 12px 0 0 0; font-weight: 600">{escape(text)}</p>')
+
+    def text(self, text: str, tone: str = "text", indent: int = 0) -> None:
+        style = f"margin: 2px 0 0 {indent}px; white-space: pre-wrap; color: {theme.color(tone).name()}"
+        self._parts.append(f'<p style="{style}">{escape(text[:_SHOWN])}{self._rest(text)}</p>')
+
+    def value(self, name: str, text: str) -> None:
+        self._boxes({name: escape(text[:_SHOWN]) + self._rest(text)})
+
+    def side_by_side(self, names: tuple[str, str], texts: tuple[str, str], mark: bool) -> None:
+        """With `mark`, the words that differ are highlighted where the texts are mostly alike."""
+        shown = _marked(texts[0][:_SHOWN], texts[1][:_SHOWN]) if mark else [escape(text[:_SHOWN]) for text in texts]
+        self._boxes({name: html + self._rest(text) for name, html, text in zip(names, shown, texts, strict=True)})
+
+    def _boxes(self, boxes: dict[str, str]) -> None:
+        width, fill = 100 // len(boxes), theme.color("window").name()
+        names = "".join(f'<td width="{width}%">{_colored(name, "muted")}</td>' for name in boxes)
+        box = f'<td bgcolor="{fill}" style="padding: 5px; white-space: pre-wrap">'
+        cells = "".join(f"{box}{html}</td>" for html in boxes.values())
+        self._parts.append(f'<table width="100%" style="margin-top: 3px"><tr>{names}</tr><tr>{cells}</tr></table>')
+
+    def _rest(self, text: str) -> str:
+        if len(text) <= _SHOWN:
+            return ""
+        return "… " + self._link(f"Show all {len(text):,} characters", lambda: self._show_whole(text))
+
+    def _link(self, text: str, link: Link) -> str:
+        self.links.append(link)
+        style = f"text-decoration: none; color: {theme.color('accent').name()}"
+        return f'<a href="{len(self.links) - 1}" style="{style}">{escape(text)}</a>'
+
+
+def _colored(text: str, tone: str) -> str:
+    return f'<span style="color: {theme.color(tone).name()}">{escape(text)}</span>'
+
+
+def _marked(a: str, b: str) -> list[str]:
+    words = [re.findall(r"\w+|\W", text) for text in (a, b)]
+    matcher = SequenceMatcher(None, words[0], words[1], autojunk=False)
+    if max(map(len, words)) > _MOST_WORDS_MARKED or matcher.ratio() < 0.6:
+        return [escape(a), escape(b)]
+    sides = ["", ""]
+    for change, *ends in matcher.get_opcodes():
+        for side, tone in enumerate(("fail", "pass")):
+            text = escape("".join(words[side][ends[2 * side] : ends[2 * side + 1]]))
+            style = f"background: {theme.color(f'{tone}_fill').name()}; color: {theme.color(tone).name()}"
+            sides[side] += text if change == "equal" else f'<b style="{style}">{text}</b>'
+    return sides

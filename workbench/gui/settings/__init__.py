@@ -1,0 +1,1 @@
+"""The form for the selected node, generated from its type."""

@@ -1,0 +1,172 @@
+"""One editor for each kind of setting."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+from msgspec import UNSET, inspect
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+
+from workbench.document.errors import EditError
+from workbench.document.values import Json, parse_json, same, spelled_number, to_json, to_text
+from workbench.gui import theme
+from workbench.gui.session import Session
+from workbench.gui.widgets import Choice, column, label, restyle, tip
+from workbench.nodes.settings import Setting
+
+
+class _Spelling(NamedTuple):
+    write: Callable[[Json], str]
+    read: Callable[[str], Json]
+    hint: str = ""
+
+
+def _read_number(text: str) -> Json:
+    text = text.strip()
+    number = spelled_number(f"0{text}" if text.startswith(".") else text.removesuffix("."))
+    if text and number is None:
+        raise EditError("Type a number, with a dot for decimals.")
+    return number if text else UNSET
+
+
+def _read_any(text: str) -> Json:
+    try:
+        return parse_json(text)
+    except ValueError as error:
+        if text.lstrip().startswith(("{", "[")):
+            raise EditError(f"Not JSON yet: {error}. To mean it as text, put it in double quotes.") from None
+        return text or UNSET
+
+
+def _write_any(value: Json) -> str:
+    with suppress(EditError):
+        if isinstance(value, str) and _read_any(value) in (value, UNSET):
+            return value
+    return to_json(value, indent=2 * (len(to_json(value)) > 40))
+
+
+_TEXT = _Spelling(to_text, str)
+_NUMBER = _Spelling(lambda value: "" if value is None else to_text(value), _read_number)
+_ANY = _Spelling(_write_any, _read_any, "Text or JSON")
+_LINES = _Spelling(
+    lambda value: "\n".join(map(to_text, value)) if isinstance(value, list) else to_text(value),
+    lambda text: [line.strip() for line in text.split("\n") if line.strip()],
+    "One on each line",
+)
+
+
+class Editor(QWidget):
+    """Emits `edited` with a function that reads the value, which raises EditError while it is not a valid one."""
+
+    edited = Signal(object)
+
+    def __init__(self, setting: Setting, field: QWidget, captioned: bool = True) -> None:
+        super().__init__()
+        self.setting, self.field = setting, field
+        self.fault = label(tone="fail", wrap=True)
+        heading = [label(title_of(setting), "muted")] if captioned else []
+        self.setLayout(column(*heading, field, self.fault, spacing=3))
+        self.setToolTip(tip(setting.doc))
+        field.setObjectName(setting.name)
+        field.setAccessibleName(title_of(setting))
+        field.setAccessibleDescription(setting.doc)
+        self.setFocusProxy(field)
+        self.show_fault("")
+
+    def show_value(self, value: Json) -> None:
+        """UNSET stands for the default."""
+        self._show(self._default() if value is UNSET else value)
+
+    def show_fault(self, fault: str) -> None:
+        self.fault.setText(fault)
+        self.fault.setVisible(bool(fault))
+        restyle(self.field, "invalid", bool(fault))
+
+    def _default(self) -> Json:
+        return UNSET if self.setting.default is UNSET else msgspec.json.decode(to_json(self.setting.default))
+
+    def _show(self, value: Json) -> None:
+        raise NotImplementedError
+
+
+class _Flag(Editor):
+    def __init__(self, setting: Setting) -> None:
+        self._box = QCheckBox(title_of(setting))
+        super().__init__(setting, self._box, captioned=False)
+        self._box.clicked.connect(lambda checked: self.edited.emit(lambda: checked))
+
+    def _show(self, value: Json) -> None:
+        self._box.setChecked(value is True)
+
+
+class _Pick(Editor):
+    def __init__(self, setting: Setting, names: Callable[[], Iterable[str]]) -> None:
+        self._choice, self._names = Choice(setting.name), names
+        super().__init__(setting, self._choice)
+        self._choice.chosen.connect(lambda value: self.edited.emit(lambda: value))
+
+    def _show(self, value: Json) -> None:
+        self._choice.offer_names(self._names(), to_text(value))
+
+
+class _Typed(Editor):
+    def __init__(self, setting: Setting, spelling: _Spelling, lines: int) -> None:
+        self._spelling, self._shown = spelling, object()
+        self._box = QPlainTextEdit() if lines > 1 else QLineEdit()
+        super().__init__(setting, self._box)
+        self._box.setPlaceholderText(spelling.hint)
+        if isinstance(self._box, QPlainTextEdit):
+            self._box.setTabChangesFocus(True)
+            self._box.setFont(theme.fixed_font() if spelling is _ANY else self.font())
+            self._box.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 18)
+        self._box.textChanged.connect(self._typed)
+
+    def _typed(self) -> None:
+        self.edited.emit(self._read)
+
+    def _read(self) -> Json:
+        if isinstance(self._box, QLineEdit):
+            value = self._spelling.read(self._box.text())
+        else:
+            # toPlainText() would turn no-break spaces into spaces.
+            value = self._spelling.read(self._box.document().toRawText().replace("\u2029", "\n"))
+        self._shown = self._default() if value is UNSET else value
+        return value
+
+    def _show(self, value: Json) -> None:
+        # Rewriting what the user has just typed would move the cursor.
+        if same(value, self._shown):
+            return
+        self._shown, text = value, "" if value is UNSET else self._spelling.write(value)
+        self._box.blockSignals(True)
+        if isinstance(self._box, QLineEdit):
+            self._box.setText(text)
+        else:
+            self._box.setPlainText(text)
+        self._box.blockSignals(False)
+        self.show_fault("")
+
+
+def title_of(setting: Setting) -> str:
+    return setting.name.replace("_", " ").capitalize()
+
+
+def editor_for(setting: Setting, session: Session) -> Editor:
+    info = inspect.type_info(setting.type)
+    info = info.type if isinstance(info, inspect.Metadata) else info
+    if setting.editor in ("graph", "role"):
+        return _Pick(setting, lambda: session.project.graphs if setting.editor == "graph" else session.project.models)
+    match info:
+        case inspect.BoolType():
+            return _Flag(setting)
+        case inspect.LiteralType(values):
+            return _Pick(setting, lambda: map(str, values))
+        case inspect.StrType():
+            return _Typed(setting, _TEXT, 5 if setting.editor == "text" else 1)
+        case inspect.IntType() | inspect.FloatType() | inspect.UnionType((inspect.IntType() | inspect.FloatType(), _)):
+            return _Typed(setting, _NUMBER, 1)
+        case inspect.VarTupleType(inspect.StrType()):
+            return _Typed(setting, _LINES, 3)
+    return _Typed(setting, _ANY, 8 if setting.editor == "text" else 2)

@@ -1,0 +1,143 @@
+"""The settings panel: a form for the selected node, or for the graph when no node is."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from inspect import getdoc
+
+from msgspec import UNSET
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QPushButton, QScrollArea, QWidget
+
+from workbench.document import edits
+from workbench.document.errors import EditError
+from workbench.document.model import Project
+from workbench.document.values import Json
+from workbench.engine import editing
+from workbench.gui.focus import Focus
+from workbench.gui.session import Session
+from workbench.gui.settings.editors import Editor, editor_for
+from workbench.gui.settings.wiring import Wiring
+from workbench.gui.widgets import column, label, tip
+from workbench.nodes.settings import Setting, settings_of
+
+
+class SettingsPanel(QScrollArea):
+    def __init__(self, session: Session, focus: Focus) -> None:
+        super().__init__()
+        self._session, self._focus = session, focus
+        self._key: object = None
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for signal in session.changed, session.moved, session.problems_changed, focus.node_changed:
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def start_editing(self) -> None:
+        if isinstance(form := self.widget(), NodeForm):
+            form.first_field.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _refresh(self) -> None:
+        place, graph = self._session.place, self._session.project.graphs.get(self._focus.graph)
+        node = graph.nodes.get(self._focus.node) if graph else None
+        key = place, node and (self._focus.node, node.type)
+        if key != self._key:
+            self._key = key
+            # The old form may be the one whose signal is being handled.
+            if old := self.takeWidget():
+                old.deleteLater()
+            self.setWidget(NodeForm(self._session, self._focus) if node else PlaceForm(self._session))
+        if isinstance(form := self.widget(), NodeForm | PlaceForm):
+            form.refresh()
+
+
+class PlaceForm(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._place = session, session.place
+        self._editor = editor_for(Setting("description", str, "", "What it is for.", "text"), session)
+        self._editor.edited.connect(self._describe)
+        hint = "Select a node on the canvas to change its settings." if self._place.kind == "graph" else ""
+        self.setLayout(column(label(hint, "muted", wrap=True), self._editor, None, margin=10, spacing=8))
+        self._editor.setVisible(self._place.kind != "none")
+
+    def refresh(self) -> None:
+        project, (kind, name) = self._session.project, self._place
+        if kind != "none":
+            self._editor.show_value((project.graphs[name] if kind == "graph" else project.suites[name]).description)
+
+    def _describe(self, read: Callable[[], Json]) -> None:
+        kind, name = self._place
+
+        def change(project: Project) -> Project:
+            if kind == "graph":
+                return edits.put_graph(project, name, replace(project.graphs[name], description=read()))
+            return edits.put_suite(project, name, replace(project.suites[name], description=read()))
+
+        self._session.edit(f"Describe {name}", change, merge=(self._place, "description"))
+
+
+class NodeForm(QWidget):
+    def __init__(self, session: Session, focus: Focus) -> None:
+        super().__init__()
+        self._session, self._focus, self._graph, self._node = session, focus, focus.graph, focus.node
+        node = session.catalog.nodes(self._graph)[self._node].node
+        self._known = {item.name for item in settings_of(type(node))} if node else None
+        self._name = QLineEdit(self._node)
+        self._name.setObjectName("name")
+        self._name.setAccessibleName("Name")
+        self._name.editingFinished.connect(self._rename)
+        paragraphs = [" ".join(part.replace("`", "").split()) for part in (getdoc(node) or "").split("\n\n")]
+        about = label(f"{node.spec.title}: {paragraphs[0]}" if node else "", "muted", wrap=True)
+        about.setToolTip(tip("\n\n".join(paragraphs)))
+        self._problems = label(tone="fail", wrap=True)
+        self._tidy = QPushButton("Remove Unknown Settings")
+        self._tidy.clicked.connect(self._remove_unknown)
+        self._editors = [editor_for(item, session) for item in settings_of(type(node))] if node else []
+        for editor in self._editors:
+            editor.edited.connect(partial(self._set, editor))
+        self._wiring = Wiring(session, self._graph, self._node)
+        self.first_field: QWidget = self._editors[0] if self._editors else self._name
+        parts = self._name, about, *self._editors, self._wiring, self._problems, self._tidy
+        self.setLayout(column(*parts, None, margin=10, spacing=8))
+
+    def refresh(self) -> None:
+        settings = self._session.project.graphs[self._graph].nodes[self._node].settings
+        for editor in self._editors:
+            editor.show_value(settings.get(editor.setting.name, UNSET))
+        self._wiring.refresh()
+        found = [
+            item.message for item in self._session.problems if (item.graph, item.node) == (self._graph, self._node)
+        ]
+        self._problems.setText("\n".join(found))
+        self._problems.setVisible(bool(found))
+        self._tidy.setVisible(self._known is not None and bool(settings.keys() - self._known))
+
+    def _set(self, editor: Editor, read: Callable[[], Json]) -> None:
+        key = editor.setting.name
+        try:
+            changed = editing.set_setting(self._session.project, self._graph, self._node, key, read())
+        except EditError as error:
+            editor.show_fault(str(error))
+            return
+        editor.show_fault("")
+        self._session.edit(f"Change {key} of {self._node}", lambda _: changed, merge=(self._graph, self._node, key))
+
+    def _rename(self) -> None:
+        name, graph = self._name.text().strip(), self._session.project.graphs.get(self._graph)
+        if name == self._node or graph is None or self._node not in graph.nodes:
+            return
+        # Replacing this form takes its focus away, which would finish the edit a second time.
+        self._name.setText(self._node)
+        selected = self._focus.node == self._node
+        rename = partial(editing.rename_node, graph=self._graph, old=self._node, new=name)
+        if self._session.edit(f"Rename {self._node}", rename) and selected:
+            self._focus.reveal.emit(name)
+
+    def _remove_unknown(self) -> None:
+        graph = self._session.project.graphs[self._graph]
+        node = graph.nodes[self._node]
+        kept = edits.without(node.settings, node.settings.keys() - (self._known or set()))
+        graph = edits.put_node(graph, self._node, replace(node, settings=kept))
+        self._session.edit("Remove unknown settings", lambda project: edits.put_graph(project, self._graph, graph))

@@ -1,0 +1,1 @@
+"""A suite: its target, its validator and its cases."""

@@ -1,0 +1,172 @@
+"""The main window: it places the panels and connects them."""
+
+from PySide6.QtCore import QByteArray, QSettings, Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidget, QWidget
+
+from workbench.document.errors import WorkbenchError
+from workbench.engine.problems import CannotRun
+from workbench.gui.canvas.palette import Palette
+from workbench.gui.focus import Focus
+from workbench.gui.graph_page import GraphPage
+from workbench.gui.menus import build_menus
+from workbench.gui.problems_list import ProblemsList
+from workbench.gui.project_files import ProjectFiles
+from workbench.gui.project_tree import ProjectTree
+from workbench.gui.results.inspector import Inspector
+from workbench.gui.results.panel import ResultsPanel
+from workbench.gui.run_bar import RunBar
+from workbench.gui.running import Runner
+from workbench.gui.session import Session
+from workbench.gui.settings.form import SettingsPanel
+from workbench.gui.suites.page import SuitePage
+from workbench.gui.widgets import ask, empty_state
+
+Area = Qt.DockWidgetArea
+_MESSAGE_MS = 10_000
+
+
+class Window(QMainWindow):
+    def __init__(self, preferences: QSettings) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.session = session = Session(self)
+        self.runner, self.focus = Runner(self), Focus(session)
+        self.files = ProjectFiles(self, session, preferences)
+        self.graph_page, self.suite_page = GraphPage(session, self.focus), SuitePage(session, self.files)
+        self.tree, self.node_palette = ProjectTree(session), Palette()
+        self.settings, self.inspector = SettingsPanel(session, self.focus), Inspector(session, self.focus)
+        self.results, self.problems = ResultsPanel(session, self.runner, self.focus), ProblemsList(session, self.focus)
+        self.run_bar = RunBar(session, self.runner, self.focus, self.suite_page.selected_rows)
+
+        nothing = empty_state(
+            "Nothing is open. Choose File › New Project or File › Open, or add a validator from Edit."
+        )
+        self._pages: dict[str, QWidget] = {"none": nothing, "graph": self.graph_page, "suite": self.suite_page}
+        self._editor = QStackedWidget()
+        for page in self._pages.values():
+            self._editor.addWidget(page)
+        self.setCentralWidget(self._editor)
+        self.addToolBar(self.run_bar)
+        panels: dict[str, QWidget] = {
+            "Project": self.tree,
+            "Nodes": self.node_palette,
+            "Settings": self.settings,
+            "Inspector": self.inspector,
+            "Results": self.results,
+            "Problems": self.problems,
+        }
+        self.docks = {name: self._dock(name, panel) for name, panel in panels.items()}
+        build_menus(self)
+        self._restore_layout()
+        self._connect()
+        self._show_place()
+
+    def arrange_panels(self) -> None:
+        docks = self.docks
+        self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
+        self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
+        self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        areas = {"Project": Area.LeftDockWidgetArea, "Nodes": Area.LeftDockWidgetArea}
+        areas |= {"Settings": Area.RightDockWidgetArea, "Inspector": Area.RightDockWidgetArea}
+        for name, dock in docks.items():
+            dock.setFloating(False)
+            self.addDockWidget(areas.get(name, Area.BottomDockWidgetArea), dock)
+            dock.show()
+        self.tabifyDockWidget(docks["Results"], docks["Problems"])
+        docks["Results"].raise_()
+        self.resizeDocks(
+            [docks["Project"], docks["Settings"]], [190, self.width() * 23 // 100], Qt.Orientation.Horizontal
+        )
+        shares = {"Project": 34, "Nodes": 66, "Settings": 45, "Inspector": 55, "Results": 29}
+        heights = [self.height() * share // 100 for share in shares.values()]
+        self.resizeDocks([docks[name] for name in shares], heights, Qt.Orientation.Vertical)
+
+    def show_panel(self, dock: QDockWidget) -> None:
+        dock.show()
+        dock.raise_()
+        panel = dock.widget()
+        if panel is self.settings:
+            self.settings.start_editing()
+        elif panel:
+            panel.setFocus()
+
+    def focus_editor(self) -> None:
+        self._pages[self.session.place.kind].setFocus()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_close():
+            event.ignore()
+            return
+        self.runner.clear()
+        self.preferences.setValue("geometry", self.saveGeometry())
+        self.preferences.setValue("panels", self.saveState())
+
+    def _dock(self, name: str, panel: QWidget) -> QDockWidget:
+        dock = QDockWidget(name, self)
+        dock.setObjectName(name)
+        dock.setWidget(panel)
+        dock.setFeatures(
+            QDockWidget.DockWidgetFeature.DockWidgetMovable | QDockWidget.DockWidgetFeature.DockWidgetClosable
+        )
+        if panel in (self.results, self.problems):
+            # Their tabs already name them.
+            dock.setTitleBarWidget(QWidget())
+        return dock
+
+    def _restore_layout(self) -> None:
+        geometry, panels = self.preferences.value("geometry"), self.preferences.value("panels")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableSize()
+            self.resize(min(1560, room.width()), min(940, room.height() - 30))
+        self.arrange_panels()
+        if isinstance(panels, QByteArray):
+            self.restoreState(panels)
+
+    def _connect(self) -> None:
+        session = self.session
+        for signal in session.moved, session.changed, session.undo_stack.cleanChanged:
+            signal.connect(self._show_place)
+        session.opened.connect(self.runner.clear)
+        session.opened.connect(self.focus_editor)
+        session.refused.connect(self._say)
+        session.problems_changed.connect(self._count_problems)
+        self.files.saved.connect(lambda: self._say(f"Saved {session.project.path}"))
+        self.node_palette.chosen.connect(self.graph_page.canvas.add_node)
+        self.graph_page.settings_wanted.connect(lambda: self.show_panel(self.docks["Settings"]))
+        self.runner.run_changed.connect(self._show_results)
+        self.runner.failed.connect(self._explain_failure)
+        self.statusBar().setSizeGripEnabled(False)
+
+    def _show_place(self) -> None:
+        self._editor.setCurrentWidget(self._pages[self.session.place.kind])
+        self.node_palette.setEnabled(self.session.place.kind == "graph")
+        self.setWindowTitle(f"{self.session.project.name}[*] – Validation Workbench")
+        self.setWindowModified(not self.session.undo_stack.isClean())
+
+    def _count_problems(self) -> None:
+        count = len(self.session.problems)
+        self.docks["Problems"].setWindowTitle(f"Problems ({count})" if count else "Problems")
+
+    def _show_results(self) -> None:
+        if self.runner.run:
+            self.statusBar().clearMessage()
+            self.docks["Results"].show()
+            self.docks["Results"].raise_()
+
+    def _explain_failure(self, error: WorkbenchError) -> None:
+        if not isinstance(error, CannotRun):
+            ask(self, "The run could not go on.", str(error))
+            return
+        self.problems.check()
+        # What is only a warning while editing, such as a missing key, is an error now.
+        blocking = {(item.graph, item.node, item.message) for item in error.problems}
+        rest = [item for item in self.session.problems if (item.graph, item.node, item.message) not in blocking]
+        self.session.set_problems([*error.problems, *rest])
+        self.problems.jump(error.problems[0])
+        self.docks["Problems"].show()
+        self.docks["Problems"].raise_()
+        self._say(f"Nothing was run. {error.problems[0].message}")
+
+    def _say(self, text: str) -> None:
+        self.statusBar().showMessage(" ".join(text.split()), _MESSAGE_MS)
