@@ -12,7 +12,7 @@ from workbench.document.yaml_reader import Entry, Keys, Tree, read_yaml
 from workbench.document.yaml_writer import SHORT_LINE, Writer, inline, key_text, scalar
 
 _COMMENT = re.compile(r"[ \t]+#[^\r\n]*")
-_COMMA = re.compile(r"((?:\s|#[^\n]*)*+),")
+_COMMA = re.compile(r"((?>(?:\s|#[^\n]*)*)),")
 _MARGIN = re.compile(r"\n( +)\S")
 _OPENING = re.compile(r"(?:[&!]\S*\s+)*[\[{]")
 

@@ -25,7 +25,7 @@ _WORDS: dict[str, Json] = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _TAGGED = {"null": (type(None),), "bool": (bool,), "int": (int,), "float": (int, float)}
-_INDICATOR = re.compile(r"(?:\s|#[^\r\n]*)*+[-:]")
+_INDICATOR = re.compile(r"(?>(?:\s|#[^\r\n]*)*)[-:]")
 _BREAK = re.compile(r"\r\n?|\n")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HINTS = {
