@@ -8,6 +8,10 @@ graphs:
   exact reply:
     description: Three checks that need no model.
     nodes:
+      about:
+        type: comment
+        text: Each Output on the right is one check. Run the suite, then select a failed case to see which node failed it.
+        width: 440
       output: {type: input, kind: object}
       expectedOutput: {type: input, kind: object}
       # A plain text in a case is found under `value`, which is the default path.
@@ -41,6 +45,10 @@ graphs:
   judged reply:
     description: One Yes/No call a case.
     nodes:
+      about:
+        type: comment
+        text: A model judges whether the reply says the same as the expected one, in any words. It needs an API key.
+        width: 440
       output: {type: input, kind: object}
       expectedOutput: {type: input, kind: object}
       reply:
@@ -67,13 +75,22 @@ suites:
 
 layout:
   exact reply:
-    output: [0, 130]
+    about: [0, -140]
+    output: [0, 160]
     expectedOutput: [0, 0]
-    reply: [240, 130]
-    expected reply: [240, 0]
-    same text: [490, -20]
-    find shipped: [490, 120]
-    find order number: [490, 260]
-    equals expected: [740, -20]
-    says shipped: [740, 120]
-    has order number: [740, 260]
+    reply: [250, 160]
+    expected reply: [250, 0]
+    same text: [500, 0]
+    find shipped: [500, 160]
+    find order number: [500, 320]
+    equals expected: [750, 0]
+    says shipped: [750, 160]
+    has order number: [750, 320]
+  judged reply:
+    about: [0, -140]
+    output: [0, 0]
+    expectedOutput: [0, 160]
+    reply: [250, 0]
+    expected reply: [250, 160]
+    judge: [500, 60]
+    says the same: [750, 60]

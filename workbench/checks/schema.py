@@ -1,6 +1,8 @@
 """JSON Schema validation that fetches nothing and runs patterns under our time limit."""
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
+from difflib import get_close_matches
 from itertools import islice
 from typing import Any
 
@@ -33,9 +35,8 @@ def compile_schema(schema: dict[str, Json]) -> Callable[[Json], str]:
         raise SchemaError(
             f"The schema is not valid at {spell(list(error.path)) or 'its top'}: {error.message}."
         ) from None
-    timed = jsonschema.validators.extend(draft, _timed_keywords(draft.VALIDATORS["additionalProperties"]))  # type: ignore[no-untyped-call]
-    # With its $schema in place, a reference to the root would switch back to the untimed validator.
-    body = {key: value for key, value in schema.items() if key != "$schema"}
+    timed = jsonschema.validators.extend(draft, _keywords(draft.VALIDATORS))  # type: ignore[no-untyped-call]
+    body = _vetted(schema, draft)
     validator = timed(body, registry=Registry(), format_checker=draft.FORMAT_CHECKER)
 
     def violations(value: Json) -> str:
@@ -49,6 +50,29 @@ def compile_schema(schema: dict[str, Json]) -> Callable[[Json], str]:
     return violations
 
 
+def _vetted(schema: dict[str, Json], draft: Any) -> dict[str, Json]:
+    """A copy that is safe to run. JSON Schema ignores what it does not know, which would pass values unchecked."""
+    from referencing.jsonschema import specification_with
+
+    specification = specification_with(draft.META_SCHEMA["$schema"])
+    parts, used = [deepcopy(schema)], set[str]()
+    for part in parts:
+        # With a $schema in place, the library would switch back to its untimed validator.
+        part.pop("$schema", None)
+        used.update(part)
+        parts += (inner for inner in specification.subresources_of(part) if isinstance(inner, dict))
+    for key in sorted(used - draft.VALIDATORS.keys()):
+        if close := get_close_matches(key, draft.VALIDATORS, 1, 0.85):
+            raise SchemaError(f'The schema has the unknown keyword "{key}". Did you mean "{close[0]}"?')
+    if draft.VALIDATORS.keys().isdisjoint(schema):
+        raise SchemaError("The schema has no keyword such as type, required or properties, so it checks nothing.")
+    if {"patternProperties", "unevaluatedProperties"} <= used:
+        raise SchemaError(
+            "With unevaluatedProperties, patternProperties cannot be held to the time limit. Use additionalProperties."
+        )
+    return parts[0]
+
+
 def _line(error: Any) -> str:
     message: str = error.message
     if len(message) > _LONGEST_MESSAGE:
@@ -56,7 +80,7 @@ def _line(error: Any) -> str:
     return f"{spell(list(error.absolute_path))}: {message}" if error.absolute_path else message
 
 
-def _timed_keywords(additional: Callable[..., Iterator[Any]]) -> dict[str, Callable[..., Iterator[Any]]]:
+def _keywords(usual: dict[str, Callable[..., Iterator[Any]]]) -> dict[str, Callable[..., Iterator[Any]]]:
     from jsonschema import ValidationError
 
     def pattern(validator: Any, source: str, value: Json, schema: Json) -> Iterator[Any]:
@@ -73,6 +97,17 @@ def _timed_keywords(additional: Callable[..., Iterator[Any]]) -> dict[str, Calla
             matched = [
                 key for source in schema.get("patternProperties", ()) for key in filter(Pattern(source).search, value)
             ]
-            yield from additional(validator, allowed, value, {"properties": {*schema.get("properties", ()), *matched}})
+            named = {"properties": {*schema.get("properties", ()), *matched}}
+            yield from usual["additionalProperties"](validator, allowed, value, named)
 
-    return {"pattern": pattern, "patternProperties": pattern_properties, "additionalProperties": additional_properties}
+    def known_format(validator: Any, name: str, value: Json, schema: Json) -> Iterator[Any]:
+        if isinstance(value, str) and name not in (known := validator.format_checker.checkers):
+            raise SchemaError(f'The format "{name}" cannot be checked. These can: {", ".join(sorted(known))}.')
+        yield from usual["format"](validator, name, value, schema)
+
+    return {
+        "pattern": pattern,
+        "patternProperties": pattern_properties,
+        "additionalProperties": additional_properties,
+        "format": known_format,
+    }

@@ -27,5 +27,7 @@ def main(arguments: Namespace) -> bool:
 
 def located(path: Path, problems: list[Problem]) -> list[str]:
     """A line for each problem, in the form that editors and CI logs link to its place."""
+    if not problems:
+        return []
     source = read_source(path)
     return [f"{path}:{line_of(source, problem.keys) or 1}: {problem.severity}: {problem}" for problem in problems]

@@ -10,7 +10,10 @@ from textwrap import indent
 from workbench.cli.check import located
 from workbench.cli.terminal import progress_bar, say
 from workbench.document.errors import WorkbenchError
-from workbench.engine.problems import CannotRun
+from workbench.document.model import Project
+from workbench.engine.catalog import Catalog
+from workbench.engine.contract import contract_problems, runnable_problems, suite_graphs
+from workbench.engine.problems import CannotRun, Problem
 from workbench.runs.api import load
 from workbench.runs.job import Options, prepare
 from workbench.runs.json_report import write_json
@@ -38,6 +41,8 @@ def main(arguments: Namespace) -> bool:
         job = prepare(project, arguments.suite, options)
     except CannotRun as refusal:
         raise WorkbenchError("\n".join([*located(arguments.project, refusal.problems), "Nothing was run."])) from None
+    for line in located(arguments.project, _warnings(project, [suite.name for suite in job.snapshot.suites])):
+        say(line, "warning", sys.stderr)
     with Store(arguments.store or default_folder(project)) as store:
         with progress_bar(job.snapshot.total) as show:
             run: Run = Run(job, store, lambda results: show(run.tally.done, str(run.tally)))
@@ -48,6 +53,15 @@ def main(arguments: Namespace) -> bool:
         else:
             _summarise(run, store)
     return run.tally.ok
+
+
+def _warnings(project: Project, suites: list[str]) -> list[Problem]:
+    """What did not stop the run but may weaken it, such as a check that was never wired to an Output."""
+    catalog, problems = Catalog(project.graphs), []
+    for name in suites:
+        suite = project.suites[name]
+        problems += runnable_problems(catalog, *suite_graphs(suite)) + contract_problems(catalog, name, suite)
+    return list(dict.fromkeys(problems))
 
 
 def _summarise(run: Run, store: Store) -> None:

@@ -61,7 +61,13 @@ def set_setting(project: Project, graph: str, name: str, key: str, value: Json) 
         if default is not UNSET and same(value, to_builtins(default)):
             value = UNSET
     settings = edits.without(node.settings, {key}) if value is UNSET else {**node.settings, key: value}
-    document = edits.put_node(_pin_ports(project, graph, name), name, replace(node, settings=settings))
+    changed = replace(node, settings=settings)
+    catalog = Catalog(project.graphs)
+    before, after = (catalog.bind(version).ports.output("") for version in (node, changed))
+    document = edits.put_node(document, name, changed)
+    # A wire that names no port means the first output, and must not move when that becomes another.
+    if before and (after is None or after.name != before.name):
+        document = _rewire(document, lambda wire: Wire(name, before.name) if wire == Wire(name) else wire)
     return edits.put_graph(project, graph, document)
 
 
@@ -114,16 +120,6 @@ def _rewire(graph: Graph, change: Callable[[Wire], Wire]) -> Graph:
         if (wires := {port: change(wire) for port, wire in node.wires.items()}) != node.wires:
             nodes[name] = replace(node, wires=wires)
     return graph if nodes == graph.nodes else replace(graph, nodes=nodes)
-
-
-def _pin_ports(project: Project, graph: str, name: str) -> Graph:
-    """Spell out wires that mean "the first output" where a setting could change which output that is."""
-    document = project.graphs[graph]
-    bound = Catalog(project.graphs).bind(document.nodes[name])
-    first = bound.ports.output("")
-    if not first or not bound.node or bound.node.spec.outputs[:1] == (first,) or first.name == "value":
-        return document
-    return _rewire(document, lambda wire: Wire(name, first.name) if wire == Wire(name) else wire)
 
 
 def _follow_port(project: Project, outer: str, inner: str, node_type: str, old: str, new: str) -> Graph:

@@ -7,7 +7,7 @@ from msgspec import UNSET
 from workbench.document.values import Json, brief, spelled_truth, to_text
 from workbench.engine.plan import Plan, Step
 from workbench.engine.trace import Trace
-from workbench.nodes.base import Outcome
+from workbench.nodes.base import REASON_LENGTH, Outcome
 from workbench.nodes.families.boundary import Output
 from workbench.nodes.ports import fit
 
@@ -55,7 +55,7 @@ def _reasons(plan: Plan, trace: Trace, first: int) -> Iterator[str]:
         wired = [step.reads[index] for index in blamed if step.reads[index] < len(plan.writers)]
         waiting += reversed(wired)
         if not wired:
-            yield f'"{step.name}" gave {brief(value)}.'
+            yield f'"{step.name}" gave {brief(value, REASON_LENGTH)}.'
 
 
 def _own_reason(trace: Trace, step: Step, slot: int) -> str:

@@ -15,6 +15,7 @@ from workbench.engine.rules import node_faults, setting_for
 from workbench.engine.trace import NodeShape, Shape
 from workbench.nodes.base import NodeType
 from workbench.nodes.families.boundary import Comment, Input, Output
+from workbench.nodes.guard import guarded_run
 from workbench.nodes.ports import NodeError, Port, Ports, always_fits
 from workbench.nodes.settings import named_by
 
@@ -127,7 +128,7 @@ class Planner:
                 step.exact.append((slot, EXACT_TYPES[port.kind]))
         step.reads, step.gather = reads, _gatherer(reads)
         if not isinstance(step.node, Input):
-            step.call = step.node.run
+            step.call = guarded_run(step.node, step.ports.outputs)
             step.takes_context = iscoroutinefunction(step.call)
             inner_waits = [self.plan(called).waits for called in named_by(step.node, "graph")]
             step.waits = step.takes_context and (any(inner_waits) or not step.node.spec.delegates)

@@ -32,7 +32,7 @@ class ModelButton(QToolButton):
     def _refresh(self) -> None:
         models = list(self._session.project.models.items())
         text = f"{models[0][0]}: {models[0][1][:40]}" if models else "No model"
-        self.setText(caption(text) + (f" +{len(models) - 1}" if len(models) > 1 else "") + "  ")
+        self.setText(caption(text) + (f" +{len(models) - 1}" if len(models) > 1 else "") + " ▾")
 
     def _fill(self) -> None:
         self._menu.clear()

@@ -106,9 +106,7 @@ class Window(QMainWindow):
         dock = QDockWidget(name, self)
         dock.setObjectName(name)
         dock.setWidget(panel)
-        dock.setFeatures(
-            QDockWidget.DockWidgetFeature.DockWidgetMovable | QDockWidget.DockWidgetFeature.DockWidgetClosable
-        )
+        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetMovable)
         if panel in (self.results, self.problems):
             # Their tabs already name them.
             dock.setTitleBarWidget(QWidget())

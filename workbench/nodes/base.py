@@ -108,5 +108,8 @@ def _in_words(name: str, value: Json) -> str:
     return name.replace("_", " ") if value is True else f"{name.replace('_', ' ')} {brief(value)}"
 
 
+# Enough of a value to show a judge's sentence of reasoning whole.
+REASON_LENGTH = 400
+
 RESULT = Port("result", "boolean", "Whether the check holds.")
 REASON = Port("reason", "string", "Why. An Output shows it without a wire.")

@@ -28,7 +28,8 @@ def _added() -> tuple[dict[str, type[NodeType]], list[str]]:
     for entry in entry_points(group=ENTRY_POINT):
         try:
             node_type = entry.load()
-            found[node_type.spec.type] = node_type
+            # A new node has no settings yet, so each must have a default.
+            found[node_type().spec.type] = node_type
         except Exception as error:  # noqa: BLE001 - one broken package must not take the others with it
             faults.append(f"The node type {entry.value} failed to load: {error}")
     return found, faults

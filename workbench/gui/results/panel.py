@@ -29,7 +29,7 @@ class ResultsPanel(QStackedWidget):
         self.table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         self.table.setSortingEnabled(True)
         self.search = QLineEdit(placeholderText="Filter by case or reason", clearButtonEnabled=True)
-        self.search.setMaximumWidth(240)
+        self.search.setFixedWidth(190)
         self.search.setAccessibleName("Filter results")
         self.filters = QButtonGroup(self)
         for index, (text, status) in enumerate(_FILTERS.items()):

@@ -9,7 +9,7 @@ from msgspec import UNSET
 from workbench.checks.patterns import Pattern, whole_word
 from workbench.checks.verdict import NoVerdict, SeveralVerdicts, read_choice
 from workbench.document.values import Json, brief
-from workbench.nodes.base import Halt, NodeType, Site, Spec, setting
+from workbench.nodes.base import REASON_LENGTH, Halt, NodeType, Site, Spec, setting
 from workbench.nodes.ports import NodeError, Port, Ports, numbered
 
 
@@ -90,6 +90,8 @@ class Match(NodeType, frozen=True):
     def ports(self, site: Site) -> Ports:
         kind: Literal["any", "string"] = "any" if "value" in site.wired else "string"
         fault = "" if self.allow_unmatched else f"The text gives none of the cases {', '.join(self.cases)}"
+        if fault and "value" in site.wired:
+            fault += ", so no branch takes the value"
         cases = tuple(Port(case, kind, "Taken for this case.") for case in dict.fromkeys(self.cases))
         unmatched = Port("unmatched", kind, "The text, when it gives no case.", if_unwired=fault)
         return Ports(self.spec.inputs, (*cases, unmatched))
@@ -104,9 +106,12 @@ class Match(NodeType, frozen=True):
     def summary(self) -> str:
         return f"{self.mode}: {', '.join(self.cases)}"
 
+    def blame(self, inputs: Sequence[Json], result: Json) -> list[int]:
+        return [0 if inputs[1] is UNSET else 1]
+
     def run(self, text: str, value: Json) -> tuple[Json, ...]:
         taken = self._matches(text)
-        skipped = Halt("skipped", f"the text {brief(text)} gives {' and '.join(taken) or 'no case'}.")
+        skipped = Halt("skipped", f"the text {brief(text, REASON_LENGTH)} gives {' and '.join(taken) or 'no case'}.")
         sent: dict[str, Json] = taken or {"unmatched": text}
         if value is not UNSET:
             sent = dict.fromkeys(sent, value)

@@ -54,13 +54,19 @@ class Compare(NodeType, frozen=True):
         if order := _ORDER.get(self.test):
             close = not self._equality.differences(actual, expected)
             holds = order(expected if close else actual, expected)
-            return holds, f"{brief(actual)} is {'' if holds else 'not '}{self.test} {brief(expected)}."
+            note = ", as they are equal within the tolerance" if close and actual != expected else ""
+            return holds, f"{brief(actual)} is {'' if holds else 'not '}{self.test} {brief(expected)}{note}."
+        if self.ignore_extra and expected == {}:
+            raise NodeError("The expected object is empty and extra properties are allowed, so nothing is compared.")
         differences = self._equality.differences(actual, expected)
         return (self.test == "equals") != bool(differences), differences or "The values are equal."
 
 
 class JsonSchema(NodeType, frozen=True):
-    """Checks a value against a JSON Schema, formats included. References to other documents are never fetched."""
+    """Checks a value against a JSON Schema, formats included. References to other documents are never fetched.
+
+    A misspelled keyword, or a format that cannot be checked, is an error.
+    """
 
     spec = Spec(
         "json_schema",

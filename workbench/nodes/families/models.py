@@ -39,6 +39,8 @@ class Chat(NodeType, frozen=True):
         return self.model
 
     async def run(self, context: Context, prompt: str, system: Json) -> str:
+        if not prompt.strip():
+            raise NodeError("The prompt is empty.")
         messages = (*([Message("system", system)] if system else []), Message("user", prompt))
         return await context.chat(self.model, Request(messages, self.max_tokens, self.temperature))
 

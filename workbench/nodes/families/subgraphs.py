@@ -78,7 +78,7 @@ class ForEach(NodeType, frozen=True):
 
     async def run(self, context: Context, *values: Json) -> tuple[Json, ...]:
         count = len(self._sources)
-        shared = _given(context.ports.inputs[count:], values[count:])
+        shared = _given(context.ports.inputs, values)
         runs = {label: shared | inputs for label, inputs in self._runs(*values[:count]).items()}
         outcomes = dict(zip(runs, await context.run_graph(self.graph, runs), strict=True))
         for label, item in outcomes.items():
@@ -88,12 +88,16 @@ class ForEach(NodeType, frozen=True):
         results = [_result(item) for item in outcomes.values()]
         gathered = results if self.over == "items" else dict(zip(runs, results, strict=True))
         try:
-            every, some, reason = self._judge(outcomes)
+            passed, failures = self._judge(outcomes)
         except NodeError as error:
             # A graph that makes values and not verdicts is still of use through `results`.
             unjudged = Halt("error", str(error))
             return unjudged, unjudged, gathered, unjudged
-        return every, some, gathered, reason
+        agreed = f"All {len(passed)} {self.over} passed." if passed else f"There are no {self.over} to check."
+        reason = _listed(failures) or agreed
+        context.explain("all", reason)
+        context.explain("any", _listed([f"{label} passed." for label in passed]) or reason)
+        return not failures, bool(passed), gathered, reason
 
     def _runs(self, values: Json, expected: Json = None) -> dict[str, dict[str, Json]]:
         if self.over == "items":
@@ -103,15 +107,19 @@ class ForEach(NodeType, frozen=True):
                 raise missing_key(name, values, "the output")
         return {name: {"name": name, "output": values[name], "expected": item} for name, item in expected.items()}
 
-    def _judge(self, outcomes: Mapping[str, Mapping[str, Outcome]]) -> tuple[bool, bool, str]:
+    def _judge(self, outcomes: Mapping[str, Mapping[str, Outcome]]) -> tuple[list[str], list[str]]:
+        """The labels of the items that passed, and a line for each that failed."""
         checked = {label: item for label, item in outcomes.items() if not all(o.left_out for o in item.values())}
         if not checked and not self.allow_empty:
             raise NodeError(f"There are no {self.over} to check.")
         failures = {label: reasons for label, item in checked.items() if (reasons := _failures(label, item))}
         lines = [f"{label}: {' '.join(reasons)}" for label, reasons in failures.items()]
-        if len(lines) > _REASONS_SHOWN:
-            lines[_REASONS_SHOWN:] = [f"… and {len(lines) - _REASONS_SHOWN} more."]
-        return not failures, len(failures) < len(checked), "\n".join(lines) or f"All {len(checked)} {self.over} passed."
+        return [label for label in checked if label not in failures], lines
+
+
+def _listed(lines: list[str]) -> str:
+    more = len(lines) - _REASONS_SHOWN
+    return "\n".join(lines[:_REASONS_SHOWN] + [f"… and {more} more."] * (more > 0))
 
 
 def _given(ports: tuple[Port, ...], values: tuple[Json, ...]) -> dict[str, Json]:

@@ -125,7 +125,7 @@ class Similarity(NodeType, frozen=True):
 
 
 class Length(NodeType, frozen=True):
-    """Measures a text or a list. With a minimum or a maximum it is also a check."""
+    """Measures a text or a list. With a minimum or a maximum it is also a check, and has `result` and `reason`."""
 
     spec = Spec(
         "length",

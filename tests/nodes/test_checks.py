@@ -1,0 +1,182 @@
+"""The Checks family, each node wired straight to an Output."""
+
+import json
+
+import pytest
+
+from tests.projects import case, check, run, statuses
+from workbench.engine.problems import CannotRun
+
+WIRES = {
+    "compare": {"actual": "got", "expected": "want"},
+    "similarity": {"actual": "got", "expected": "want"},
+    "contains": {"text": "got", "part": "want"},
+    "regex": {"text": "got"},
+    "length": {"value": "got"},
+    "json_schema": {"value": "got"},
+}
+LONG = "word " * 40
+
+
+def graph(kind, settings):
+    node = json.dumps({"type": kind, **settings, "in": WIRES[kind]})
+    return f"node: {node}\ncheck: {{type: output, in: {{value: node}}}}"
+
+
+@pytest.mark.parametrize(
+    ("settings", "got", "want", "status", "reason"),
+    [
+        ({}, "7", "007", "fail", 'Expected "007", got "7"'),
+        ({}, 7, "007", "fail", ""),
+        ({}, "42", 42, "pass", ""),
+        ({}, 1.0, 1, "pass", ""),
+        ({}, "12 monkeys", 12, "fail", ""),
+        ({}, "5", 25, "fail", ""),
+        ({}, "-5", 5, "fail", ""),
+        ({}, "true", True, "pass", ""),
+        ({}, "yes", True, "fail", ""),
+        ({}, 1, True, "fail", ""),
+        ({}, None, "", "fail", ""),
+        ({}, None, None, "pass", ""),
+        ({}, {"a": [1, {"b": 2}]}, {"a": [1, {"b": 3}]}, "fail", "a[1].b: expected 3, got 2"),
+        ({}, {"a": 1}, {"b": 1}, "fail", "b: missing; expected 1\na: not expected; got 1"),
+        ({}, [1, 2], [1], "fail", "Expected 1 items, got 2"),
+        ({}, [0] * 25, [1] * 25, "fail", "… and 5 more."),
+        ({}, LONG + "cat", LONG + "dog", "fail", 'word cat"'),
+        ({"ignore_case": True}, LONG.upper() + "cat", LONG + "dog", "fail", 'word cat"'),
+        ({"ignore_case": True, "ignore_space": True}, " A \n b", "a b", "pass", ""),
+        ({"ignore_extra": True}, {"a": 1, "b": 2}, {"a": 1}, "pass", ""),
+        ({"ignore_extra": True}, {"a": 1}, {}, "error", "nothing is compared"),
+        ({"tolerance": 0.1}, 0.4, 0.3, "pass", ""),
+        ({"tolerance": 0.1}, "5", "25", "fail", ""),
+        ({"tolerance": 0.1}, "-5", "5", "fail", ""),
+        ({"relative_tolerance": 0.01}, 101, 100, "pass", ""),
+        ({"relative_tolerance": 0.01}, 102, 100, "fail", ""),
+        ({"test": "differs"}, 1, 1, "fail", "The values are equal."),
+        ({"test": "less than"}, "9", "10", "pass", ""),
+        ({"test": "less than", "tolerance": 0.5}, 4.9, 5, "fail", "equal within the tolerance"),
+        ({"test": "at most"}, 5, 5, "pass", ""),
+        ({"test": "greater than"}, 5, 5, "fail", "5 is not greater than 5."),
+        ({"test": "at least"}, "about 5", 5, "error", "takes a number"),
+        ({"test": "at least"}, True, 0, "error", "takes a number"),
+    ],
+)
+def test_compare(tmp_path, settings, got, want, status, reason):
+    result = check(tmp_path, graph("compare", settings), got, want)
+    assert result.status == status
+    assert reason in result.reason
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "got", "want", "status", "reason"),
+    [
+        ("contains", {}, "It shipped", "ship", "pass", ""),
+        ("contains", {}, "It shipped", "Ship", "fail", '"Ship" was not found in "It shipped".'),
+        ("contains", {"ignore_case": True}, "It shipped", "SHIP", "pass", ""),
+        ("contains", {"whole_word": True}, "I know", "no", "fail", ""),
+        ("contains", {}, ["ab", 2], "2", "pass", ""),
+        ("contains", {}, ["ab"], "a", "fail", ""),
+        ("contains", {}, "text", "", "error", "would check nothing"),
+        ("contains", {}, "null", None, "error", "the part is null"),
+        ("contains", {}, {"a": 1}, "a", "error", "Field node"),
+        ("regex", {"pattern": r"\d{3}"}, "a1234", "", "pass", ""),
+        ("regex", {"pattern": r"\d{3}", "whole_text": True}, "123\n", "", "fail", "does not match"),
+        ("regex", {"pattern": "a", "ignore_case": True}, "A", "", "pass", ""),
+        ("regex", {"pattern": "null"}, None, "", "error", "got null"),
+        ("similarity", {}, "abcde", "abcdx", "pass", ""),
+        ("similarity", {}, "abcd", "abcx", "fail", "0.75, is below 0.8"),
+        ("similarity", {"ignore_case": True, "ignore_order": True}, "B a", "a b", "pass", ""),
+        pytest.param("similarity", {}, "a" * 100_001, "a", "error", "up to 100,000", id="too long"),
+        ("length", {"max": 3}, "abcd", "", "fail", "It has 4 characters; the maximum is 3."),
+        ("length", {"min": 2, "max": 2, "unit": "words"}, " a  b ", "", "pass", ""),
+        ("length", {"min": 3, "unit": "lines"}, "a\nb\n", "", "fail", "2 lines"),
+        ("length", {"min": 1}, [], "", "fail", "0 items"),
+    ],
+)
+def test_text_checks(tmp_path, kind, settings, got, want, status, reason):
+    result = check(tmp_path, graph(kind, settings), got, want)
+    assert result.status == status
+    assert reason in result.reason
+
+
+@pytest.mark.parametrize(
+    ("schema", "got", "status", "reason"),
+    [
+        ({"type": "object", "required": ["a"]}, {"a": 1}, "pass", ""),
+        ({"properties": {"a": {"type": "integer"}}}, {"a": "1"}, "fail", "a: '1' is not of type 'integer'"),
+        ({"patternProperties": {"^x": {}}, "additionalProperties": False}, {"x1": 1}, "pass", ""),
+        ({"patternProperties": {"^x": {}}, "additionalProperties": False}, {"y": 1}, "fail", "'y'"),
+        ({"properties": {"requird": {"type": "string"}}, "x-note": 1}, {"requird": "a"}, "pass", ""),
+        ({"$schema": "http://json-schema.org/draft-07/schema#", "items": [{"type": "null"}]}, [1], "fail", "null"),
+        ({"format": "date"}, "2024-02-30", "fail", "date"),
+        ({"format": "date-time"}, "noon", "fail", "date-time"),
+        ({"format": "date-time"}, "2024-01-02T12:30:00Z", "pass", ""),
+        ({"format": "uri"}, "not a link", "fail", "uri"),
+        ({"format": "postcode"}, "x", "error", "cannot be checked"),
+        ({"type": "integer", "format": "int32"}, 1, "pass", ""),
+        ({"$ref": "other.json"}, 1, "error", "not inside it"),
+    ],
+)
+def test_json_schema(tmp_path, schema, got, status, reason):
+    result = check(tmp_path, graph("json_schema", {"schema": schema}), got)
+    assert result.status == status
+    assert reason in result.reason
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "message"),
+    [
+        ("regex", {}, "Give a pattern"),
+        ("regex", {"pattern": "("}, "not a regular expression"),
+        ("regex", {"pattern": "((a{1000}){1000}){1000}"}, "multiply"),
+        ("length", {}, "gives a number"),
+        ("length", {"min": 2, "max": 1}, "above the maximum"),
+        ("similarity", {"threshold": 0}, "cannot be 0"),
+        ("compare", {"test": "equal"}, "Choose one of: equals"),
+        ("compare", {"tolerence": 1}, 'Did you mean "tolerance"'),
+        ("json_schema", {"schema": {}}, "Give a schema"),
+        ("json_schema", {"schema": {"type": "text"}}, "not valid at type"),
+        ("json_schema", {"schema": {"name": "string"}}, "checks nothing"),
+        ("json_schema", {"schema": {"items": {"requird": ["a"]}}}, 'Did you mean "required"'),
+        ("json_schema", {"schema": {"patternProperties": {"a": {}}, "unevaluatedProperties": False}}, "time limit"),
+    ],
+)
+def test_settings_that_cannot_work_stop_the_run(tmp_path, kind, settings, message):
+    with pytest.raises(CannotRun, match=message):
+        check(tmp_path, graph(kind, settings))
+
+
+HANGS = "(a|aa)+$"
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
+
+
+@pytest.mark.parametrize(
+    ("nodes", "wrap"),
+    [
+        (graph("regex", {"pattern": HANGS}), str),
+        (graph("json_schema", {"schema": {"pattern": HANGS}}), str),
+        (graph("json_schema", {"schema": {"items": {"$schema": DIALECT, "pattern": HANGS}}}), lambda text: [text]),
+        (graph("json_schema", {"schema": {"patternProperties": {HANGS: {}}}}), lambda text: {text: 1}),
+        (
+            f"""
+            node: {{type: match, mode: regex, cases: ['{HANGS}'], in: {{text: got, value: want}}}}
+            check: {{type: output, in: {{value: node}}}}
+            """,
+            str,
+        ),
+        (
+            f"""
+            found: {{type: field, path: "$[?search(@, '{HANGS}')]", in: {{from: got}}}}
+            node: {{type: length, min: 1, in: {{value: found}}}}
+            check: {{type: output, in: {{value: node}}}}
+            """,
+            lambda text: [text],
+        ),
+    ],
+    ids=["regex", "schema", "nested dialect", "schema keys", "match", "jsonpath"],
+)
+def test_a_pattern_that_hangs_is_an_error_and_other_cases_go_on(tmp_path, monkeypatch, nodes, wrap):
+    monkeypatch.setattr("workbench.checks.patterns.SECONDS", 0.1)
+    result = run(tmp_path, nodes, [case(wrap("a" * 60 + "b"), True), case(wrap("aa"), True)])
+    assert statuses(result) == ["error", "pass"]
+    assert "was stopped after" in result.cases[0].checks[0].reason

@@ -1,0 +1,93 @@
+"""The project file's JSON Schema, made from the node declarations, for editors to complete and check against."""
+
+from collections.abc import Mapping
+from inspect import getdoc
+
+import msgspec
+
+from workbench.document.model import FORMAT
+from workbench.document.project_data import MAX_COORDINATE
+from workbench.document.values import Json
+from workbench.nodes.base import NodeType
+from workbench.nodes.settings import settings_of
+
+# Keys are always text, so a name may be written as a whole number.
+_TEXT = {"type": ["string", "integer", "null"]}
+
+
+def project_schema(types: Mapping[str, type[NodeType]]) -> dict[str, Json]:
+    coordinate = {"type": "number", "minimum": -MAX_COORDINATE, "maximum": MAX_COORDINATE}
+    position = {"type": "array", "items": coordinate, "minItems": 2, "maxItems": 2}
+    graph = _record(description=_TEXT, nodes=_by_name({"$ref": "#/$defs/node"}, "Each node by its name."))
+    project = _record(
+        format={"const": FORMAT},
+        description=_TEXT,
+        models=_by_name(_TEXT, "A model for each role, as openai:NAME or anthropic:NAME."),
+        graphs=_by_name(graph, "Each graph by its name."),
+        suites=_by_name(_suite(), "Each suite by its name."),
+        layout=_by_name(_by_name(position, "[x, y] by node."), "Positions on the canvas, by graph."),
+    )
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Validation Workbench project",
+        **project,
+        "type": "object",
+        "required": ["format"],
+        "$defs": {"node": _node(types)} | {f"{name}_node": _settings(types[name]) for name in sorted(types)},
+    }
+
+
+def _record(**properties: Json) -> dict[str, Json]:
+    return {"type": ["object", "null"], "properties": properties, "additionalProperties": False}
+
+
+def _by_name(item: Json, description: str) -> dict[str, Json]:
+    return {"description": description, "type": ["object", "null"], "additionalProperties": item}
+
+
+def _suite() -> dict[str, Json]:
+    case = {
+        "type": "object",
+        "properties": {
+            "id": {"description": "Unique in the suite.", "not": {"type": ["object", "array"]}},
+            "input": {"description": "What the target is given."},
+            "output": {"description": "The recorded output."},
+            "expectedOutput": {"description": "What the output should be. Also spelled expected."},
+            "tags": {"type": ["array", "string", "null"]},
+            "label": {"description": "A person's own verdict: pass or fail."},
+        },
+    }
+    return _record(
+        description=_TEXT,
+        validator={"description": "The graph that checks each case.", **_TEXT},
+        target={
+            "description": "What makes each case's output.",
+            "anyOf": [{"enum": ["recorded", None]}, _record(graph=_TEXT) | {"required": ["graph"]}],
+        },
+        cases={"description": "The cases, or their file's path.", "type": ["array", "string", "null"], "items": case},
+    )
+
+
+def _node(types: Mapping[str, type[NodeType]]) -> dict[str, Json]:
+    names = sorted(types)
+    return {
+        "type": "object",
+        "required": ["type"],
+        "properties": {
+            # Other packages add types, so the built-in ones are offered and not required.
+            "type": {"anyOf": [{"enum": names}, {"type": "string"}]},
+            "in": _by_name(_TEXT, "For each input, node.port, or node for its first output."),
+        },
+        "allOf": [
+            {"if": {"properties": {"type": {"const": name}}}, "then": {"$ref": f"#/$defs/{name}_node"}}
+            for name in names
+        ],
+    }
+
+
+def _settings(node_type: type[NodeType]) -> dict[str, Json]:
+    settings = {
+        item.name: msgspec.json.schema(item.type) | ({} if item.default is msgspec.UNSET else {"default": item.default})
+        for item in settings_of(node_type)
+    }
+    return {"description": getdoc(node_type), **_record(**{"type": True, "in": True}, **settings)}
