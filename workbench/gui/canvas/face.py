@@ -76,7 +76,9 @@ def footer_of(name: str, overlay: Overlay | None, problems: Sequence[Problem]) -
             text = f"{port}: {text}"
         if isinstance(value, bool):
             icon, text = "check" if value else "close", _joined(text, str(given.get("reason") or ""))
-    return Footer(icon, text, overlay.path.get(name, "text"), filled=name in overlay.path)
+    # A value that merely flows towards a failure is not itself wrong.
+    decides = name in overlay.path and any(isinstance(value, bool) for value in given.values())
+    return Footer(icon, text, overlay.path[name] if decides else "text", filled=decides)
 
 
 def _joined(word: str, reason: str) -> str:
