@@ -1,8 +1,12 @@
-"""Real mouse and key gestures on a shown Canvas. Ports are written `node.port`."""
+"""Real mouse and key gestures on a shown Canvas or Window. Ports are written `node.port`."""
 
-from PySide6.QtCore import QPoint, QPointF, Qt
+import time
+from contextlib import contextmanager
+
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QToolButton
 
 from workbench.document.model import Wire
 from workbench.gui.canvas.palette import Search
@@ -39,9 +43,13 @@ def empty_point(canvas):
     raise AssertionError("The view is full.")
 
 
+def activate(widget):
+    widget.window().activateWindow()
+    assert QTest.qWaitForWindowActive(widget.window())
+
+
 def focus(canvas):
-    canvas.window().activateWindow()
-    assert QTest.qWaitForWindowActive(canvas.window())
+    activate(canvas)
     canvas.setFocus()
 
 
@@ -105,3 +113,111 @@ def add_by_search(canvas, text, at=None):
     choose(canvas, text)
     [name] = canvas.selected()
     return name
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        QApplication.processEvents()
+        # Unlike QTest.qWait, this lets a run's thread have the interpreter.
+        time.sleep(0.005)
+
+
+def click(widget):
+    QApplication.processEvents()
+    assert widget.isVisible()
+    assert widget.isEnabled()
+    QTest.mouseClick(widget, LEFT)
+
+
+def click_action(window, action):
+    """Click the toolbar button that stands for the action."""
+    QApplication.processEvents()
+    click(
+        next(item for item in window.findChildren(QToolButton) if item.defaultAction() is action and item.isVisible())
+    )
+
+
+def click_index(view, index):
+    QApplication.processEvents()
+    assert view.isVisible()
+    view.scrollTo(index)
+    QTest.mouseClick(view.viewport(), LEFT, PLAIN, view.visualRect(index).center())
+
+
+def go(window, kind, name):
+    """Click a graph or a suite in the project tree."""
+    tree = window.tree.tree
+    click_index(tree, tree.indexFromItem(window.tree.items[kind, name]))
+
+
+def shortcut(window, keys):
+    activate(window)
+    QTest.keySequence(QApplication.focusWidget() or window, QKeySequence(keys))
+
+
+def retype(field, text):
+    field.setFocus()
+    QTest.keySequence(field, QKeySequence.StandardKey.SelectAll)
+    QTest.keyClicks(field, text)
+
+
+def type_cell(table, row, column, text):
+    click_index(table, table.model().index(row, column))
+    QTest.keyClick(table, Qt.Key.Key_F2)
+    editor = QApplication.focusWidget()
+    retype(editor, text)
+    QTest.keyClick(editor, Qt.Key.Key_Return)
+    QApplication.processEvents()
+
+
+def wait_for_run(window):
+    wait_until(lambda: not window.runner.busy)
+
+
+def run_suite(window):
+    click_action(window, window.run_bar.run_suite)
+    wait_for_run(window)
+
+
+@contextmanager
+def answering(*answers):
+    """Answer the dialogs that the block opens, in turn: a button's caption for a message box, a path for a file dialog.
+
+    Yields the list of what each said. A dialog too many, too few or of the wrong kind fails the test.
+    """
+    waiting, said, faults = list(answers), [], []
+
+    def answer():
+        if (dialog := QApplication.activeModalWidget()) is None:
+            return
+        try:
+            assert waiting, "No answer is left."
+            said.append(_answer(dialog, waiting.pop(0)))
+        except Exception as error:  # noqa: BLE001 - raised once the dialog's event loop has ended
+            faults.append(error)
+            dialog.reject()
+
+    timer = QTimer(interval=5)
+    timer.timeout.connect(answer)
+    timer.start()
+    try:
+        yield said
+    finally:
+        timer.stop()
+    if faults:
+        raise faults[0]
+    assert not waiting, f"No dialog asked for {waiting}."
+
+
+def _answer(dialog, answer):
+    if isinstance(dialog, QFileDialog):
+        field = dialog.findChild(QLineEdit, "fileNameEdit")
+        field.setText(str(answer))
+        # Enter may open a question about replacing the file, which a timer still in its slot could not answer.
+        QTimer.singleShot(0, dialog, lambda: QTest.keyClick(field, Qt.Key.Key_Return))
+        return dialog.windowTitle()
+    [button] = [button for button in dialog.buttons() if button.text().replace("&", "") == answer]
+    QTest.mouseClick(button, LEFT)
+    return dialog.text()

@@ -1,0 +1,25 @@
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QPalette
+
+from tests.gui import gestures as do
+from workbench.gui.app import make_window
+
+
+@pytest.fixture
+def window(private_environment, qtbot, qapp):
+    """The shown, active window on a new project. Unsaved edits are dropped when the test ends."""
+    sheet, palette = qapp.styleSheet(), QPalette(qapp.palette())
+    window = make_window()
+    window.resize(1560, 940)
+    window.show()
+    window.files.new()
+    do.activate(window)
+    yield window
+    window.session.finish_typing()
+    window.session.undo_stack.setClean()
+    assert window.close()
+    window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    qapp.setStyleSheet(sheet)
+    qapp.setPalette(palette)
