@@ -43,8 +43,9 @@ class Workspace:
     def save(self, project: Project, path: Path) -> Project:
         """The project as it now stands at `path`. In another folder it still points to the same case files."""
         path = path.absolute()
-        for name in {suite.cases for suite in project.suites.values()} & project.case_files.keys():
-            file, records = project.folder / str(name), project.case_files[str(name)]
+        used = {suite.cases for suite in project.suites.values() if isinstance(suite.cases, str)}
+        for name in used & project.case_files.keys():
+            file, records = project.folder / name, project.case_files[name]
             if self._on_disk.get(file.resolve()) is not records:
                 write_records(file, records)
                 self._on_disk[file.resolve()] = records

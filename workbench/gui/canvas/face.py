@@ -61,6 +61,9 @@ def footer_of(name: str, overlay: Overlay | None, problems: Sequence[Problem]) -
     if verdict := overlay.verdicts.get(name):
         text = "Not taken" if verdict == "skipped" else _joined(verdict.capitalize(), trace.message)
         return Footer(STATUS_ICONS[verdict], text, verdict, filled=True, dimmed=verdict == "skipped")
+    if trace.state == "error" and not trace.inputs and name not in overlay.path:
+        # Such as an Input that the case does not give and no check reads.
+        return Footer(STATUS_ICONS["skipped"], trace.message, "skipped")
     if trace.state == "error":
         return Footer(STATUS_ICONS["error"], trace.message, "error", filled=True)
     if trace.state == "skipped":
