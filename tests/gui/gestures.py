@@ -164,6 +164,7 @@ def retype(field, text):
 
 
 def type_cell(table, row, column, text):
+    activate(table)
     click_index(table, table.model().index(row, column))
     QTest.keyClick(table, Qt.Key.Key_F2)
     editor = QApplication.focusWidget()
@@ -213,10 +214,9 @@ def answering(*answers):
 
 def _answer(dialog, answer):
     if isinstance(dialog, QFileDialog):
-        field = dialog.findChild(QLineEdit, "fileNameEdit")
-        field.setText(str(answer))
-        # Enter may open a question about replacing the file, which a timer still in its slot could not answer.
-        QTimer.singleShot(0, dialog, lambda: QTest.keyClick(field, Qt.Key.Key_Return))
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(answer))
+        # Accepting may open a question about replacing the file, which a timer still in its slot could not answer.
+        QTimer.singleShot(0, dialog, dialog.accept)
         return dialog.windowTitle()
     [button] = [button for button in dialog.buttons() if button.text().replace("&", "") == answer]
     QTest.mouseClick(button, LEFT)
