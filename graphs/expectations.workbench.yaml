@@ -2,7 +2,7 @@ format: 1
 description: Each expected property is a sentence, judged against the output property of the same name.
 
 models:
-  judge: openai:gpt-6-luna
+  judge: local
 
 graphs:
   every statement:

@@ -2,7 +2,7 @@ format: 1
 description: Replies to "Where is my order?", checked exactly and by a judge.
 
 models:
-  judge: openai:gpt-6-luna
+  judge: local
 
 graphs:
   exact reply:
@@ -47,7 +47,7 @@ graphs:
     nodes:
       about:
         type: comment
-        text: A model judges whether the reply says the same as the expected one, in any words. It needs an API key.
+        text: A judge decides whether the reply says the same as the expected one, in any words. Choose its model in the toolbar.
         width: 440
       output: {type: input, kind: object}
       expectedOutput: {type: input, kind: object}

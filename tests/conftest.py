@@ -1,9 +1,12 @@
 import os
 
+import keyring
+import keyring.backend
 import pytest
 from hypothesis import settings
 
 from tests.model_server import ModelServer
+from workbench.models import keys
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
@@ -15,7 +18,7 @@ settings.load_profile("workbench")
 def private_environment(monkeypatch, tmp_path_factory):
     """No test sees the developer's keys, servers or settings."""
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "ANTHROPIC_")):
+        if name.startswith(("OPENAI_", "ANTHROPIC_", "WORKBENCH_ENDPOINTS", "WORKBENCH_LOCAL_JUDGE")):
             monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("home")
     for kind in ("CONFIG", "DATA", "CACHE", "STATE"):
@@ -30,3 +33,26 @@ def model_server(private_environment, monkeypatch):
             monkeypatch.setenv(name, value)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield server
+
+
+@pytest.fixture
+def stored_keys():
+    """A keyring in memory in place of the system's, as a dict by entry."""
+    stored, before = {}, keyring.get_keyring()
+
+    class Memory(keyring.backend.KeyringBackend):
+        priority = 0
+
+        def get_password(self, service, username):
+            return stored.get(username)
+
+        def set_password(self, service, username, password):
+            stored[username] = password
+
+        def delete_password(self, service, username):
+            del stored[username]
+
+    keyring.set_keyring(Memory())
+    yield stored
+    keyring.set_keyring(before)
+    keys._stored.cache_clear()

@@ -9,6 +9,7 @@ import json
 import socket
 import struct
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -37,6 +38,7 @@ class Seen:
     path: str
     headers: dict
     body: dict
+    at: float = field(default_factory=time.monotonic)
 
     @property
     def prompt(self):
@@ -121,8 +123,17 @@ class _Handler(BaseHTTPRequestHandler):
             self.connection.close()
             self.close_connection = True
             return
-        payload = _payload(seen, answer)
-        # Both SDKs obey retry-after-ms, which keeps their back-off out of the tests' time.
+        self._send(answer, _payload(seen, answer))
+
+    def do_GET(self):
+        if self.path.startswith("/v1/models") and "wrong" not in self.headers.get("authorization", ""):
+            models = [{"id": "small"}, {"id": "large"}, {"id": "old", "shutdown_date": "2027-01-14"}]
+            self._send(Answer(), json.dumps({"data": models}).encode())
+        else:
+            self._send(Answer(status=401), b'{"error": "Wrong key"}')
+
+    def _send(self, answer, payload):
+        # retry-after-ms keeps the back-off out of the tests' time.
         headers = {"content-type": "application/json", "retry-after-ms": "1", **answer.headers}
         self.send_response(answer.status)
         for name, value in headers.items():

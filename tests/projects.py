@@ -45,9 +45,10 @@ def write_project(folder, nodes, cases, *, head=HEAD, graphs=None, target=None):
     return path
 
 
-def run(folder, nodes, cases, *, model=None, concurrency=8, **parts):
-    project = workbench.load(write_project(folder, nodes, cases, **parts))
-    return workbench.run_suite(project, "suite", model=model, concurrency=concurrency)
+def run(folder, nodes, cases, **given):
+    """Other keywords go to `write_project` if it has them, and else to `run_suite`."""
+    parts = {name: given.pop(name) for name in ("head", "graphs", "target") if name in given}
+    return workbench.run_suite(workbench.load(write_project(folder, nodes, cases, **parts)), "suite", **given)
 
 
 def check(folder, nodes, output="text", expected="", **parts):

@@ -73,7 +73,7 @@ def test_options_replace_cases_model_and_store(tmp_path, call, model_server):
         (SAME, ["--cases", "absent.jsonl"], "absent.jsonl"),
         (SAME, ["--concurrency", "0"], "from 1 to"),
         (JUDGED, [], "OPENAI_API_KEY"),
-        (JUDGED, ["--model", "gpt"], "not a provider and a name"),
+        (JUDGED, ["--model", "gpt"], "not an endpoint and a name"),
         ("check: {type: output}", [], "test.workbench.yaml:10: error:"),
         ("check: {type: output", [], "test.workbench.yaml:"),
     ],

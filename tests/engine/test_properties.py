@@ -41,7 +41,8 @@ def graphs(draw):
 
 def verdicts(graph, output):
     project = Project({"main": graph, "inner": INNER}, {"suite": Suite("main", cases=({"output": output},))})
-    result, _ = at_once(prepare(project).judges["suite"].judge(0, Case("1", output=output)))
+    job = prepare(project)
+    result, _ = at_once(job.judge(job.snapshot.suites[0]).judge(0, Case("1", output=output)))
     return {check.name: (check.status, check.reason) for check in result.checks}
 
 

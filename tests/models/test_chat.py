@@ -9,6 +9,7 @@ import pytest
 from tests.model_server import Answer
 from workbench.models.base import Message, Request
 from workbench.models.hub import Models
+from workbench.models.roles import Roles
 
 QUESTION = Request((Message("system", "Be brief."), Message("user", "Is it so?")))
 
@@ -18,13 +19,13 @@ def provider(request, model_server):
     return request.param
 
 
-def open_models(provider, **options):
-    return aclosing(Models({"judge": f"{provider}:m"}, **options))
+def open_models(provider):
+    return aclosing(Models(Roles({"judge": f"{provider}:m"})))
 
 
-def ask(provider, request=QUESTION, **options):
+def ask(provider, request=QUESTION):
     async def call():
-        async with open_models(provider, **options) as models:
+        async with open_models(provider) as models:
             return await models.chat("judge", request)
 
     return asyncio.run(call())
@@ -83,15 +84,28 @@ def test_a_passing_fault_is_retried(provider, model_server):
 
 
 def test_a_dropped_connection_is_an_error(provider, model_server, monkeypatch):
-    monkeypatch.setattr(f"{provider}._base_client.INITIAL_RETRY_DELAY", 0.001)
+    monkeypatch.setattr("workbench.models.endpoint._FIRST_WAIT", 0.001)
     model_server.script = Answer(reset=True)
     assert "could not be reached at 127.0.0.1" in ask(provider).error
 
 
-@pytest.mark.parametrize("answer", [Answer(hang=True), Answer(status=429, headers={"retry-after-ms": "50000"})])
-def test_the_deadline_bounds_a_call(provider, model_server, answer):
-    model_server.script = answer
-    assert "did not answer within 0.3 seconds" in ask(provider, deadline=0.3).error
+def test_the_deadline_bounds_a_call(provider, model_server, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_ENDPOINTS", f'{{"{provider}": {{"timeout": 0.3}}}}')
+    model_server.script = Answer(hang=True)
+    assert "did not answer within 0.3 seconds" in ask(provider).error
+
+
+@pytest.mark.parametrize("wait", ["3600", "Fri, 01 Jan 2100 00:00:00 GMT"])
+def test_a_wait_past_the_deadline_is_not_waited_for(provider, model_server, wait):
+    model_server.script = Answer(status=429, headers={"retry-after-ms": "soon", "retry-after": wait})
+    assert "HTTP 429" in ask(provider).error
+    assert len(model_server.requests) == 1
+
+
+def test_a_redirect_is_not_followed(provider, model_server):
+    model_server.script = [Answer(status=307, headers={"location": f"{model_server.url}/v1/messages"}), "YES"]
+    assert "HTTP 307" in ask(provider).error
+    assert len(model_server.requests) == 1
 
 
 def test_calls_overlap_and_can_be_cancelled(provider, model_server):

@@ -8,7 +8,8 @@ from workbench.runs.checking import project_problems
 
 
 def faults(folder, example, suite):
-    result = workbench.run_suite(workbench.load(EXAMPLES / f"{example}.workbench.yaml"), suite, store=folder)
+    project = workbench.load(EXAMPLES / f"{example}.workbench.yaml")
+    result = workbench.run_suite(project, suite, model="openai:test", store=folder)
     assert result.passed
     assert not result.errors
     return {item.id: {fault.name: fault.reason for fault in item.faults()} for item in result.cases if item.faults()}

@@ -54,7 +54,7 @@ def test_concurrency_changes_no_result(tmp_path, model_server):
 
     model_server.script = answer
     cases = [case(f"#{number}#") for number in range(36)]
-    alone = run(tmp_path, JUDGED, cases, concurrency=1)
+    alone = run(tmp_path, JUDGED, cases, concurrency=1, cache=False)
     assert model_server.peak_concurrency == 1
     assert statuses(alone) == ["pass", "fail", "error"] * 12
     assert run(tmp_path, JUDGED, cases, concurrency=32).cases == alone.cases
@@ -77,7 +77,7 @@ def test_independent_waits_overlap(tmp_path, model_server):
 def test_stopping_cancels_calls_in_flight_and_keeps_what_finished(tmp_path, model_server):
     stop = threading.Event()
     model_server.script = ["YES", lambda seen: stop.set() or Answer(hang=True)]
-    project = workbench.load(write_project(tmp_path, JUDGED, [case("a")] * 5))
+    project = workbench.load(write_project(tmp_path, JUDGED, list(map(case, "abcde"))))
     with Store(tmp_path / "store") as store:
         running = Run(prepare(project, None, Options(concurrency=1)), store, stop=stop)
         running.execute()
@@ -129,8 +129,8 @@ def test_traces_open_after_the_project_has_changed(tmp_path, model_server):
 
 
 def test_the_store_ignores_itself_and_holds_no_key(tmp_path, model_server):
-    model_server.script = Answer(f"Bad key {OPENAI_KEY}", status=401)
-    assert "OPENAI_API_KEY" in check(tmp_path, JUDGED).reason
+    model_server.script = Answer(f"Bad key {OPENAI_KEY}", status=400)
+    assert "[API key]" in check(tmp_path, JUDGED).reason
     folder = tmp_path / ".workbench"
     assert (folder / ".gitignore").read_text() == "*\n"
     assert not any(OPENAI_KEY.encode() in path.read_bytes() for path in folder.iterdir())

@@ -5,6 +5,8 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
 from typing import TextIO
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -32,3 +34,19 @@ def progress_bar(total: int) -> Iterator[Callable[[int, str], None]]:
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=total)
         yield lambda done, caption: bar.update(task, completed=done, description=caption)
+
+
+def download_with_progress(stop: Event) -> Path:
+    from workbench.models.local.files import DOWNLOAD_BYTES, download
+    from workbench.models.local_worker import DOWNLOAD_NOTICE
+
+    say(f"{DOWNLOAD_NOTICE} Downloading; Ctrl+C cancels.", stream=sys.stderr)
+    told = 0
+
+    def tell(done: int) -> None:
+        nonlocal told
+        if (tenths := done * 10 // DOWNLOAD_BYTES) > told:
+            told = tenths
+            say(f"Downloaded {tenths * 10}%", stream=sys.stderr)
+
+    return download(tell, stop)

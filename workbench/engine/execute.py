@@ -2,24 +2,31 @@
 
 from collections.abc import Coroutine, Iterable, Mapping
 from time import perf_counter_ns
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
 
 from workbench.document.values import Json
 from workbench.engine import steps
 from workbench.engine.outcomes import outcomes
 from workbench.engine.plan import Plan, Planner, Step
 from workbench.engine.trace import Child, Detail, Trace
-from workbench.models.base import Request
-from workbench.models.hub import Models
+from workbench.models.base import ModelCall, Request
+from workbench.models.hub import Models, Reader
+from workbench.models.names import LOCAL
 from workbench.nodes.base import Outcome
 from workbench.nodes.ports import NodeError, Ports
+
+if TYPE_CHECKING:
+    from workbench.models.local_worker import LocalWork
 
 T = TypeVar("T")
 
 
 class Executor:
-    def __init__(self, planner: Planner, models: Models) -> None:
-        self.planner, self.models = planner, models
+    def __init__(self, planner: Planner, models: Models, sample: tuple[int, ...] = ()) -> None:
+        """Executors with another `sample` do not share replies."""
+        self.planner, self.models, self.sample = planner, models, sample
 
     def run_pure(self, plan: Plan, inputs: Mapping[str, Json]) -> Trace:
         trace = steps.start(plan, inputs)
@@ -103,12 +110,21 @@ class _Context:
     def __init__(self, executor: Executor, ports: Ports, detail: Detail) -> None:
         self._executor, self.ports, self._detail = executor, ports, detail
 
-    async def chat(self, role: str, request: Request) -> str:
-        call = await self._executor.models.chat(role, request)
+    async def chat(self, role: str, request: Request, read: Reader = str) -> str:
+        sampled = msgspec.structs.replace(request, sample=self._executor.sample + request.sample)
+        return self._traced(await self._executor.models.chat(role, sampled, read)).text
+
+    def is_local(self, role: str) -> bool:
+        return self._executor.models.roles.model_for(role) == LOCAL
+
+    async def locally(self, work: "LocalWork") -> ModelCall:
+        return self._traced(await self._executor.models.locally(work))
+
+    def _traced(self, call: ModelCall) -> ModelCall:
         self._detail.calls.append(call)
         if call.error:
             raise NodeError(call.error)
-        return call.text
+        return call
 
     async def run_graph(self, name: str, runs: Mapping[str, Mapping[str, Json]]) -> list[dict[str, Outcome]]:
         plan = self._executor.planner.plan(name)

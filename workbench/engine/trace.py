@@ -4,6 +4,7 @@ A Trace is compact: flat lists that only make sense beside the graph's Shape, wh
 `read_trace` joins the two for people.
 """
 
+from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias
 
 import msgspec
@@ -76,6 +77,14 @@ def read_trace(shape: Shape, trace: Trace) -> dict[str, NodeTrace]:
         inputs, seconds = read(node.inputs) | node.constants, trace.nanoseconds[index] / 1e9
         nodes[node.name] = NodeTrace(state, message, inputs, outputs, seconds, detail.calls, detail.children)
     return nodes
+
+
+def calls_in(details: Iterable[Detail | NodeTrace]) -> Iterator[ModelCall]:
+    """Those of subgraphs included."""
+    for detail in details:
+        yield from detail.calls
+        for child in detail.children:
+            yield from calls_in(child.trace.details.values())
 
 
 def _state(name: str, outputs: list[Json]) -> tuple[State, str]:

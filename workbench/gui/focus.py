@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from workbench.engine.trace import Child
 from workbench.gui.overlay import Overlay
 from workbench.gui.session import Place, Session
+from workbench.runs.results import Evidence
 from workbench.runs.review import Review
 
 
@@ -46,6 +47,11 @@ class Focus(QObject):
         if self.review:
             self.review.choose(child)
             self.jump(child.graph)
+            self.case_changed.emit()
+
+    def show_repeat(self, evidence: Evidence) -> None:
+        if self.review:
+            self.review.show(evidence)
             self.case_changed.emit()
 
     def overlay(self) -> Overlay | None:

@@ -54,7 +54,9 @@ def build_menus(window: "Window") -> None:
     zooms = [canvas[name] for name in ("layout", "fit", "zoom_in", "zoom_out")]
     _fill(view, zooms, panels, [action(window, "Reset Panels", window.arrange_panels)], _themes(window))
 
-    _fill(bar.addMenu("&Run"), window.run_bar.run_actions)
+    run = bar.addMenu("&Run")
+    _fill(run, window.run_bar.run_actions, [window.run_bar.model_button.edit])
+    window.run_bar.options.add_to(run)
     gestures = action(window, "&Keys and Gestures", lambda: ask(window, "On the canvas", _GESTURES), Keys.HelpContents)
     _fill(bar.addMenu("&Help"), [gestures, action(window, "&About", partial(_about, window))])
 

@@ -23,7 +23,8 @@ class ProblemsList(QStackedWidget):
         self.addWidget(self.list)
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self.check)
-        session.changed.connect(self._timer.start)
+        for signal in session.changed, session.machine_changed:
+            signal.connect(self._timer.start)
         session.problems_changed.connect(self._refresh)
         self.list.itemClicked.connect(self._picked)
         self.list.itemActivated.connect(self._picked)

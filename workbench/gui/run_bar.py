@@ -1,18 +1,19 @@
 """The toolbar: what to run, the buttons that run it, and how the run is going."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QToolBar, QWidget
 
 from workbench.engine.contract import suite_graphs
 from workbench.gui.focus import Focus
-from workbench.gui.model_button import ModelButton
+from workbench.gui.models.button import ModelButton
+from workbench.gui.run_options import RunOptions
 from workbench.gui.running import Runner
 from workbench.gui.session import Session
-from workbench.gui.widgets import Choice, action, label, restyle, row
+from workbench.gui.widgets import Choice, action, label, row, set_note
 from workbench.runs.checking import position_of
-from workbench.runs.job import Options
 
 
 class RunBar(QToolBar):
@@ -32,7 +33,7 @@ class RunBar(QToolBar):
         self.run_all = action(self, "Run all", lambda: self._run(None), "Ctrl+F5", "playlist-play")
         self.stop = action(self, "Stop", runner.stop, "Ctrl+.", "stop", "fail")
         self.run_actions = [self.run_suite, self.run_case, self.run_all, self.stop]
-        self.model_button = ModelButton(session)
+        self.model_button, self.options = ModelButton(session), RunOptions(self)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setAccessibleName("Progress")
         self.progress.setFixedWidth(130)
@@ -49,6 +50,7 @@ class RunBar(QToolBar):
         self.addWidget(status)
 
         self.suites.chosen.connect(self._choose)
+        self.options.changed.connect(self._show_repeats)
         for signal in session.changed, session.moved:
             signal.connect(self._follow)
         for signal in runner.run_changed, runner.arrived, runner.busy_changed:
@@ -57,6 +59,10 @@ class RunBar(QToolBar):
 
     def _choose(self, suite: str) -> None:
         self.suite = suite
+
+    def _show_repeats(self) -> None:
+        repeat = self.options.current.repeat
+        self.run_suite.setText("Run suite" + f" ×{repeat}" * (repeat > 1))
 
     def _follow(self) -> None:
         """The suite to run is the one shown, or one that uses the graph shown."""
@@ -86,14 +92,14 @@ class RunBar(QToolBar):
         )
         counts = tally.passed, tally.failed, tally.errors
         for (status, widget), text, count in zip(self.counts.items(), texts, counts, strict=True):
-            widget.setText(text)
-            if widget.property("tone") != (tone := status if count else "muted"):
-                restyle(widget, "tone", tone)
+            set_note(widget, text, status if count else "muted")
         self._enable()
 
     def _run(self, suites: list[str] | None, only: list[int] | None = None) -> None:
         self._session.finish_typing()
-        self._runner.start(self._session.project, suites, Options(only=frozenset(only) if only else None))
+        self._runner.start(
+            self._session.project, suites, replace(self.options.current, only=frozenset(only) if only else None)
+        )
 
     def _run_suite(self) -> None:
         self._run([self.suite])

@@ -1,7 +1,8 @@
 """Runs on a worker thread, reported to the window by signals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from threading import Event, Thread
 
@@ -9,12 +10,16 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
-from workbench.runs.job import Options, prepare
+from workbench.runs.estimate import estimate
+from workbench.runs.job import Job, Options, prepare
 from workbench.runs.results import CaseResult, Tally
 from workbench.runs.review import Review
 from workbench.runs.runner import Run
 from workbench.runs.snapshot import Snapshot
-from workbench.runs.store import Store, default_folder
+from workbench.runs.store import Store
+
+_CALLS_WORTH_ASKING = 100
+_COST_WORTH_ASKING = 1.0
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,10 @@ class ShownRun:
             return Review(self.snapshot, result, store.evidence(self.id, suite, result.position))
 
 
+class Costly(WorkbenchError):
+    """A run that waits for the user's word, and did not start."""
+
+
 class Runner(QObject):
     """Holds the run that the window shows, which is the one in progress while there is one."""
 
@@ -36,6 +45,7 @@ class Runner(QObject):
     arrived = Signal(object)
     """A list of results, already counted in `tally`."""
     busy_changed = Signal()
+    estimated = Signal(str)
     finished = Signal()
     failed = Signal(object)
     """The WorkbenchError that stopped a run from starting or going on."""
@@ -48,18 +58,27 @@ class Runner(QObject):
         self.tally = Tally()
         self._thread: Thread | None = None
         self._stop = Event()
+        self._last: Callable[[], Job] | None = None
         self._posted.connect(self._receive)
 
     @property
     def busy(self) -> bool:
         return self._thread is not None
 
-    def start(self, project: Project, suites: Sequence[str] | None, options: Options | None = None) -> None:
+    def start(self, project: Project, suites: Sequence[str] | None, options: Options) -> None:
         if not self.busy:
-            self._stop = Event()
-            self._thread = Thread(target=self._work, args=(project, suites, options, self._stop), daemon=True)
-            self._thread.start()
-            self.busy_changed.emit()
+            self._last = partial(prepare, project, suites, options)
+            self._launch(confirmed=False)
+
+    def again(self) -> None:
+        """Start the last run anew, once the user has settled what held it up."""
+        self._launch(confirmed=True)
+
+    def _launch(self, *, confirmed: bool) -> None:
+        self._stop = Event()
+        self._thread = Thread(target=self._work, args=(self._last, confirmed, self._stop), daemon=True)
+        self._thread.start()
+        self.busy_changed.emit()
 
     def stop(self) -> None:
         self._stop.set()
@@ -73,14 +92,20 @@ class Runner(QObject):
         self.run_changed.emit()
         self.busy_changed.emit()
 
-    def _work(self, project: Project, suites: Sequence[str] | None, options: Options | None, stop: Event) -> None:
+    def _work(self, make_job: Callable[[], Job], confirmed: bool, stop: Event) -> None:
         outcome: Exception | None = None
         try:
-            job, folder = prepare(project, suites, options), default_folder(project)
+            job = make_job()
+            expected, folder = estimate(job), job.options.folder(job.project)
+            many = expected.calls.total() >= _CALLS_WORTH_ASKING and expected.cost != 0
+            if not confirmed and (many or (expected.cost or 0) >= _COST_WORTH_ASKING):
+                raise Costly(str(expected))
             with Store(folder) as store:
                 run = Run(job, store, lambda results: self._posted.emit(stop, results), stop)
                 self._posted.emit(stop, ShownRun(run.id, job.snapshot, folder))
+                self._posted.emit(stop, str(expected) if expected.calls else "")
                 run.execute()
+                outcome = run.fault
         except Exception as error:  # noqa: BLE001 - raised again on the window's thread
             outcome = error
         self._posted.emit(stop, outcome)
@@ -92,9 +117,10 @@ class Runner(QObject):
             case ShownRun() as run:
                 self.run, self.tally = run, Tally(run.snapshot.total)
                 self.run_changed.emit()
+            case str():
+                self.estimated.emit(message)
             case list():
-                for result in message:
-                    self.tally.add(result.status)
+                self.tally.add(message)
                 self.arrived.emit(message)
             case _:
                 self._thread = None

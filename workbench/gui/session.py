@@ -13,6 +13,7 @@ from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project, same_project
 from workbench.engine.catalog import Catalog
 from workbench.engine.problems import Problem
+from workbench.models.names import DEFAULT_ROLES
 
 
 class Place(NamedTuple):
@@ -28,6 +29,8 @@ class Session(QObject):
     opened = Signal()
     refused = Signal(str)
     problems_changed = Signal()
+    machine_changed = Signal()
+    """The user's endpoints or keys may have changed."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -48,6 +51,10 @@ class Session(QObject):
         """Carry on with the project as it was saved, which may be at another path."""
         self._path = project.path
         self.show(project, self.place)
+
+    def roles(self) -> list[str]:
+        """Those that the project maps, and those that its nodes ask."""
+        return list(dict.fromkeys([*self.project.models, *self.catalog.roles(*self.project.graphs)] or DEFAULT_ROLES))
 
     def finish_typing(self) -> None:
         """Commit a cell or a name that is still being typed, before the project is saved or run."""

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QMessageBox,
+    QPushButton,
     QSizePolicy,
     QTableView,
     QVBoxLayout,
@@ -39,6 +40,18 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
     """Set a property that the style sheet selects on."""
     widget.setProperty(name, value)
     widget.style().polish(widget)
+
+
+def set_note(widget: QLabel, text: str, tone: str = "") -> None:
+    widget.setText(text)
+    if widget.property("tone") != tone:
+        restyle(widget, "tone", tone)
+
+
+def button(text: str, run: Callable[[], object], *, default: bool = False) -> QPushButton:
+    made = QPushButton(text, autoDefault=False, default=default)
+    made.clicked.connect(lambda: run())
+    return made
 
 
 def tip(text: str) -> str:

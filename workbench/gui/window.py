@@ -16,11 +16,13 @@ from workbench.gui.project_tree import ProjectTree
 from workbench.gui.results.inspector import Inspector
 from workbench.gui.results.panel import ResultsPanel
 from workbench.gui.run_bar import RunBar
-from workbench.gui.running import Runner
+from workbench.gui.run_options import NotDownloaded
+from workbench.gui.running import Costly, Runner
 from workbench.gui.session import Session
 from workbench.gui.settings.form import SettingsPanel
 from workbench.gui.suites.page import SuitePage
 from workbench.gui.widgets import ask, empty_state
+from workbench.models.base import ModelSetupError
 
 Area = Qt.DockWidgetArea
 _MESSAGE_MS = 10_000
@@ -133,6 +135,7 @@ class Window(QMainWindow):
         self.node_palette.chosen.connect(self.graph_page.canvas.add_node)
         self.graph_page.settings_wanted.connect(lambda: self.show_panel(self.docks["Settings"]))
         self.runner.run_changed.connect(self._show_results)
+        self.runner.estimated.connect(self._say)
         self.runner.failed.connect(self._explain_failure)
         self.statusBar().setSizeGripEnabled(False)
 
@@ -153,9 +156,24 @@ class Window(QMainWindow):
             self.docks["Results"].raise_()
 
     def _explain_failure(self, error: WorkbenchError) -> None:
-        if not isinstance(error, CannotRun):
-            ask(self, "The run could not go on.", str(error))
-            return
+        from workbench.gui.models.dialog import get_local_model
+
+        match error:
+            case CannotRun():
+                self._show_blockers(error)
+            case Costly():
+                if ask(self, "Start this run?", str(error), ["Run", "Cancel"]) == "Run":
+                    self.runner.again()
+            case NotDownloaded():
+                if get_local_model(self):
+                    self.runner.again()
+            case ModelSetupError():
+                if ask(self, "The run was stopped.", str(error), ["Models…", "Close"]) == "Models…":
+                    self.run_bar.model_button.edit.trigger()
+            case _:
+                ask(self, "The run could not go on.", str(error))
+
+    def _show_blockers(self, error: CannotRun) -> None:
         self.problems.check()
         # What is only a warning while editing, such as a missing key, is an error now.
         blocking = {(item.graph, item.node, item.message) for item in error.problems}

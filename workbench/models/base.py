@@ -16,6 +16,8 @@ class Request(msgspec.Struct, frozen=True, omit_defaults=True):
     messages: tuple[Message, ...]
     max_tokens: int = 4096
     temperature: float | None = None
+    sample: tuple[int, ...] = ()
+    """Not sent. It tells apart equal requests that must each be asked, such as a case's repeats."""
 
 
 class ModelCall(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -28,6 +30,12 @@ class ModelCall(msgspec.Struct, frozen=True, omit_defaults=True):
     error: str = ""
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cost: float | None = 0.0
+    """In US dollars, or None where it is unknown."""
+    cached: bool = False
+    decided_by: str = ""
+    """For the local judge: an exact rule, or its model with a `margin`."""
+    margin: float | None = None
 
 
 class ModelSetupError(WorkbenchError):

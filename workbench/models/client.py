@@ -1,33 +1,66 @@
 """What an endpoint needs from a provider's SDK."""
 
-from typing import NamedTuple, Protocol
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from workbench.document.values import Json
 from workbench.models.base import Request
+from workbench.models.prices import Tokens
+
+if TYPE_CHECKING:
+    import httpx2
 
 REFUSED = "refused to answer"
 CUT_OFF = "was cut off by its token limit before it finished the reply"
 THINKING_ONLY = "sent only its reasoning and no answer"
 
+_HARMLESS = ("host", "accept", "connection", "content-", "user-agent", "anthropic-version", "x-stainless-")
+
 
 class Response(NamedTuple):
     status: int
     body: str
+    headers: Mapping[str, str]
 
 
 class Reply(NamedTuple):
     text: str
     fault: str
     """Why the text is not a whole answer, worded to follow the model's name. Empty if it is one."""
-    input_tokens: int | None
-    output_tokens: int | None
+    tokens: Tokens | None = None
 
 
 class Client(Protocol):
-    async def send(self, name: str, request: Request) -> Response:
-        """The last response after the SDK's retries, whatever its status. Raises ConnectionError if none came."""
+    """Each request is tried once, and gives its response whatever the status, or ConnectionError if none came."""
+
+    async def send(self, name: str, request: Request) -> Response: ...
+
+    async def list_models(self) -> Response: ...
 
     def read(self, body: Json) -> Reply:
         """The SDKs do not validate replies, so this does. Raises msgspec.ValidationError."""
 
     async def aclose(self) -> None: ...
+
+
+def http_options(only: Mapping[str, str] | None) -> dict[str, Any]:
+    """With `only`, those are the sole credentials sent: the SDKs add their makers' headers from the environment."""
+
+    async def scrub(request: "httpx2.Request") -> None:
+        for name in [name for name in request.headers if not name.startswith(_HARMLESS)]:
+            del request.headers[name]
+        request.headers.update(only)
+
+    # A redirect would take the prompt, and some headers, to another host.
+    return {"follow_redirects": False, "event_hooks": {"request": [] if only is None else [scrub]}}
+
+
+async def exchange(send: Callable[[], Awaitable[Any]], sdk: Any) -> Response:
+    """The two SDKs have error trees of the same shape."""
+    try:
+        response = (await send()).http_response
+    except sdk.APIStatusError as error:
+        response = error.response
+    except sdk.APIConnectionError as error:
+        raise ConnectionError(f"{error.request.url.host}: {str(error.__cause__ or '') or error}") from error
+    return Response(response.status_code, response.text, response.headers)

@@ -1,61 +1,142 @@
-"""One server's calls: a client made on first use, a deadline, and a record that is safe to store."""
+"""One server's calls: its limits, retries within a deadline, and a record that is safe to store."""
 
 import asyncio
-import json
 import pkgutil
+import random
 import re
+from contextlib import nullcontext
+from time import monotonic
 
 import msgspec
 
-from workbench.models.base import Message, ModelCall, Request
-from workbench.models.client import THINKING_ONLY, Client, Reply, Response
-from workbench.models.hub import Provider
-from workbench.models.reasoning import without_reasoning
+from workbench.models.base import Message, ModelCall, ModelSetupError, Request
+from workbench.models.client import Client, Reply, Response
+from workbench.models.limits import Budget, Pace
+from workbench.models.prices import Tokens, cost_of
+from workbench.models.replies import read_model_list, read_reply, retry_after, setup_advice, worth_retrying
+from workbench.models.settings import BUILT_IN, Server
 
+# By name, since importing one imports its SDK.
+_CLIENTS = {
+    "openai": "workbench.models.openai_client:OpenAIClient",
+    "anthropic": "workbench.models.anthropic_client:AnthropicClient",
+}
+_TRIES = 3
+_FIRST_WAIT = 0.5
+_FAILURES_BEFORE_NO_RETRIES = 20
 _HIDDEN = "[API key]"
 # Local servers take a stand-in such as "x" or "test", which is also part of ordinary text.
 _SHORTEST_SECRET = 12
 _LONGEST_ERROR = 500
 
 
+class _NoAnswer(Exception):
+    """Its message is worded to follow the model's name."""
+
+
 class Endpoint:
-    def __init__(self, provider: Provider, key: str, deadline: float) -> None:
-        self._provider, self._key, self._deadline = provider, key, deadline
+    def __init__(self, name: str, server: Server, key: str, concurrency: int = 1, budget: Budget | None = None) -> None:
+        self._name, self._server, self._key, self._budget = name, server, key, budget
         self._echo = _echo_of(key)
         self._client: Client | None = None
         self._connecting = asyncio.Lock()
+        self._slots = asyncio.Semaphore(min(concurrency, server.concurrency or concurrency))
+        self._pace = Pace(server.per_minute)
+        self._answered: set[str] = set()
+        self._failures = 0
+        self.broken: dict[str, str] = {}
+        """By model, a fault that every call to it would meet. It is asked no more."""
 
     async def chat(self, model: str, request: Request) -> ModelCall:
+        """Raises ModelSetupError at the spending limit. Every other fault is in the call's `error`."""
         messages = tuple(Message(message.role, _encodable(message.content)) for message in request.messages)
-        raw, reply = await self._ask(model.partition(":")[2], msgspec.structs.replace(request, messages=messages))
-        error = f"{model} {self._hide(_encodable(reply.fault))}" if reply.fault else ""
-        text = _encodable(reply.text)
-        return ModelCall(
-            model=model,
-            messages=messages,
-            text=self._hide(text) if len(self._key) >= _SHORTEST_SECRET else text,
-            raw=self._hide(_encodable(raw)),
-            error=_sentence(error) if error else "",
-            input_tokens=reply.input_tokens,
-            output_tokens=reply.output_tokens,
-        )
+        request = msgspec.structs.replace(request, messages=messages)
+        async with self._slots, self._budget.holding(self._worst(model, request)) if self._budget else nullcontext():
+            if model in self.broken:
+                return ModelCall(model, messages, error=self.broken[model])
+            call = await self._call(model, request)
+            if self._budget and (call.cost is not None or not call.error):
+                self._budget.charge(model, call.cost)
+            return call
+
+    async def list_models(self) -> list[str]:
+        try:
+            async with asyncio.timeout(min(self._server.timeout, 20)):
+                names, fault = read_model_list(await (await self._connect()).list_models())
+        except Exception as error:  # noqa: BLE001 - as in `_exchange`
+            names, fault = [], _unanswered(error, 20)
+        if fault:
+            raise ModelSetupError(self._sentence(self._name, fault))
+        return names
 
     async def aclose(self) -> None:
         if self._client is not None:
             await self._client.aclose()
 
-    async def _ask(self, name: str, request: Request) -> tuple[str, Reply]:
+    def _worst(self, model: str, request: Request) -> float:
+        most = sum(len(message.content.encode()) + 10 for message in request.messages)
+        return cost_of(model, self._server, Tokens(most, request.max_tokens)) or 0
+
+    async def _call(self, model: str, request: Request) -> ModelCall:
+        try:
+            client, response = await self._exchange(model, request)
+        except _NoAnswer as fault:
+            return ModelCall(model, request.messages, error=self._sentence(model, str(fault)))
+        reply: Reply = read_reply(client, response)
+        error = self._sentence(model, reply.fault) if reply.fault else ""
+        if response.status < 300:
+            self._answered.add(model)
+        elif advice := self._advice(model, response):
+            error = self.broken[model] = f"{error} {advice}"
+        text = _encodable(reply.text)
+        return ModelCall(
+            model=model,
+            messages=request.messages,
+            text=self._hide(text) if len(self._key) >= _SHORTEST_SECRET else text,
+            raw=self._hide(_encodable(response.body)),
+            error=error,
+            input_tokens=reply.tokens.input if reply.tokens else None,
+            output_tokens=reply.tokens.output if reply.tokens else None,
+            cost=cost_of(model, self._server, reply.tokens) if response.status < 300 else 0.0,
+        )
+
+    async def _exchange(self, model: str, request: Request) -> tuple[Client, Response]:
+        """The deadline starts with the first request, so waiting for a turn does not use it up."""
         try:
             client = await self._connect()
-            async with asyncio.timeout(self._deadline):
-                response = await client.send(name, request)
-        except TimeoutError:
-            return "", _failure(f"did not answer within {self._deadline:g} seconds")
-        except ConnectionError as error:
-            return "", _failure(f"could not be reached at {error}")
-        except Exception as error:  # noqa: BLE001 (the SDKs let through errors of their own dependencies)
-            return "", _failure(f"could not be called: {type(error).__name__}: {error}")
-        return response.body, self._read(client, response)
+            await self._pace.turn()
+            async with asyncio.timeout(self._server.timeout):
+                return client, await self._keep_trying(client, model, request)
+        except Exception as error:  # the SDKs let through errors of their own dependencies
+            raise _NoAnswer(_unanswered(error, self._server.timeout)) from error
+
+    async def _keep_trying(self, client: Client, model: str, request: Request) -> Response:
+        due, wait = monotonic() + self._server.timeout, _FIRST_WAIT
+        for tries_left in reversed(range(_TRIES)):
+            try:
+                response = await client.send(model.partition(":")[2], request)
+            except ConnectionError:
+                self._failures += 1
+                # Against a server that is down, waiting to retry every case would make a long run very long.
+                if not tries_left or self._failures > _FAILURES_BEFORE_NO_RETRIES:
+                    raise
+                await asyncio.sleep(wait * random.uniform(0.75, 1))
+            else:
+                self._failures = 0
+                if not (tries_left and worth_retrying(response)) or self._advice(model, response):
+                    break
+                asked = retry_after(response)
+                if asked is not None and monotonic() + asked >= due:
+                    break
+                if asked is not None and response.status == 429:
+                    self._pace.pause(asked)
+                await asyncio.sleep(wait * random.uniform(0.75, 1) if asked is None else asked)
+            wait *= 2
+            await self._pace.turn()
+        return response
+
+    def _advice(self, model: str, response: Response) -> str:
+        return setup_advice(response, self._server.key_variable or f"the key of {self._name}", model in self._answered)
 
     async def _connect(self) -> Client:
         async with self._connecting:
@@ -65,51 +146,26 @@ class Endpoint:
             return self._client
 
     def _make_client(self) -> Client:
-        client: Client = pkgutil.resolve_name(self._provider.client)(self._key, self._deadline)
+        made = pkgutil.resolve_name(_CLIENTS[self._server.api])
+        client: Client = made(self._server.url, self._key, built_in=self._name in BUILT_IN)
         return client
 
-    def _read(self, client: Client, response: Response) -> Reply:
-        try:
-            # Unlike msgspec, json accepts the half of a surrogate pair that a model can emit.
-            body = json.loads(response.body)
-        except (ValueError, RecursionError):
-            body = None
-        complaint = _complaint(body)
-        if response.status >= 300:
-            hint = f" (check {self._provider.key_variable})" if response.status == 401 else ""
-            return _failure(f"answered with HTTP {response.status}{hint}{complaint}")
-        if complaint:
-            return _failure(f"answered with an error{complaint}")
-        if body is None:
-            return _failure("sent a malformed reply: it is not a JSON object")
-        try:
-            reply = client.read(body)
-        except (msgspec.ValidationError, UnicodeError) as error:
-            return _failure(f"sent a malformed reply: {error}")
-        if reply.fault or (without_reasoning(reply.text) or "").strip():
-            return reply
-        return reply._replace(fault=THINKING_ONLY if reply.text.strip() else "sent an empty reply")
-
     def _hide(self, text: str) -> str:
-        return self._echo.sub(_HIDDEN, text)
+        return self._echo.sub(_HIDDEN, text) if self._key else text
+
+    def _sentence(self, subject: str, fault: str) -> str:
+        error = f"{subject} {self._hide(_encodable(fault))}"
+        if len(error) > _LONGEST_ERROR:
+            return error[: _LONGEST_ERROR - 1] + "…"
+        return error if error.endswith((".", "!", "?")) else error + "."
 
 
-def _failure(fault: str) -> Reply:
-    return Reply("", fault, None, None)
-
-
-def _complaint(body: object) -> str:
-    """The server's own account of an error, to append to ours."""
-    match body:
-        case {"error": {"message": str(message)}} | {"error": str(message)} if message:
-            return f": {message}"
-    return ""
-
-
-def _sentence(error: str) -> str:
-    if len(error) > _LONGEST_ERROR:
-        return error[: _LONGEST_ERROR - 1] + "…"
-    return error if error.endswith((".", "!", "?")) else error + "."
+def _unanswered(error: Exception, timeout: float) -> str:
+    if isinstance(error, TimeoutError):
+        return f"did not answer within {timeout:g} seconds"
+    if isinstance(error, ConnectionError):
+        return f"could not be reached at {error}"
+    return f"could not be called: {type(error).__name__}: {error}"
 
 
 def _echo_of(key: str) -> re.Pattern[str]:

@@ -1,85 +1,137 @@
-"""The models of one run: which one each role means, and the calls to them."""
+"""The calls of one run, with what they share: endpoints, the cache and the spending limit."""
 
-import os
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from workbench.document.errors import did_you_mean
+from workbench.document.errors import FileError, WorkbenchError
 from workbench.models.base import ModelCall, ModelSetupError, Request
-from workbench.models.names import SUGGESTED_MODELS
+from workbench.models.keys import key_for
+from workbench.models.names import LOCAL
+from workbench.models.prices import Tokens, cost_of
+from workbench.models.roles import Roles
 
 if TYPE_CHECKING:
+    from workbench.models.cache import Cache
     from workbench.models.endpoint import Endpoint
+    from workbench.models.limits import Budget
+    from workbench.models.local_worker import Fetch, LocalWork, LocalWorker
+    from workbench.models.sharing import InFlight
 
-DEADLINE_SECONDS = 300.0
-
-
-class Provider(NamedTuple):
-    key_variable: str
-    client: str
-    """Its `Client` class as `module:name`, since importing one imports its SDK."""
+Reader = Callable[[str], object]
+"""Raises WorkbenchError for a reply that is of no use, which keeps it out of the cache."""
 
 
-PROVIDERS = {
-    "openai": Provider("OPENAI_API_KEY", "workbench.models.openai_client:OpenAIClient"),
-    "anthropic": Provider("ANTHROPIC_API_KEY", "workbench.models.anthropic_client:AnthropicClient"),
-}
-_HOW_TO_NAME = f"Write {' or '.join(f'{name}:NAME' for name in PROVIDERS)}, such as {SUGGESTED_MODELS[0]}."
+@dataclass(frozen=True)
+class Policy:
+    concurrency: int = 8
+    """Calls in flight to each endpoint, unless its own limit is lower."""
+    cache: Path | None = None
+    """The store folder."""
+    max_cost: float | None = None
+    """In place of the limit in the user's settings."""
+    fetch: "Fetch | None" = None
 
 
 class Models:
-    """Call `chat` and `aclose` on one event loop. `deadline` bounds each call in seconds, retries included."""
+    """Use it on one event loop, and close it there."""
 
-    def __init__(
-        self, roles: Mapping[str, str], *, override: str | None = None, deadline: float = DEADLINE_SECONDS
-    ) -> None:
-        self._roles = dict(roles)
-        self._override = override
-        self._deadline = deadline
+    def __init__(self, roles: Roles, policy: Policy | None = None) -> None:
+        self.roles, self.policy = roles, policy or Policy()
+        self.stopped: WorkbenchError | None = None
+        """A fault that no later case would escape, such as a wrong key or the spending limit."""
         self._endpoints: dict[str, Endpoint] = {}
+        self._cache: Cache | None = None
+        self._local: LocalWorker | None = None
 
-    def model_for(self, role: str) -> str:
-        """The role's model as `provider:NAME`. It needs no key, so it also serves to show the model in use."""
-        model = self._roles.get(role) if self._override is None else self._override
-        if model is None:
-            raise ModelSetupError(
-                f'No model is set for the role "{role}". Give it one in the project, such as {SUGGESTED_MODELS[0]}.'
-                + did_you_mean(role, self._roles)
-            )
-        subject = f'The model "{model}"' + (f' of the role "{role}"' if self._override is None else "")
-        provider, _, name = (part.strip() for part in model.partition(":"))
-        if not provider or not name or not name.isprintable():
-            raise ModelSetupError(f"{subject} is not a provider and a name. {_HOW_TO_NAME}")
-        if provider.lower() not in PROVIDERS:
-            raise ModelSetupError(
-                f'{subject} has the unknown provider "{provider}".{did_you_mean(provider, PROVIDERS)} {_HOW_TO_NAME}'
-            )
-        return f"{provider.lower()}:{name}"
+    @property
+    def max_cost(self) -> float | None:
+        return self.roles.settings.max_cost if self.policy.max_cost is None else self.policy.max_cost
 
     def require(self, role: str) -> None:
-        """Raises ModelSetupError unless the role has a model and that model has its key."""
-        _key_for(self.model_for(role))
+        self.roles.require(role)
+        model = self.roles.model_for(role)
+        if model == LOCAL or self.max_cost is None:
+            return
+        if cost_of(model, self.roles.server_for(model), Tokens(1, 1)) is None:
+            raise ModelSetupError(
+                f"The price of {model} is unknown, so the spending limit cannot be kept. "
+                "Give its endpoint a price, or run with no limit."
+            )
 
-    async def chat(self, role: str, request: Request) -> ModelCall:
-        """A provider's fault comes back in the call's `error`. This raises only what `require` would."""
-        model = self.model_for(role)
-        provider = model.partition(":")[0]
-        if provider not in self._endpoints:
-            from workbench.models.endpoint import Endpoint
+    async def chat(self, role: str, request: Request, read: Reader = str) -> ModelCall:
+        """A provider's fault comes back in the call's `error`."""
+        self.roles.require_chat(role)
+        model = self.roles.model_for(role)
+        if self.policy.cache is None:
+            return await self._ask(model, request)
+        from workbench.models.cache import Cache, cache_key
 
-            self._endpoints[provider] = Endpoint(PROVIDERS[provider], _key_for(model), self._deadline)
-        return await self._endpoints[provider].chat(model, request)
+        key = cache_key(model, self.roles.server_for(model), request)
+        try:
+            cache = self._cache = self._cache or Cache(self.policy.cache)
+            return cache.get(key) or await self._in_flight.once(key, partial(self._fill, key, model, request, read))
+        except FileError as error:
+            return self._stop(error, ModelCall(model, request.messages, error=str(error)))
+
+    async def locally(self, work: "LocalWork") -> ModelCall:
+        from workbench.models.local_worker import LocalWorker
+
+        self._local = self._local or LocalWorker(self.roles.settings.chosen_local_folder(), self.policy.fetch)
+        try:
+            return await self._local.run(work)
+        except ModelSetupError as error:
+            return self._stop(error, ModelCall(LOCAL, (), error=str(error)))
 
     async def aclose(self) -> None:
+        for part in self._local, self._cache:
+            if part:
+                part.close()
+        self._local = self._cache = None
         while self._endpoints:
             await self._endpoints.popitem()[1].aclose()
 
+    @cached_property
+    def _in_flight(self) -> "InFlight":
+        from workbench.models.sharing import InFlight
 
-def _key_for(model: str) -> str:
-    variable = PROVIDERS[model.partition(":")[0]].key_variable
-    key = os.environ.get(variable, "").strip()
-    if not key:
-        raise ModelSetupError(f"{model} needs an API key. Set the environment variable {variable}.")
-    if not (key.isascii() and key.isprintable()):
-        raise ModelSetupError(f"{variable} holds a character that no API key has. Copy the key into it again.")
-    return key
+        return InFlight()
+
+    @cached_property
+    def _budget(self) -> "Budget | None":
+        from workbench.models.limits import Budget
+
+        return None if self.max_cost is None else Budget(self.max_cost)
+
+    async def _fill(self, key: bytes, model: str, request: Request, read: Reader) -> ModelCall:
+        call = await self._ask(model, request)
+        usable = False
+        with suppress(WorkbenchError):
+            if not call.error:
+                read(call.text)
+                usable = True
+        if usable and self._cache:
+            self._cache.put(key, call)
+        return call
+
+    async def _ask(self, model: str, request: Request) -> ModelCall:
+        from workbench.models.endpoint import Endpoint
+
+        name = model.partition(":")[0]
+        try:
+            if name not in self._endpoints:
+                server = self.roles.server_for(model)
+                key = key_for(name, server)
+                self._endpoints[name] = Endpoint(name, server, key, self.policy.concurrency, self._budget)
+            endpoint = self._endpoints[name]
+            call = await endpoint.chat(model, request)
+        except ModelSetupError as error:
+            return self._stop(error, ModelCall(model, request.messages, error=str(error)))
+        return self._stop(ModelSetupError(endpoint.broken[model]), call) if model in endpoint.broken else call
+
+    def _stop(self, error: WorkbenchError, call: ModelCall) -> ModelCall:
+        self.stopped = self.stopped or error
+        return call

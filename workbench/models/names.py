@@ -1,6 +1,8 @@
 """Model names to offer."""
 
-DEFAULT_ROLES = {"judge": "openai:gpt-6-luna"}
+LOCAL = "local"
+
+DEFAULT_ROLES = {"judge": LOCAL}
 
 SUGGESTED_MODELS = (
     "openai:gpt-6-luna",

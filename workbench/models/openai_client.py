@@ -1,5 +1,6 @@
 """Chat completions, through the openai SDK."""
 
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -7,7 +8,8 @@ import openai
 
 from workbench.document.values import Json
 from workbench.models.base import Request
-from workbench.models.client import CUT_OFF, REFUSED, THINKING_ONLY, Reply, Response
+from workbench.models.client import CUT_OFF, REFUSED, THINKING_ONLY, Reply, Response, exchange, http_options
+from workbench.models.prices import Tokens
 
 # Some compatible servers give no finish reason, or their own word for a natural end.
 _FINISHED = {None, "", "stop", "eos", "eos_token", "end_turn"}
@@ -31,9 +33,21 @@ class _Choice(msgspec.Struct):
     finish_reason: str | None = None
 
 
+class _Details(msgspec.Struct):
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+
+
 class _Usage(msgspec.Struct):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    prompt_tokens_details: _Details | None = None
+
+    def tokens(self) -> Tokens | None:
+        if self.prompt_tokens is None or self.completion_tokens is None:
+            return None
+        part = self.prompt_tokens_details or _Details()
+        return Tokens(self.prompt_tokens, self.completion_tokens, part.cached_tokens or 0, part.cache_write_tokens or 0)
 
 
 class _Completion(msgspec.Struct):
@@ -42,23 +56,29 @@ class _Completion(msgspec.Struct):
 
 
 class OpenAIClient:
-    def __init__(self, key: str, timeout: float) -> None:
-        self._sdk = openai.AsyncOpenAI(api_key=key, timeout=openai.Timeout(timeout, connect=10))
+    def __init__(self, url: str, key: str, *, built_in: bool) -> None:
+        own = {"authorization": f"Bearer {key}"} if key else {}
+        self._sdk = openai.AsyncOpenAI(
+            base_url=url,
+            api_key=key or "none",
+            max_retries=0,
+            timeout=openai.Timeout(None, connect=10),
+            http_client=openai.DefaultAsyncHttpxClient(**http_options(None if built_in else own)),
+        )
         self._completions = self._sdk.chat.completions.with_raw_response
 
     async def send(self, name: str, request: Request) -> Response:
-        try:
-            answer = await self._completions.create(
-                model=name,
-                messages=msgspec.to_builtins(list(request.messages)),
-                max_completion_tokens=request.max_tokens,
-                temperature=openai.omit if request.temperature is None else request.temperature,
-            )
-        except openai.APIStatusError as error:
-            return Response(error.status_code, error.response.text)
-        except openai.APIConnectionError as error:
-            raise ConnectionError(f"{error.request.url.host}: {str(error.__cause__ or '') or error}") from error
-        return Response(answer.status_code, answer.http_response.text)
+        create = partial(
+            self._completions.create,
+            model=name,
+            messages=msgspec.to_builtins(list(request.messages)),
+            max_completion_tokens=request.max_tokens,
+            temperature=openai.omit if request.temperature is None else request.temperature,
+        )
+        return await exchange(create, openai)
+
+    async def list_models(self) -> Response:
+        return await exchange(self._sdk.models.with_raw_response.list, openai)
 
     def read(self, body: Json) -> Reply:
         completion = msgspec.convert(body, _Completion)
@@ -72,8 +92,7 @@ class OpenAIClient:
             fault = _FAULTS.get(str(finish), f'stopped before it finished the reply, with "{finish}"')
         elif not text.strip() and (message.reasoning or message.reasoning_content):
             fault = THINKING_ONLY
-        usage = completion.usage or _Usage()
-        return Reply(text, fault, usage.prompt_tokens, usage.completion_tokens)
+        return Reply(text, fault, (completion.usage or _Usage()).tokens())
 
     async def aclose(self) -> None:
         await self._sdk.close()

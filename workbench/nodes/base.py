@@ -1,13 +1,17 @@
 """How a node type is declared: its settings, its ports and one function."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, TypeAlias
 
 import msgspec
 
 from workbench.document.values import Json, brief, same
-from workbench.models.base import Request
+from workbench.models.base import ModelCall, Request
 from workbench.nodes.ports import Port, Ports
+
+if TYPE_CHECKING:
+    from workbench.models.hub import Reader
+    from workbench.models.local_worker import LocalWork
 
 Editor: TypeAlias = Literal["", "text", "graph", "role"]
 Family: TypeAlias = Literal["Graph", "Data", "Checks", "Logic", "Models"]
@@ -28,6 +32,8 @@ class Spec(NamedTuple):
     outputs: tuple[Port, ...] = ()
     delegates: bool = False
     """The node waits only for the graphs that it calls, so it is a plain call when they are."""
+    works_locally: bool = False
+    """The node can do with the local judge, which cannot chat."""
 
 
 class Site(NamedTuple):
@@ -66,7 +72,13 @@ class Context(Protocol):
     @property
     def ports(self) -> Ports: ...
 
-    async def chat(self, role: str, request: Request) -> str: ...
+    async def chat(self, role: str, request: Request, read: "Reader" = str) -> str:
+        """The reply's text. A reply for which `read` raises a WorkbenchError is not cached."""
+
+    def is_local(self, role: str) -> bool: ...
+
+    async def locally(self, work: "LocalWork") -> ModelCall:
+        """Do work that may need the local judge's model, on that model's thread."""
 
     async def run_graph(self, name: str, runs: Mapping[str, Mapping[str, Json]]) -> list[dict[str, Outcome]]:
         """Run a graph once for each labelled set of inputs."""

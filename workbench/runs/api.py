@@ -19,12 +19,13 @@ from workbench.engine.problems import Problem, refuse_errors
 from workbench.engine.rules import missing_graph
 from workbench.engine.trace import Trace
 from workbench.models.hub import Models
+from workbench.models.roles import Roles
 from workbench.nodes.base import Halt
 from workbench.runs.checking import model_problems
 from workbench.runs.job import Options, prepare
 from workbench.runs.results import CaseResult, Tally
 from workbench.runs.runner import Run, wait_for
-from workbench.runs.store import Store, default_folder
+from workbench.runs.store import Store
 
 AnyPath = str | PathLike[str]
 
@@ -58,14 +59,27 @@ def run_suite(
     cases: AnyPath | None = None,
     model: str | None = None,
     concurrency: int = Options.concurrency,
+    repeat: int = 1,
+    cache: bool = True,
+    max_cost: float | None = None,
     store: AnyPath | None = None,
 ) -> SuiteResult:
-    """Run a suite and store the run. Raises CannotRun if it cannot start."""
-    options = Options(cases=Path(cases) if cases else None, model=model, concurrency=concurrency)
+    """Run a suite and store the run. Raises a WorkbenchError if it cannot start, or cannot go on."""
+    options = Options(
+        cases=Path(cases) if cases else None,
+        model=model,
+        concurrency=concurrency,
+        repeat=repeat,
+        cache=cache,
+        max_cost=max_cost,
+        store=Path(store) if store else None,
+    )
     job = prepare(project, [name], options)
-    with Store(Path(store) if store else default_folder(project)) as opened:
+    with Store(options.folder(project)) as opened:
         run = Run(job, opened)
         run.execute()
+        if run.fault:
+            raise run.fault
         return SuiteResult(**msgspec.structs.asdict(run.tally), run=run.id, cases=list(opened.results(run.id)))
 
 
@@ -73,7 +87,7 @@ def run_graph(
     project: Project, name: str, inputs: Mapping[str, Json] | None = None, *, model: str | None = None
 ) -> dict[str, Json]:
     """The outputs that were reached. Raises CannotRun before the run, or GraphError where an output is an error."""
-    catalog, models = Catalog(project.graphs), Models(project.models, override=model)
+    catalog, models = Catalog(project.graphs), Models(Roles(project.models, model))
     missing = [] if name in project.graphs else [Problem(missing_graph(catalog, name))]
     refuse_errors(missing + runnable_problems(catalog, name) + model_problems(catalog, [name], models))
     try:

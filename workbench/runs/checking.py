@@ -15,6 +15,7 @@ from workbench.engine.problems import Problem
 from workbench.engine.rules import graph_problems
 from workbench.models.base import ModelSetupError
 from workbench.models.hub import Models
+from workbench.models.roles import Roles
 from workbench.nodes.settings import named_by
 
 NO_SUITES = "The project has no suite, so it checks nothing."
@@ -47,22 +48,23 @@ def count_cases(project: Project, name: str, instead: Path | None = None) -> tup
 def model_problems(
     catalog: Catalog, graphs: list[str], models: Models, unready: Literal["error", "warning"] = "error"
 ) -> list[Problem]:
-    """One problem for each role, at the first node that asks it. `unready` grades what only this machine lacks."""
-    askers: dict[str, tuple[str, str]] = {}
+    """Each problem once, at the first node that meets it. `unready` grades what only this machine lacks."""
+    problems: dict[str, Problem] = {}
+    checked = set()
     for graph in catalog.reached(*graphs):
-        for name, bound in catalog.nodes(graph).items():
-            for role in named_by(bound.node, "role") if bound.node else ():
-                askers.setdefault(role, (graph, name))
-    problems = []
-    for role, (graph, name) in askers.items():
-        severity: Literal["error", "warning"] = "error"
-        try:
-            models.model_for(role)
-            severity = unready
-            models.require(role)
-        except ModelSetupError as error:
-            problems.append(Problem(str(error), graph, name, severity=severity))
-    return problems
+        for name, (node, _, _) in catalog.nodes(graph).items():
+            for role in named_by(node, "role") if node else ():
+                if not node or (role, node.spec.works_locally) in checked:
+                    continue
+                checked.add((role, node.spec.works_locally))
+                severity: Literal["error", "warning"] = "error"
+                try:
+                    (models.roles.model_for if node.spec.works_locally else models.roles.require_chat)(role)
+                    severity = unready
+                    models.require(role)
+                except ModelSetupError as error:
+                    problems.setdefault(str(error), Problem(str(error), graph, name, severity=severity))
+    return list(problems.values())
 
 
 def project_problems(project: Project, catalog: Catalog | None = None) -> list[Problem]:
@@ -72,7 +74,7 @@ def project_problems(project: Project, catalog: Catalog | None = None) -> list[P
     for name, suite in project.suites.items():
         problems += contract_problems(catalog, name, suite)
         problems += [] if held_records(project, suite) else count_cases(project, name)[1]
-    problems += model_problems(catalog, list(project.graphs), Models(project.models), unready="warning")
+    problems += model_problems(catalog, list(project.graphs), Models(Roles(project.models)), unready="warning")
     if not project.suites:
         problems.append(Problem(NO_SUITES))
     return sorted(dict.fromkeys(problems), key=lambda problem: problem.severity)

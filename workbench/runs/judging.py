@@ -1,27 +1,44 @@
 """One case through its target and its validator."""
 
+from collections.abc import Sequence
+
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from workbench.document.case import Case
 from workbench.document.values import brief, spelled_truth
 from workbench.engine.execute import Executor
 from workbench.engine.outcomes import outcome, outcomes
 from workbench.engine.plan import Plan
-from workbench.engine.trace import Trace
+from workbench.engine.trace import Trace, calls_in
+from workbench.models.usage import usage_of
 from workbench.nodes.base import Halt
+from workbench.runs.repeats import merge
 from workbench.runs.results import CaseResult, CheckResult, Evidence, Status
 
 
 class Judge:
-    def __init__(self, executor: Executor, suite: str, validator: Plan, target: Plan | None) -> None:
-        self._executor, self._suite, self._validator, self._target = executor, suite, validator, target
+    def __init__(self, executors: Sequence[Executor], suite: str, validator: Plan, target: Plan | None) -> None:
+        """There is an executor for each repeat."""
+        self._executors, self._suite, self._validator, self._target = executors, suite, validator, target
         self._passes = [(step, CheckResult(name, "pass")) for name, step in validator.outputs.items()]
         self.waits = validator.waits or bool(target and target.waits)
 
     async def judge(self, position: int, case: Case) -> tuple[CaseResult, Evidence]:
+        judged = []
+        for executor in self._executors:
+            result, evidence = await self._once(executor, position, case)
+            if self.waits:
+                traces = filter(None, (evidence.target, evidence.validator))
+                usage = usage_of(call for trace in traces for call in calls_in(trace.details.values()))
+                result = replace(result, usage=usage if usage.calls else UNSET)
+            judged.append((result, evidence))
+        return merge(judged) if len(judged) > 1 else judged[0]
+
+    async def _once(self, executor: Executor, position: int, case: Case) -> tuple[CaseResult, Evidence]:
         evidence = Evidence(case)
         if self._target:
-            evidence.target = await self._executor.run(self._target, case.input or {})
+            evidence.target = await executor.run(self._target, case.input or {})
             if fault := _take_output(self._target, evidence.target, evidence):
                 reason = f"The target failed. {fault}"
                 errors = tuple(CheckResult(name, "error", reason) for name in self._validator.outputs)
@@ -32,7 +49,7 @@ class Judge:
             "output": UNSET if output is None else output,
             "expectedOutput": UNSET if case.expected is None else case.expected,
         }
-        evidence.validator = await self._executor.run(self._validator, given)
+        evidence.validator = await executor.run(self._validator, given)
         checks = self._checks(evidence.validator)
         reason = "" if checks else "Nothing was checked: every check is optional, and none was reached."
         return CaseResult(self._suite, position, case.id, case_status(checks), checks, reason=reason), evidence

@@ -1,11 +1,13 @@
 """Verdicts, and the evidence for them."""
 
+from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import msgspec
 
 from workbench.document.case import Case, Part
 from workbench.engine.trace import Trace
+from workbench.models.usage import Usage
 
 Status: TypeAlias = Literal["pass", "fail", "error"]
 
@@ -27,6 +29,9 @@ class CaseResult(msgspec.Struct, frozen=True, gc=False):
     flaky: bool = False
     reason: str = ""
     """Set where the cause is not one check's, as when the target failed."""
+    repeats: tuple[Status, ...] | msgspec.UnsetType = msgspec.UNSET
+    """Each repeat's status, where there were several."""
+    usage: Usage | msgspec.UnsetType = msgspec.UNSET
 
     def faults(self) -> list[CheckResult]:
         """What to show for a case that did not pass, failures first."""
@@ -41,6 +46,12 @@ class Evidence(msgspec.Struct, omit_defaults=True):
     """What the target gave, unless the output is the case's own."""
     target: Trace | None = None
     validator: Trace | None = None
+    repeat: int = 0
+    """Which repeat this is, from 0."""
+    others: list["Evidence"] = []
+    """The other repeats. This one is the first that gave the case its status."""
+    result: CaseResult | None = None
+    """This repeat's own, where there were several."""
 
     @property
     def output(self) -> Part:
@@ -52,14 +63,21 @@ class Tally(msgspec.Struct):
     passed: int = 0
     failed: int = 0
     errors: int = 0
+    flaky: int = 0
+    """Of those that failed."""
+    usage: Usage = Usage()
 
-    def add(self, status: Status, count: int = 1) -> None:
-        if status == "pass":
-            self.passed += count
-        elif status == "fail":
-            self.failed += count
-        else:
-            self.errors += count
+    def add(self, results: Iterable[CaseResult]) -> None:
+        for result in results:
+            if result.status == "pass":
+                self.passed += 1
+            elif result.status == "fail":
+                self.failed += 1
+                self.flaky += result.flaky
+            else:
+                self.errors += 1
+            if result.usage:
+                self.usage += result.usage
 
     @property
     def done(self) -> int:
@@ -71,7 +89,7 @@ class Tally(msgspec.Struct):
 
     def __str__(self) -> str:
         counts = {
-            "failed": self.failed,
+            f"failed ({self.flaky} flaky)" if self.flaky else "failed": self.failed,
             "error" if self.errors == 1 else "errors": self.errors,
             "not run": self.total - self.done,
         }

@@ -15,8 +15,18 @@ from workbench.runs.snapshot import Snapshot
 
 class Review:
     def __init__(self, snapshot: Snapshot, result: CaseResult, evidence: Evidence) -> None:
-        self.snapshot, self.result, self.evidence = snapshot, result, evidence
+        self.snapshot, self.result = snapshot, result
         self.suite = snapshot.suite(result.suite)
+        self._repeats = sorted([evidence, *evidence.others], key=lambda repeat: repeat.repeat)
+        self.show(evidence)
+
+    def repeats(self) -> list[tuple[str, Evidence]]:
+        """Each with its status, where there were several."""
+        return [(repeat.result.status, repeat) for repeat in self._repeats if repeat.result]
+
+    def show(self, evidence: Evidence) -> None:
+        """Turn to one of the repeats."""
+        self.evidence = evidence
         self.traces: dict[str, dict[str, NodeTrace]] = {}
         """By graph. A subgraph that ran several times shows its first bad run until `choose` picks another."""
         self.labels: dict[str, str] = {}
@@ -46,7 +56,8 @@ class Review:
     def verdicts(self, graph: str) -> dict[str, str]:
         if graph != self.suite.validator:
             return {}
-        return dict.fromkeys(self.suite.checks, "skipped") | {check.name: check.status for check in self.result.checks}
+        checks = (self.evidence.result or self.result).checks
+        return dict.fromkeys(self.suite.checks, "skipped") | {check.name: check.status for check in checks}
 
     def path(self, graph: str) -> dict[str, str]:
         """`fail` or `error` for each node on the way to an output that did not pass."""

@@ -7,6 +7,7 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from workbench.document.case import Case
+from workbench.document.errors import WorkbenchError
 from workbench.engine.execute import at_once
 from workbench.runs.job import Job
 from workbench.runs.judging import Judge
@@ -32,13 +33,19 @@ class Run:
         self._job, self._store, self._report, self._stop = job, store, report, stop or Event()
         self._pending: list[tuple[CaseResult, Evidence]] = []
         self._suite = 0
+        self._judges = {suite.name: job.judge(suite) for suite in job.snapshot.suites}
         self.id = store.begin(job.snapshot)
         self.tally = Tally(job.snapshot.total)
         self.tallies = {suite.name: Tally(suite.total) for suite in job.snapshot.suites}
 
+    @property
+    def fault(self) -> WorkbenchError | None:
+        """What stopped the run before its end, such as a wrong key or the spending limit."""
+        return self._job.models.stopped
+
     def execute(self) -> None:
         try:
-            if any(judge.waits for judge in self._job.judges.values()):
+            if any(judge.waits for judge in self._judges.values()):
                 wait_for(self._suites(), self._stop)
             else:
                 at_once(self._suites())
@@ -48,8 +55,10 @@ class Run:
 
     async def _suites(self) -> None:
         try:
-            for index, (name, judge) in enumerate(self._job.judges.items()):
+            for index, (name, judge) in enumerate(self._judges.items()):
                 self._suite = index
+                if self.fault:
+                    return
                 if judge.waits:
                     await self._together(judge, self._job.cases(name))
                 else:
@@ -65,6 +74,9 @@ class Run:
                 return
             # `_pending` may be replaced during the wait, so it is looked up after it.
             judged = await judge.judge(position, case)
+            if judge.waits and self.fault:
+                # The fault is told once, and the cases that it reached are left to be run again.
+                return
             self._pending.append(judged)
             if len(self._pending) >= _BATCH or (not judge.waits and monotonic() > due):
                 self._flush()
@@ -76,7 +88,7 @@ class Run:
         workers = [asyncio.create_task(self._in_turn(judge, cases)) for _ in range(self._job.options.concurrency)]
         try:
             busy = set(workers)
-            while busy and not self._stop.is_set():
+            while busy and not self._stop.is_set() and not self.fault:
                 done, busy = await asyncio.wait(busy, timeout=_TICK_SECONDS, return_when=asyncio.FIRST_EXCEPTION)
                 for worker in done:
                     worker.result()
@@ -92,10 +104,8 @@ class Run:
             return
         self._store.add(self.id, self._suite, judged)
         results = [result for result, _ in judged]
-        suite_tally = self.tallies[results[0].suite]
-        for result in results:
-            self.tally.add(result.status)
-            suite_tally.add(result.status)
+        for tally in self.tally, self.tallies[results[0].suite]:
+            tally.add(results)
         self._report(results)
 
 

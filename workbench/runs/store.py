@@ -1,15 +1,14 @@
 """Runs and their results in SQLite. A Store serves one thread at a time."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from time import time
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 import msgspec
 
-from workbench.document.errors import FileError, WorkbenchError
+from workbench.document.database import Database
+from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
 from workbench.runs.results import CaseResult, Evidence
 from workbench.runs.snapshot import Snapshot
@@ -17,8 +16,7 @@ from workbench.runs.snapshot import Snapshot
 FOLDER = ".workbench"
 VERSION = 1
 
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
+_SCHEMA = """
 CREATE TABLE IF NOT EXISTS runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT, started REAL NOT NULL, ended REAL, state TEXT NOT NULL, snapshot BLOB NOT NULL
 );
@@ -27,8 +25,6 @@ CREATE TABLE IF NOT EXISTS results (
     status TEXT NOT NULL, result BLOB NOT NULL, evidence BLOB NOT NULL,
     UNIQUE (run, suite, position)
 );
-PRAGMA user_version = {VERSION};
-COMMIT;
 """
 _encode = msgspec.json.Encoder().encode
 _decode_result = msgspec.json.Decoder(CaseResult).decode
@@ -52,33 +48,9 @@ def default_folder(project: Project) -> Path:
     return user_cache_path("validation-workbench", appauthor=False) / "unsaved"
 
 
-class Store:
+class Store(Database):
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "runs.sqlite"
-        with self._faults():
-            if not folder.is_dir():
-                folder.mkdir(parents=True, exist_ok=True)
-                (folder / ".gitignore").write_text("*\n", encoding="utf-8")
-            self._db = sqlite3.connect(self.path, timeout=30, check_same_thread=False)
-            (version,) = self._db.execute("PRAGMA user_version").fetchone()
-            if version > VERSION:
-                self._db.close()
-                raise FileError(
-                    self.path, "These runs were stored by a newer Validation Workbench. Upgrade to open them."
-                )
-            if version < VERSION:
-                # A trace is about a kilobyte, and large pages make writing many of them faster.
-                self._db.executescript("PRAGMA page_size = 32768; PRAGMA journal_mode = WAL;" + _SCHEMA)
-            self._db.execute("PRAGMA synchronous = NORMAL")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._db.close()
+        super().__init__(folder / "runs.sqlite", _SCHEMA, VERSION)
 
     def begin(self, snapshot: Snapshot) -> str:
         with self._faults(), self._db:
@@ -115,10 +87,3 @@ class Store:
         if row is None:
             raise WorkbenchError(f"Run {run} has no such case in {self.path}.")
         return msgspec.json.decode(row[0], type=Evidence)
-
-    @contextmanager
-    def _faults(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            raise FileError(self.path, f"The run store cannot be used: {error}.") from None

@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser
 
 from workbench.document.case import Part, part_value
 from workbench.document.values import Json, to_text
-from workbench.engine.trace import NodeTrace
+from workbench.engine.trace import NodeTrace, calls_in
 from workbench.gui.focus import Focus
 from workbench.gui.results.page import Link, Page
 from workbench.gui.session import Session
 from workbench.gui.widgets import column
 from workbench.models.base import ModelCall
+from workbench.models.names import LOCAL
+from workbench.models.usage import dollars, usage_of
 from workbench.nodes.base import Halt
 from workbench.runs.review import Review
 
@@ -77,6 +79,8 @@ class Inspector(QTextBrowser):
                 page.heading(heading)
             for port, value in values.items():
                 page.value(port, _shown(value))
+        if trace.children and (usage := usage_of(calls_in([trace]))).calls:
+            page.text(str(usage), "muted")
         for call in trace.calls:
             _call(page, call)
         if trace.children:
@@ -93,6 +97,11 @@ class Inspector(QTextBrowser):
         page.verdict(result.status, f"Case {result.id}", result.status, bold=True)
         if result.reason:
             page.text(result.reason)
+        if result.usage:
+            page.text(str(result.usage), "muted")
+        for status, other in review.repeats():
+            shown = "shown" if other is evidence else ""
+            page.verdict(status, f"Repeat {other.repeat + 1}", shown, partial(self._focus.show_repeat, other))
         texts = _part(evidence.output), _part(evidence.case.expected)
         page.side_by_side(("Output", "Expected"), texts, mark=result.status != "pass")
         for check in () if result.reason else result.checks:
@@ -114,9 +123,14 @@ class Inspector(QTextBrowser):
 
 
 def _call(page: Page, call: ModelCall) -> None:
+    if call.model == LOCAL:
+        page.heading("Local judge")
+        margin = "" if call.margin is None else f", with a margin of {call.margin:+.2f}"
+        page.text(f"Decided by {call.decided_by}{margin}" if call.decided_by else "Nothing decided", "muted")
+        return
     page.heading(f"Call to {call.model}")
-    if call.input_tokens is not None:
-        page.text(f"{call.input_tokens} tokens in, {call.output_tokens} out", "muted")
+    tokens = [] if call.input_tokens is None else [f"{call.input_tokens:,} tokens in, {call.output_tokens:,} out"]
+    page.text(", ".join([*tokens, "from the cache" if call.cached else dollars(call.cost)]), "muted")
     for message in call.messages:
         page.value(f"Prompt: {message.role}", message.content)
     page.value("Raw reply", call.raw or "(none)")

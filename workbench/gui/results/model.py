@@ -86,7 +86,7 @@ class ResultsModel(QAbstractTableModel):
         if (check := self._check(result, column)) is None:
             return "–" if role == Role.DisplayRole else tip("Not checked.") if role == Role.ToolTipRole else None
         if role == Role.DisplayRole:
-            return check.status
+            return "flaky" if column == _RESULT and result.flaky else check.status
         if role == Role.DecorationRole:
             return theme.status_icon(check.status)
         if role == Role.BackgroundRole and check.status != "pass":

@@ -88,7 +88,8 @@ class ResultsPanel(QStackedWidget):
     def _summarise(self) -> None:
         if run := self._runner.run:
             suites = ", ".join(suite.name for suite in run.snapshot.suites)
-            self.summary.set_text(f"Run {run.id}, {suites}: {self._runner.tally}")
+            tally = self._runner.tally
+            self.summary.set_text(f"Run {run.id}, {suites}: {tally}" + f" · {tally.usage}" * bool(tally.usage.calls))
 
     def _filter(self) -> None:
         self.model.set_filter(list(_FILTERS.values())[self.filters.checkedId()], self.search.text())

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from workbench.checks.judge_prompt import judge_messages
-from workbench.checks.verdict import read_verdict
+from workbench.checks.question import Question
 from workbench.document.values import Json
 from workbench.models.base import Message, Request
 from workbench.nodes.base import REASON, Context, NodeType, Spec, setting
+from workbench.nodes.judging import judge
 from workbench.nodes.ports import NodeError, Port
 
 Role = Annotated[str, setting("The role to ask. The project maps each role to a model.", "role")]
@@ -61,6 +61,7 @@ class YesNo(NodeType, frozen=True):
             Port("name", "string", "What the output is called, such as its property.", required=False),
         ),
         (Port("verdict", "boolean", "True for YES."), Port("reply", "string", "The judge's whole reply."), REASON),
+        works_locally=True,
     )
 
     expectation: Annotated[
@@ -78,8 +79,10 @@ class YesNo(NodeType, frozen=True):
     ) -> tuple[bool, str, str]:
         if not expectation.strip():
             raise NodeError("The expectation is empty, so there is nothing to judge.")
-        messages = judge_messages(output, expectation, reference, background, name)
-        reply = await context.chat(self.model, Request(messages, self.max_tokens, self.temperature))
-        verdict = read_verdict(reply)
-        said = f"The judge said {'YES' if verdict.passed else 'NO'} to: {expectation}"
-        return verdict.passed, reply, verdict.reason or said
+        return await judge(
+            context,
+            self.model,
+            Question(output, expectation, reference, background, name),
+            self.max_tokens,
+            self.temperature,
+        )

@@ -4,18 +4,19 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QMenu, QToolButton
+from PySide6.QtWidgets import QMenu, QToolButton
 
 from workbench.gui import theme
 from workbench.gui.session import Session
 from workbench.gui.widgets import action, caption
-from workbench.models.names import DEFAULT_ROLES, SUGGESTED_MODELS
+from workbench.models.names import LOCAL, SUGGESTED_MODELS
 
 
 class ModelButton(QToolButton):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self.edit = action(self, "&Models…", self._edit, "Ctrl+M", "robot-outline")
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._fill)
         self.setMenu(self._menu)
@@ -25,32 +26,29 @@ class ModelButton(QToolButton):
         self.setToolTip("The model behind each role")
         session.changed.connect(self._refresh)
 
-    def _roles(self) -> list[str]:
-        project = self._session.project
-        return list(dict.fromkeys([*project.models, *self._session.catalog.roles(*project.graphs)] or DEFAULT_ROLES))
-
     def _refresh(self) -> None:
         models = list(self._session.project.models.items())
-        text = f"{models[0][0]}: {models[0][1][:40]}" if models else "No model"
+        text = f"{models[0][0]}: {models[0][1][:30]}" if models else "No model"
         self.setText(caption(text) + (f" +{len(models) - 1}" if len(models) > 1 else "") + " ▾")
 
     def _fill(self) -> None:
         self._menu.clear()
-        roles = self._roles()
+        roles = self._session.roles()
         for role in roles:
             menu = self._menu if len(roles) == 1 else self._menu.addMenu(caption(role))
             current = self._session.project.models.get(role, "")
-            for model in filter(None, dict.fromkeys([current, *SUGGESTED_MODELS])):
+            for model in filter(None, dict.fromkeys([current, LOCAL, *SUGGESTED_MODELS])):
                 item = action(menu, caption(model), partial(self._set, role, model))
                 item.setCheckable(True)
                 item.setChecked(model == current)
                 menu.addAction(item)
-            menu.addAction(action(menu, "Other…", partial(self._ask, role, current)))
+        self._menu.addSeparator()
+        self._menu.addAction(self.edit)
 
-    def _ask(self, role: str, current: str) -> None:
-        model, accepted = QInputDialog.getText(self, "Model", "openai:NAME or anthropic:NAME", text=current)
-        if accepted and model.strip():
-            self._set(role, model.strip())
+    def _edit(self) -> None:
+        from workbench.gui.models.dialog import edit_models
+
+        edit_models(self.window(), self._session)
 
     def _set(self, role: str, model: str) -> None:
         self._session.edit(

@@ -1,0 +1,78 @@
+"""Slow work off the window's thread."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from threading import Event, Thread
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.document.errors import WorkbenchError
+
+T = TypeVar("T")
+
+
+class Background(QObject):
+    """One piece of work at a time: starting another sets the last one's `stop` and drops whatever it still says."""
+
+    busy_changed = Signal()
+    _posted = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._current: list[Event] = []
+        self._posted.connect(self._receive)
+        self.destroyed.connect(partial(_stop_all, self._current))
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._current)
+
+    def start(
+        self, work: Callable[[Event], T], done: Callable[[T], object], failed: Callable[[WorkbenchError], object]
+    ) -> None:
+        _stop_all(self._current)
+        stop = Event()
+        self._current.append(stop)
+
+        def run() -> None:
+            outcome: Callable[[], object]
+            try:
+                outcome = partial(done, work(stop))
+            except WorkbenchError as error:
+                outcome = partial(failed, error)
+            except Exception as error:  # noqa: BLE001 - raised again on the window's thread
+                outcome = partial(_raise, error)
+            self.post(stop, partial(self._finish, outcome))
+
+        Thread(target=run, daemon=True).start()
+        self.busy_changed.emit()
+
+    def post(self, stop: Event, call: Callable[[], object]) -> None:
+        """For the work to call: have something done on the window's thread."""
+        # The owner may be gone by now.
+        with suppress(RuntimeError):
+            self._posted.emit(stop, call)
+
+    def cancel(self) -> None:
+        _stop_all(self._current)
+        self.busy_changed.emit()
+
+    def _receive(self, stop: Event, call: Callable[[], object]) -> None:
+        if stop in self._current:
+            call()
+
+    def _finish(self, outcome: Callable[[], object]) -> None:
+        self._current.clear()
+        self.busy_changed.emit()
+        outcome()
+
+
+def _stop_all(events: list[Event], *_: object) -> None:
+    while events:
+        events.pop().set()
+
+
+def _raise(error: Exception) -> None:
+    raise error

@@ -1,0 +1,1 @@
+"""Choosing models: roles, endpoints, keys and the local judge."""

@@ -1,0 +1,39 @@
+"""Replies that were paid for once."""
+
+import os
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from workbench.document.database import Database
+from workbench.models.base import ModelCall, Request
+from workbench.models.settings import Server
+
+FILE = "replies.sqlite"
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS replies (key BLOB PRIMARY KEY, call BLOB NOT NULL);"
+
+
+def cache_key(model: str, server: Server, request: Request) -> bytes:
+    # A gateway may route on these headers.
+    headers = os.environ.get(f"{model.partition(':')[0].upper()}_CUSTOM_HEADERS")
+    return sha256(ascii(msgspec.to_builtins([model, server.api, server.url, headers, request])).encode()).digest()
+
+
+def reused(call: ModelCall) -> ModelCall:
+    return msgspec.structs.replace(call, cached=not call.error, cost=0.0)
+
+
+class Cache(Database):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder / FILE, _SCHEMA, 1)
+
+    def get(self, key: bytes) -> ModelCall | None:
+        with self._faults():
+            row = self._db.execute("SELECT call FROM replies WHERE key = ?", (key,)).fetchone()
+        return reused(msgspec.json.decode(row[0], type=ModelCall)) if row else None
+
+    def put(self, key: bytes, call: ModelCall) -> None:
+        with self._faults(), self._db:
+            self._db.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", (key, msgspec.json.encode(call)))

@@ -1,0 +1,49 @@
+"""Calls, tokens and cost, added up for a node, a case or a run."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from workbench.models.base import ModelCall
+
+
+class Usage(msgspec.Struct, frozen=True):
+    calls: int = 0
+    cached: int = 0
+    """Those of the calls that the cache answered. They count for no tokens and no cost."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+    """In US dollars, or None where the cost of any call is unknown."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.cached + other.cached,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            None if self.cost is None or other.cost is None else self.cost + other.cost,
+        )
+
+    def __str__(self) -> str:
+        calls = f"{self.calls:,} call{'s' * (self.calls != 1)}" + (f" ({self.cached:,} cached)" if self.cached else "")
+        tokens = self.input_tokens + self.output_tokens
+        return ", ".join([calls, *([f"{tokens:,} tokens"] if tokens else []), dollars(self.cost)])
+
+
+def usage_of(calls: Iterable[ModelCall]) -> Usage:
+    return sum(
+        (
+            Usage(1, 1) if call.cached else Usage(1, 0, call.input_tokens or 0, call.output_tokens or 0, call.cost)
+            for call in calls
+        ),
+        Usage(),
+    )
+
+
+def dollars(cost: float | None) -> str:
+    if cost is None:
+        return "cost unknown"
+    if cost == 0 or cost >= 0.1:
+        return f"${cost:,.2f}"
+    return f"${cost:.6f}".rstrip("0") if cost >= 1e-6 else "under $0.000001"
