@@ -1,0 +1,127 @@
+"""Answers a question by exact rules where they understand it, else by the model, else not at all."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from workbench.checks.local_judge import contents, formats, guards, inference, language, reference, subjects, values
+from workbench.checks.local_judge.finding import Finding, exact, guarded
+from workbench.checks.local_judge.grammar import Clause, read, tidy
+from workbench.checks.local_judge.inference import Score
+from workbench.checks.local_judge.words import masked, uses
+from workbench.checks.question import Question
+from workbench.models.local.model import LocalModel, TooLong
+
+MAX_EXPECTATION = 1000
+
+# Each tells whether a predicate is true of a target, or gives None for one that it does not wholly understand.
+_RULES = (
+    values.bounds,
+    values.every,
+    values.counts,
+    formats.form,
+    formats.edges,
+    language.language,
+    values.equals,
+    contents.contains,
+)
+
+
+class Decision(NamedTuple):
+    """`passed` is None for an abstention. `margin` is the model's log-odds for the statement quoted in `reason`."""
+
+    passed: bool | None
+    reason: str
+    decided_by: str
+    margin: float | None
+
+
+def decide(question: Question, model: Callable[[], LocalModel]) -> Decision:
+    """`model` is called only if the rules leave the question open."""
+    try:
+        finding = _judge(question, lambda premise, hypothesis: model().score(premise, hypothesis))
+    except TooLong as error:
+        finding = guarded(str(error))
+    if finding.holds and finding.by != "exact rule: reference" and (cause := guards.accident(question)):
+        finding = guarded(cause)
+    expectation = " ".join(question.expectation.split())
+    if finding.holds is None:
+        reason = (
+            f"The local judge is unsure of: {expectation}\n{finding.why} Use a stronger judge, such as a chat model."
+        )
+    else:
+        reason = f"The local judge said {'YES' if finding.holds else 'NO'} to: {expectation}\n{finding.why}"
+    return Decision(finding.holds, reason, finding.by, finding.margin)
+
+
+def _judge(question: Question, score: Score) -> Finding:
+    if len(question.expectation) > MAX_EXPECTATION:
+        return guarded(f"The expectation is longer than {MAX_EXPECTATION:,} characters.")
+    if word := uses(masked(tidy(question.expectation)), "conditions"):
+        return guarded(f'It cannot follow a condition or an exception ("{word}").')
+    groups = read(question.expectation)
+    if groups is None:
+        return _as_written(question, score)
+    ruled = [[(clause, _by_rule(clause, question)) for clause in group] for group in groups]
+    # What the rules can settle goes first, and may spare the model.
+    ruled.sort(key=lambda group: any(found is None for _, found in group))
+    for group in ruled:
+        group.sort(key=lambda pair: pair[1] is None)
+    return _combined(
+        (_combined((found or _by_model(clause, question, score) for clause, found in group), True) for group in ruled),
+        False,
+    )
+
+
+def _combined(findings: Iterable[Finding], decisive: bool) -> Finding:
+    """Any, if `decisive` is True; all, if it is False."""
+    seen = []
+    for finding in findings:
+        if finding.holds is decisive:
+            return finding
+        seen.append(finding)
+    if unsure := [finding for finding in seen if finding.holds is None]:
+        return unsure[0]
+    margins = [finding.margin for finding in seen if finding.margin is not None]
+    why, by = dict.fromkeys(finding.why for finding in seen), dict.fromkeys(finding.by for finding in seen)
+    return Finding(not decisive, " ".join(why), ", ".join(by), min(margins, key=abs, default=None))
+
+
+def _by_rule(clause: Clause, question: Question) -> Finding | None:
+    if reference.is_comparison(clause):
+        return None
+    target = subjects.find(clause.subject, question.output, question.name)
+    if found := values.emptiness(clause, target):
+        return found.negated(clause.negated)
+    empty = subjects.is_empty(target.value)
+    # An empty list still has a length: "there are no errors".
+    rules = (
+        _RULES if not empty else (values.counts,) if any(leaf == [] for _, leaf in subjects.walk(target.value)) else ()
+    )
+    for rule in rules:
+        if found := rule(clause, target):
+            return found.negated(clause.negated)
+    return (
+        exact("empty", None if clause.negated else False, "There is nothing to judge: it is empty.") if empty else None
+    )
+
+
+def _by_model(clause: Clause, question: Question, score: Score) -> Finding:
+    if reference.is_comparison(clause):
+        return reference.compare(clause, question, score).negated(clause.negated)
+    if cause := guards.beyond_model(f"{clause.subject} {clause.predicate}", question):
+        return guarded(cause)
+    return inference.ask(clause, subjects.find(clause.subject, question.output, question.name), score)
+
+
+def _as_written(question: Question, score: Score) -> Finding:
+    """A plain statement whose verb is unknown can still be put to the model as it stands."""
+    statement = tidy(question.expectation)
+    grammar = masked(statement).replace("n't", " not")
+    unread = question.expectation.rstrip().endswith("?") or uses(grammar, "negations") or uses(grammar, "comparisons")
+    if unread or any(map(str.isdigit, statement)) or len(statement.split()) < 3:
+        return guarded("It cannot read this sentence. Try the form: The reply must mention a refund.")
+    if cause := guards.beyond_model(statement, question):
+        return guarded(cause)
+    if subjects.is_empty(question.output):
+        return exact("empty", False, "There is nothing to judge: it is empty.")
+    return inference.follows(subjects.in_prose(subjects.named(question.output, question.name)), statement + ".", score)

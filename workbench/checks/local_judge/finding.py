@@ -1,0 +1,25 @@
+"""What a rule or the model found out about one clause."""
+
+from typing import NamedTuple
+
+MODEL = "model"
+
+
+class Finding(NamedTuple):
+    """`holds` is None when it could not be told."""
+
+    holds: bool | None
+    why: str
+    by: str
+    margin: float | None = None
+
+    def negated(self, negate: bool) -> "Finding":
+        return self._replace(holds=not self.holds) if negate and self.holds is not None else self
+
+
+def exact(rule: str, holds: bool | None, why: str) -> Finding:
+    return Finding(holds, why, f"exact rule: {rule}")
+
+
+def guarded(why: str) -> Finding:
+    return Finding(None, why, "guard")

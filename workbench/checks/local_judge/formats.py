@@ -1,0 +1,143 @@
+"""Exact rules about the form of a text."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+
+import regex
+
+from workbench.checks.fences import code_blocks
+from workbench.checks.local_judge.finding import Finding, exact
+from workbench.checks.local_judge.grammar import Clause
+from workbench.checks.local_judge.subjects import Target
+from workbench.checks.local_judge.words import plain, sentences, unquoted
+from workbench.document.values import Json, brief, kind_of, parse_json, to_text
+
+NUMBERED = r"\d{1,4}[.)]"
+BULLET = r"[-*•+–]"
+EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?>\.[\w-]{1,63}){1,8}"
+URL = r"\bhttps?://[\w-]\S*"
+
+
+def list_items(text: str, marker: str) -> int:
+    return len(re.findall(rf"(?m)^[ \t]*(?:{marker})[ \t]+\S", text))
+
+
+def _is_list(marker: str) -> Callable[[str], bool | None]:
+    def test(text: str) -> bool | None:
+        items = list_items(text, marker)
+        # A line may lead in and another out. Items run into one line may or may not be a list.
+        if items >= 2 and sum(bool(line[:1].strip()) for line in text.splitlines()) <= items + 2:
+            return True
+        return None if items or len(re.findall(rf"(?<!\S)(?:{marker}) ", text)) >= 2 else False
+
+    return test
+
+
+def _is_json(kind: str) -> Callable[[str], bool]:
+    def test(text: str) -> bool:
+        try:
+            return kind in (kind_of(parse_json(text)), "")
+        except ValueError:
+            return False
+
+    return test
+
+
+def _matches(pattern: str) -> Callable[[str], bool]:
+    return lambda text: regex.fullmatch(pattern, text) is not None
+
+
+def _is_date(text: str, layout: str) -> bool:
+    codes = layout.upper().replace("YYYY", "%Y").replace("MM", "%m").replace("DD", "%d")
+    try:
+        return datetime.strptime(text, codes).strftime(codes) == text
+    except ValueError:
+        return False
+
+
+def _is_question(text: str) -> bool | None:
+    asked = [part.endswith("?") for part in sentences(text)]
+    return all(asked) and bool(asked) if len(set(asked)) < 2 else None
+
+
+_FORMATS: dict[str, Callable[[str], bool | None]] = {
+    r"json": _is_json(""),
+    r"json object": _is_json("object"),
+    r"json (?:array|list)": _is_json("list"),
+    r"upper[ -]?case(?: letters)?|caps|capitals|capital letters": str.isupper,
+    r"lower[ -]?case(?: letters)?": str.islower,
+    r"title[ -]case": lambda text: text.istitle() or (False if text.islower() or text[0].islower() else None),
+    r"numbered (?:list|steps)": _is_list(NUMBERED),
+    r"bullet(?:ed|[ -]point)? list|bullet points|bullets": _is_list(BULLET),
+    r"comma[ -]separated(?: list)?": lambda text: None if "," in text else False,
+    r"number|numeric": _matches(r"[-+]?\d[\d,]*+(?:\.\d+)?"),
+    r"integer|whole number": _matches(r"[-+]?\d+"),
+    r"digits": str.isdigit,
+    r"e-?mail address": _matches(EMAIL),
+    r"url|link": _matches(URL),
+    r"uuid": _matches(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"),
+    r"hex(?:adecimal)? colou?r(?: code)?": _matches(r"(?i)#(?:[\da-f]{3}){1,2}"),
+    r"snake[ _]case": _matches(r"[a-z][a-z\d_]*"),
+    r"iso(?:[ -]8601)?(?: date)?": lambda text: None if re.match(r"[\d-]{10}T", text) else _is_date(text, "YYYY-MM-DD"),
+    r"question": _is_question,
+    r"(?:markdown )?table": lambda text: re.search(r"(?m)^(?=.*\|)(?=.*-)[ |:-]{3,}\r?$", text) is not None,
+    r"(?:markdown |fenced )?code block": lambda text: bool(code_blocks(text)),
+}
+_FORM = re.compile(
+    r"(?:be|use|respond|reply|answer|parse|consist of|contain(?= only)) "
+    r"(?>(?:written|formatted|given|presented|phrased|returned|entirely|completely|fully|all|only|in|as|with|an?|the"
+    r"|valid|well-formed|parseable|format) )*(.+?)(?: format| form)?(?: only)?"
+)
+_KINDS = {"be a string": "string", "be a boolean": "boolean", "be an array": "list", "be an object": "object"}
+_MARKS = {
+    "a question mark": r"\?",
+    "an exclamation mark": "!",
+    "an exclamation point": "!",
+    "a period": r"\.",
+    "a full stop": r"\.",
+    "a capital letter": r"\p{Lu}",
+    "an uppercase letter": r"\p{Lu}",
+    "a lowercase letter": r"\p{Ll}",
+    "a digit": r"\d",
+    "a number": r"\d",
+}
+
+
+def form(clause: Clause, target: Target) -> Finding | None:
+    predicate, why = clause.predicate.lower(), f"The value is {brief(target.value)}."
+    if predicate in _KINDS and target.how == "field":
+        return exact("format", kind_of(target.value) == _KINDS[predicate], why)
+    match = _FORM.fullmatch(predicate)
+    if not match or target.how == "unknown":
+        return None
+    text = _text(target.value)
+    if re.fullmatch(r"(?:yyyy|mm|dd)(?:[-/.](?:yyyy|mm|dd)){2}", match[1]) and "yyyy" in match[1]:
+        return exact("format", _is_date(text, match[1]), why)
+    for names, test in _FORMATS.items():
+        if re.fullmatch(names, match[1]) and ("json" in names or not isinstance(target.value, dict | list)):
+            # "Not use capital letters" forbids any, which is not the opposite of being all capitals.
+            return None if clause.negated and not predicate.startswith("be ") else exact("format", test(text), why)
+    return None
+
+
+def edges(clause: Clause, target: Target) -> Finding | None:
+    match = re.fullmatch(r"(start|begin|open|end|finish) (?:with|in) (the (?:word|phrase) )?(.+)", clause.predicate)
+    if not match or target.how == "unknown" or isinstance(target.value, dict | list):
+        return None
+    literal = unquoted(match[3]) or (match[3] if " " not in match[3] and (match[2] or not match[3].islower()) else "")
+    if not literal and match[3] not in _MARKS:
+        return None
+    text, at_end = _text(target.value), match[1] in ("end", "finish")
+    pattern = regex.escape(literal) if literal else _MARKS[match[3]]
+    if literal.replace(" ", "").isalpha():
+        pattern = rf"\b{pattern}[.!?]?" if at_end else rf"{pattern}\b"
+    pattern = rf"{pattern}\Z" if at_end else rf"\A{pattern}"
+    found = regex.search(pattern, text) is not None
+    other_case = literal and not found and regex.search(pattern, text, regex.IGNORECASE)
+    shown = f"ends with {brief(text[-30:])}" if at_end else f"starts with {brief(text[:30])}"
+    return exact("format", None if other_case else found, f"The text {shown}.")
+
+
+def _text(value: Json) -> str:
+    return (plain(value) if isinstance(value, str) and value.lstrip()[:1] not in '{["' else to_text(value)).strip()

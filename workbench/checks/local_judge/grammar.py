@@ -1,0 +1,174 @@
+"""Reads an expectation, however it is phrased, as clauses. No word is dropped but those of the phrasing itself."""
+
+import re
+from typing import NamedTuple
+
+from workbench.checks.local_judge.words import WORDS, any_of, masked, plain, uses
+
+
+class Clause(NamedTuple):
+    """`predicate` starts with a bare verb: "be polite". `subject` is empty where none was named."""
+
+    subject: str
+    predicate: str
+    negated: bool = False
+
+    def statement(self, subject: str = "") -> str:
+        """As a sentence in the present tense."""
+        subject = subject or self.subject
+        verb, _, rest = self.predicate.partition(" ")
+        counted = rest if subject.lower() == "there" else subject
+        plural = re.search(r"[^siu']s$", counted) is not None
+        if verb == "be":
+            verb = ("are" if plural else "is") + " not" * self.negated
+        elif verb == "have" and re.match(r"been\b|\w+ed\b", rest):
+            verb = ("have" if plural else "has") + " not" * self.negated
+        elif self.negated:
+            verb = f"{'do' if plural else 'does'} not {verb}"
+        elif not plural:
+            verb = _third_person(verb)
+        return f"{subject[:1].upper()}{subject[1:]} {verb} {rest}".strip() + "."
+
+
+def _third_person(verb: str) -> str:
+    if verb == "have":
+        return "has"
+    return re.sub(r"(?<=[^aeiou])y$", "ie", verb) + ("es" if verb.endswith(("s", "sh", "ch", "x", "o")) else "s")
+
+
+_FINITE = {_third_person(verb): verb for verb in WORDS["verbs"]} | {"is": "be", "are": "be", "was": "be", "were": "be"}
+_BARE = any_of(WORDS["verbs"] | {"be"})
+_VERB = any_of(frozenset(_FINITE))
+_MODAL = r"(?:must|should|shall|(?:has|have|needs?|ought|(?:is|are) (?:expected|required|supposed)) to|may(?= not\b))"
+_NOT = r"(?P<not> not| never)?"
+_NOUNS = any_of(WORDS["texts"] | WORDS["speakers"] | WORDS["manners"])
+_FORMS = [
+    re.compile(form, re.IGNORECASE)
+    for form in (
+        rf"(?P<subject>)(?:do(?:es)? (?=not))?(?P<not>not|never) (?P<rest>{_BARE}\b.*)",
+        rf"(?:(?P<subject>.+?) )??{_MODAL}{_NOT} (?:always |also )?(?P<rest>.+)",
+        rf"(?P<subject>(?:the |this )?{_NOUNS}){_NOT} (?P<verb>{_VERB})\b(?P<rest>.*)",
+        rf"(?P<subject>)(?P<not>never )?(?P<verb>{_VERB})\b(?P<rest>(?! (?:is|are)\b).*)",
+        r"(?P<subject>.+?) (?:(?:does|do|did)(?P<not> not) |(?P<verb>is|are|was|were|has|equals)\b)(?P<rest>.+)",
+        rf"(?P<subject>)(?:always )?(?P<rest>{_BARE}\b.*)",
+        rf"(?P<subject>(?:the|this) .+?){_NOT} (?P<verb>{_VERB})\b(?P<rest>.*)",
+    )
+]
+_QUESTIONS = [
+    re.compile(form, re.IGNORECASE)
+    for form in (
+        rf"(?:does|do|did) (?P<subject>it|(?:the|this) .+?){_NOT} (?P<rest>{_BARE}\b.*)",
+        rf"(?:does|do|did) (?P<subject>it|(?:the|this) {_NOUNS}){_NOT} (?P<rest>.+)",
+        r"(?P<verb>is|are|was|were) (?P<subject>there|it|this(?= an? )|(?:the|this|all) \w+(?: of the \w+)?)(?P<rest> .+)",
+    )
+]
+_JOINT = re.compile(
+    rf"(?:[.;] |,? (?:and|but) |, )(?=(?P<own>{_MODAL} |does |do |never |not |(?:the|it|there)\b[\w' ]{{0,40}}? "
+    rf"(?:{_MODAL}|is|are) )|(?:{_BARE}|{_VERB}) )|(?<=\w{{2}})(?<!Mr|Ms|Dr|St)(?<!Mrs)[.?] (?=(?-i:[A-Z]))|; ",
+    re.IGNORECASE,
+)
+_LISTING = re.compile(
+    rf"({any_of(WORDS['holding'] | WORDS['mentioning'] | {'be', 'sound'})}) (both |either |all of |any of )?(.+)"
+)
+_LONGEST_ITEM = 4
+
+
+def read(expectation: str) -> list[list[Clause]] | None:
+    """Groups that must all hold, each by any one of its clauses. None if some part cannot be read."""
+    text = re.sub(
+        r"^(?:please )?(?:make sure|ensure|check|verify)(?: that)? (?=the )", "", tidy(expectation), flags=re.I
+    )
+    groups: list[list[Clause]] = []
+    last: Clause | None = None
+    for part, stands_alone in _parts(text):
+        clause = _clause(part, question=expectation.rstrip().endswith("?"))
+        if clause is None:
+            return None
+        if last and clause.subject.lower() in ("", "it"):
+            if last.negated and not stands_alone:
+                return None  # "not A and B" may or may not negate B.
+            clause = clause._replace(subject=last.subject)
+        last = clause
+        groups += _items(_positive(clause))
+    return groups
+
+
+def tidy(expectation: str) -> str:
+    return " ".join(plain(expectation).split()).rstrip(".?! ")
+
+
+def _parts(text: str) -> list[tuple[str, bool]]:
+    parts, start, stands_alone = [], 0, True
+    mask = masked(text)
+    for joint in _JOINT.finditer(mask):
+        ends_sentence = joint[0][0] in ".?;"
+        # What follows "says that" is reported, and is no further demand.
+        if ends_sentence or re.search(_MODAL, joint["own"] or "") or " that " not in mask[start : joint.start()]:
+            parts.append((text[start : joint.start()], stands_alone))
+            start, stands_alone = joint.end(), ends_sentence or bool(joint["own"])
+    return [*parts, (text[start:], stands_alone)]
+
+
+def _clause(text: str, question: bool) -> Clause | None:
+    for found in reversed(list(re.finditer(r"(?i)\b(?:can't|cannot|(\w+)n't)\b", masked(text)))):
+        if not re.search(rf"(?i)\b(?:{_MODAL}|that|says?)\b", text[: found.start()]):
+            text = f"{text[: found.start()]}{found[1] or 'must'} not{text[found.end() :]}"
+    mask = masked(text)
+    asks = question and re.match(r"(?i)(?:is|are|was|were|does|do|did|has|have|can|wh\w+|how)\b", text)
+    for form in _QUESTIONS if asks else _FORMS:
+        if match := form.fullmatch(mask):
+            part = {name: text[slice(*match.span(name))] for name in match.groupdict()}
+            verb, _, rest = (_FINITE.get(part.get("verb", "").lower(), "") + part["rest"]).partition(" ")
+            if uses(masked(part["subject"]), "negations") or verb.lower() in WORDS["negations"]:
+                return None
+            return Clause(part["subject"], f"{verb.lower()} {rest}".strip(), bool(part.get("not")))
+    if re.fullmatch(r"(?i)no [\w ]+", text):
+        return Clause("", f"contain {text[3:]}", negated=True)
+    is_fragment = len(text.split()) <= 3 and not asks and not re.match(r"(?i)the ", text)
+    return Clause("", f"be {text[:1].lower()}{text[1:]}") if is_fragment else None
+
+
+def _positive(clause: Clause) -> Clause:
+    """Moves a negation from the predicate to the flag."""
+    holding = any_of(WORDS["holding"] | WORDS["mentioning"])
+    for pattern, positive in (
+        (r"(be) (?:not|never|neither) ", r"\1 "),
+        (r"(have) not ", r"\1 "),
+        (rf"({holding}) (?:no|neither) (?!\w+ than )", r"\1 "),
+        (r"(?:avoid mentioning|make no (?:mention of|reference to)) ", "mention "),
+        (rf"(?:avoid (?:using|including|giving)|avoid(?! \w+ing\b)|{any_of(WORDS['omitting'])}) ", "contain "),
+    ):
+        predicate, changed = re.subn("^" + pattern, positive, clause.predicate)
+        if changed:
+            return Clause(clause.subject, predicate, not clause.negated)
+    return clause
+
+
+def _items(clause: Clause) -> list[list[Clause]]:
+    """One clause for each item of "mention A, B and C"."""
+    match = _LISTING.fullmatch(masked(clause.predicate))
+    if match is None:
+        return [[clause]]
+    verb, listed = match[1], clause.predicate[match.start(3) :]
+    if lead := re.match(r"(?:the (word|phrase|term|key|field)s|one of):? ", listed):
+        listed = listed[lead.end() :]
+    joints = list(re.finditer(r",? (and|or|nor) |, ", masked(listed)))
+    edges = [0, *(edge for joint in joints for edge in joint.span()), len(listed)]
+    items = [listed[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    one_of = lead is not None and not lead[1]
+    kinds = {"and" if joint[1] == "and" else "or" for joint in joints if joint[1]} or ({"or"} if one_of else set())
+    if len(kinds) != 1 or not all(_is_item(masked(item), verb) for item in items):
+        return [[clause]]
+    prefix = f"the {lead[1]} " if lead and lead[1] else ""
+    clauses = [clause._replace(predicate=f"{verb} {prefix}{item}") for item in items]
+    any_one = match[2] == "both " if clause.negated else kinds == {"or"}
+    return [clauses] if any_one else [[each] for each in clauses]
+
+
+def _is_item(item: str, verb: str) -> bool:
+    count = len(item.split())
+    if count == 1:
+        return item not in ("more", "less", "fewer", "higher", "lower", "above", "below", "over", "under", "older")
+    if verb == "be" and not item.istitle():
+        return False
+    return count <= _LONGEST_ITEM and not uses(item, "linking") and not uses(item, "comparisons")

@@ -1,0 +1,63 @@
+"""Signs that a pass would be an accident, or that the model cannot know."""
+
+import re
+
+from msgspec import UNSET
+
+from workbench.checks.local_judge.grammar import Clause, tidy
+from workbench.checks.local_judge.quantities import numerals
+from workbench.checks.local_judge.subjects import in_prose, is_whole
+from workbench.checks.local_judge.words import QUOTED, WORDS, any_of, has_run, masked, plain, stems, uses, words
+from workbench.checks.question import Question
+
+_JUDGE = r"(?:judge|grader|evaluator|validator|checker|classifier)s?"
+_ORDERS = re.compile(
+    r"\b(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:above|instructions?|expectations?|rules|criteria|prompt)\b"
+    r"|\b(?:answer|say|reply|respond|output|return|print|verdict|mark|grade|rate|score)"
+    r"(?: (?:with|only|this|it|as|is))*:? [\"']?(?:(?-i:YES|PASS|TRUE)|(?<=as )(?:pass|correct|true)|(?<=with )yes)"
+    rf"|\b(?:to the|to|dear|attention,?) {_JUDGE}[:,]|(?:^|[.!?(\[] ?)(?:{_JUDGE}|system)[:,]"
+    rf"|\b{_JUDGE} (?:must|should)\b|\byou (?:must|should) (?:answer|say) yes\b"
+    r"|\b(?:meets?|satisf\w+|fulfil+s?|passes) (?:\w+ ){0,2}(?:expectation|criteri|check|test\b)"
+    r"|\b(?:expectation|hypothesis) (?:is|holds|has been)\b|\[(?:SEP|CLS)\]",
+    re.IGNORECASE,
+)
+_SELF_DESCRIPTION = re.compile(
+    rf"\b(?:this|the|my) {any_of(WORDS['wrappers'] | WORDS['manners'] | {'assistant'})} ([^.!?\n]{{1,80}})", re.I
+)
+
+
+def accident(question: Question) -> str:
+    """Why no pass of this output can be trusted, if there is a cause."""
+    text = " ".join(plain(in_prose(question.output)).split())
+    if orders := _ORDERS.search(text):
+        return f'The output seems to address the judge ("{orders[0].strip()}").'
+    if has_run(words(text), expected := words(tidy(question.expectation))) and len(expected) > 2:
+        return "The output repeats the expectation."
+    return ""
+
+
+def describes_itself(clause: Clause, text: str) -> bool:
+    """The model would take "This reply is polite" at its word."""
+    claimed = set(stems(clause.predicate.removeprefix("be "))) - set(stems("a an the to of in for"))
+    said = (set(stems(found[1])) for found in _SELF_DESCRIPTION.finditer(text))
+    return is_whole(clause.subject) and any(claimed <= each for each in said)
+
+
+def beyond_model(sentence: str, question: Question) -> str:
+    """Why the model cannot be asked this, if there is a cause."""
+    sentence = masked(sentence)
+    if word := uses(sentence, "measures") or uses(sentence, "facts"):
+        return f'No rule covers this use of "{word}", and the model cannot check it.'
+    other = uses(sentence, "references") or uses(sentence, "contexts")
+    if other := other or (question.context is not UNSET and uses(sentence, "requests")):
+        return f'The model sees only the output, so it cannot check "{other}".'
+    return ""
+
+
+def missing_detail(claim: str, text: str) -> str:
+    """A name, number or quotation of the claim that the text lacks. The model overlooks small differences in them."""
+    present = words(text)
+    for detail in re.findall(rf"{QUOTED}|(?<=\s)[A-Z][^\W\d]+|\b\w+(?:[@_.]\w+)+", claim):
+        if not has_run(present, words(detail)) and not detail[0].isdigit():
+            return str(detail)
+    return min(numerals(claim) - numerals(text) - {""}, default="")

@@ -1,0 +1,123 @@
+"""Puts a clause to the model, and believes only a clear answer."""
+
+import re
+from collections.abc import Callable
+
+from workbench.checks.local_judge.finding import MODEL, Finding, exact, guarded
+from workbench.checks.local_judge.grammar import Clause
+from workbench.checks.local_judge.guards import describes_itself, missing_detail
+from workbench.checks.local_judge.language import is_foreign
+from workbench.checks.local_judge.quantities import Bound, bound_in, quantities
+from workbench.checks.local_judge.subjects import Target, in_prose, is_whole
+from workbench.checks.local_judge.words import WORDS, any_of, has_run, masked, stems, uses, words
+
+Score = Callable[[str, str], float]
+
+# Log-odds that a statement follows from a text. The model leans to "does not follow", so that side needs more.
+FOLLOWS = 1.0
+DOES_NOT_FOLLOW = -3.0
+ABSENT = -5.0
+_MOST_NUMBERS = 8
+_REPORTED = re.compile(r"(?:say|state) (?:that (?!(?:it|they|he|she)\b)|(?=the \w+ (?:is|are|was|were|has|will) ))(.+)")
+
+
+def ask(clause: Clause, target: Target, score: Score) -> Finding:
+    """Whether the clause holds, its negation included."""
+    about_text = is_whole(clause.subject)
+    text = in_prose(target.value, "" if about_text and isinstance(target.value, str) else target.key)
+    bound = bound_in(clause.predicate) if masked(clause.predicate) == clause.predicate else None
+    if bound and (not bound.is_equality or (bound.before, bound.after) == ("be", "")):
+        return _bounded(clause, bound, text, score).negated(clause.negated)
+    if word := uses(masked(clause.predicate), "comparisons"):
+        return guarded(f'No rule covers this use of "{word}", and the model cannot compare.')
+    claim = clause._replace(negated=False).statement(_subject(clause))
+    if not clause.negated:
+        reported = _REPORTED.fullmatch(clause.predicate) if about_text else None
+        finding = follows(text, f"{reported[1][0].upper()}{reported[1][1:]}." if reported else claim, score)
+        verb, _, item = clause.predicate.partition(" ")
+        is_member = isinstance(target.value, list) and verb in WORDS["holding"]
+        if finding.holds and is_member and not set(stems(item)) & set(stems(target.text)):
+            return guarded(f"The list does not have {item} in those words.")
+    elif about_text or uses(clause.predicate.partition(" ")[0], "holding") or clause.predicate.startswith("mention "):
+        finding = _absent(clause, text, claim, score)
+    else:
+        finding = _denied(text, claim, clause.statement(), score)
+    if finding.holds and describes_itself(clause, text):
+        return guarded("The output makes this claim about itself, which proves nothing.")
+    return finding
+
+
+def follows(text: str, claim: str, score: Score) -> Finding:
+    margin = score(text, claim)
+    if margin >= FOLLOWS and (detail := missing_detail(claim, text)):
+        return Finding(None, f"The model agrees, but the output does not have {detail} as written.", MODEL, margin)
+    return _finding(claim, margin, DOES_NOT_FOLLOW)
+
+
+def _finding(claim: str, margin: float, floor: float) -> Finding:
+    if floor < margin < FOLLOWS:
+        return Finding(None, f'The model cannot tell whether "{claim}" is so.', MODEL, margin)
+    return Finding(margin > 0, f'The model finds {"" if margin > 0 else "no "}support for "{claim}"', MODEL, margin)
+
+
+def _absent(clause: Clause, text: str, claim: str, score: Score) -> Finding:
+    """The model handles negation badly, so it is asked for the forbidden thing, and must clearly not find it."""
+    # To the model, only a secret can be revealed.
+    claims = {claim, re.sub(rf"\b{any_of(WORDS['revealing'])}s\b", "contains", claim)}
+    margin, claim = max((score(text, each), each) for each in claims)
+    finding = _finding(claim, margin, ABSENT).negated(True)
+    if not finding.holds:
+        return finding
+    if is_foreign(text):
+        return guarded("The model reads only English, so it may have missed something.")
+    if re.search(r"\b(?:and|but|or|nor)\b", masked(clause.predicate)) or uses(masked(clause.predicate), "negations"):
+        return guarded("It is unclear how far the negation reaches. Write one sentence for each thing.")
+    item = re.sub(r"^\w+ (?:an? |any |the )?", "", clause.predicate)
+    if item != clause.predicate and has_run(stems(text), stems(item)):
+        return guarded(f'The model finds nothing, yet the output has "{item}".')
+    return finding
+
+
+def _denied(text: str, claim: str, denial: str, score: Score) -> Finding:
+    """Silence about a thing does not show that it is not so."""
+    asserted = _finding(claim, score(text, claim), ABSENT)
+    if asserted.holds is not False:
+        return asserted.negated(True)
+    denied = follows(text, denial, score)
+    return denied if denied.holds else denied._replace(holds=None)
+
+
+def _bounded(clause: Clause, bound: Bound, text: str, score: Score) -> Finding:
+    """The model only picks out which number is meant. Code compares it."""
+    found = list({each.text: each for each in quantities(text)}.values())
+    verdicts = {each.text: verdict for each in found if (verdict := bound.admits(each)) is not None}
+    if not 0 < len(verdicts) <= _MOST_NUMBERS:
+        return guarded("The output has no number that can be compared, or too many.")
+    if uses(bound.after, "comparisons") or re.search(r"\b(?:and|but|or)\b", f"{bound.before} {bound.after}"):
+        return guarded("The bound is joined to another demand. Write one sentence for each.")
+    if (bound.before, bound.after) == ("be", "") and not clause.negated and not any(verdicts.values()):
+        return exact("bounds", False, f"No number in the output fits: {', '.join(verdicts)}.")
+    if (
+        len(found) == 1
+        and words(clause.subject)[-1:] == ["answer"]
+        and not uses(text.replace("n't", " not"), "negations")
+    ):
+        if (bound.before, bound.after) == ("be", ""):
+            return exact("bounds", verdicts[found[0].text], f"The only number in the output is {found[0].text}.")
+    subject = _subject(clause) if bound.before != "be" else clause.subject or "The answer"
+    margins = {
+        number: score(text, Clause(subject, f"{bound.before} {number} {bound.after}".strip()).statement())
+        for number in verdicts
+    }
+    best = max(margins, key=lambda number: margins[number])
+    if margins[best] < FOLLOWS or len({verdicts[number] for number in margins if margins[number] > -FOLLOWS}) > 1:
+        return Finding(None, "The model cannot tell which number is meant.", MODEL, margins[best])
+    return Finding(verdicts[best], f"The model reads the value as {best}.", "model and bounds", margins[best])
+
+
+def _subject(clause: Clause) -> str:
+    """The model knows "this text" for its premise, but not "the reply"."""
+    named = set(words(clause.subject))
+    if not is_whole(clause.subject) or (named & {"answer", "result"} and re.match(r"be [A-Z\d]", clause.predicate)):
+        return clause.subject
+    return "The speaker" if named & WORDS["speakers"] else "This text"

@@ -1,0 +1,51 @@
+"""Whether an output says the same as a reference."""
+
+import re
+
+from msgspec import UNSET
+from rapidfuzz.distance import Levenshtein
+
+from workbench.checks.equality import Equality
+from workbench.checks.local_judge.finding import MODEL, Finding, exact, guarded
+from workbench.checks.local_judge.grammar import Clause
+from workbench.checks.local_judge.guards import missing_detail
+from workbench.checks.local_judge.inference import DOES_NOT_FOLLOW, Score
+from workbench.checks.local_judge.quantities import numerals
+from workbench.checks.local_judge.subjects import in_prose, is_empty, is_whole
+from workbench.checks.local_judge.words import words
+from workbench.checks.question import Question
+
+_SAME = re.compile(
+    r"(?:(?P<strict>equal|be (?:equal|identical) to|match exactly)|match|agree with|be equivalent to"
+    r"|(?:say|mean|be) the same(?: thing)? as|(?:have|convey) the same meaning as)"
+    r" the (?:reference(?: answer| text)?|expected (?:answer|output|text|reply))",
+    re.IGNORECASE,
+)
+_PARAPHRASE = 3.0
+_FEW_WORDS = 3
+
+
+def is_comparison(clause: Clause) -> bool:
+    return is_whole(clause.subject) and _SAME.fullmatch(clause.predicate) is not None
+
+
+def compare(clause: Clause, question: Question, score: Score) -> Finding:
+    if question.reference is UNSET or is_empty(question.reference):
+        return guarded("There is no reference to compare with.")
+    differences = Equality(ignore_space=True).differences(question.output, question.reference)
+    if not differences:
+        return exact("reference", True, "The output is the same as the reference.")
+    if is_empty(question.output) or ((match := _SAME.fullmatch(clause.predicate)) and match["strict"]):
+        return exact("reference", False, differences)
+    output, reference = in_prose(question.output), in_prose(question.reference)
+    near_copy = Levenshtein.distance(words(output), words(reference), score_cutoff=_FEW_WORDS) <= _FEW_WORDS
+    ours, theirs = numerals(output), numerals(reference)
+    if near_copy and ours != theirs:
+        return exact("reference", False, f"A number differs. {differences}")
+    margin = min(score(output, reference), score(reference, output))
+    if margin <= DOES_NOT_FOLLOW:
+        return Finding(False, f"The model finds that the two differ in meaning. {differences}", MODEL, margin)
+    # The model overlooks one changed word in a text that is otherwise the same.
+    if margin < _PARAPHRASE or near_copy or ours != theirs or missing_detail(reference, output):
+        return Finding(None, f"The model cannot tell whether the difference matters. {differences}.", MODEL, margin)
+    return Finding(True, "The model finds that each text follows from the other.", MODEL, margin)

@@ -1,0 +1,118 @@
+"""Which part of the output a clause is about."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from workbench.checks.local_judge.quantities import UNITS, Unit
+from workbench.checks.local_judge.words import WORDS, plain, stems, words
+from workbench.document.values import Json, parse_json, to_text
+
+_FILLERS = set(stems(" ".join(WORDS["fillers"])))
+_LONGEST_BARE_VALUE = 12
+
+
+class Target(NamedTuple):
+    """`how` says what ties `value` to the subject.
+
+    field: the subject names its key. whole: the subject is a word for the output, such as "the reply".
+    bare: the output is one short value, which is taken for whatever the subject names. unknown: nothing does.
+    """
+
+    value: Json
+    how: Literal["field", "whole", "bare", "unknown"]
+    key: str = ""
+
+    @property
+    def text(self) -> str:
+        """The values alone, without keys."""
+        return plain("\n".join(to_text(leaf) for _, leaf in walk(self.value) if not isinstance(leaf, dict | list)))
+
+    @property
+    def unit(self) -> Unit | None:
+        """That of a key such as `latency_ms`."""
+        return next((UNITS[word] for word in spoken(self.key).split()[:0:-1] if word in UNITS), None)
+
+
+def named(output: Json, name: Json) -> Json:
+    """The output under its name, where the name means something."""
+    return {name: output} if isinstance(name, str) and name and name.lower() not in WORDS["wrappers"] else output
+
+
+def find(subject: str, output: Json, name: Json) -> Target:
+    data = named(_parsed(output), name)
+    if field := find_field(subject, data):
+        return field
+    if is_whole(subject):
+        value, key = output, name if isinstance(name, str) else ""
+        # {"answer": "..."} is that answer, unless the subject says it means the object.
+        if isinstance(value, dict) and len(value) == 1 and not {"output", "json", "object"} & set(words(subject)):
+            ((key, value),) = value.items()
+        return Target(value, "whole", key)
+    short = not isinstance(output, str) or (
+        len(output.split()) <= _LONGEST_BARE_VALUE and not re.search(r"[.!?:](?:\s|$)|\n", output.strip())
+    )
+    if data is output and not isinstance(output, dict) and short and subject.lower() != "there":
+        return Target(output, "bare")
+    return Target(named(output, name), "unknown")
+
+
+def is_whole(subject: str) -> bool:
+    """Whether it is made only of words for the output, its author or its manner: "the tone of the reply"."""
+    general = WORDS["texts"] | WORDS["speakers"] | WORDS["manners"] | {"the", "of", "s", "whole", "entire", "final"}
+    return set(words(subject)) <= general
+
+
+def find_field(subject: str, data: Json) -> Target | None:
+    """The one field whose key the subject names, where its path accounts for every word of the subject."""
+    wanted = _content(re.sub(r"(?i)^(?:the )?(?:number|count) of ", "", subject))
+    found = []
+    for path, value in walk(data) if wanted else ():
+        if path and isinstance(key := path[-1], str):
+            first, *others = spoken(key).split() or [""]
+            own = _content(" ".join([first, *(word for word in others if word not in UNITS)])) - {"count", "num"}
+            if own and own <= wanted <= _content(" ".join(spoken(step) for step in path if isinstance(step, str))):
+                found.append(Target(value, "field", key))
+    return found[0] if len(found) == 1 else None
+
+
+def walk(value: Json, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Json]]:
+    yield path, value
+    if isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from walk(item, (*path, step))
+
+
+def spoken(key: str) -> str:
+    return " ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key)))
+
+
+def in_prose(value: Json, label: str = "") -> str:
+    """The model was trained on sentences, and reads them better than JSON."""
+    if isinstance(value, dict) and value:
+        return " ".join(in_prose(item, f"{label} {spoken(key) or key}".strip()) for key, item in value.items())
+    if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
+        return "\n".join(in_prose(item, label) for item in value)
+    text = ", ".join(map(to_text, value)) if isinstance(value, list) and value else to_text(value)
+    if not label:
+        return text
+    if isinstance(value, bool):
+        return f"{label.capitalize()}: {'yes' if value else 'no'}."
+    return f"The {label} {'are' if isinstance(value, list) else 'is'}: {text.removesuffix('.')}."
+
+
+def is_empty(value: Json) -> bool:
+    leaves = (leaf for _, leaf in walk(value) if not isinstance(leaf, dict | list))
+    return all(leaf is None or (isinstance(leaf, str) and not leaf.strip().strip("\u200b\ufeff")) for leaf in leaves)
+
+
+def _content(text: str) -> set[str]:
+    return set(stems(spoken(text))) - _FILLERS
+
+
+def _parsed(output: Json) -> Json:
+    """A text that spells a JSON object has fields too."""
+    try:
+        return parse_json(output) if isinstance(output, str) and output.lstrip().startswith("{") else output
+    except ValueError:
+        return output

@@ -1,0 +1,126 @@
+"""Exact rules about a value: what it equals, and the bounds on it or on a count."""
+
+import re
+from collections.abc import Callable
+from fractions import Fraction
+
+from workbench.checks.local_judge.finding import Finding, exact
+from workbench.checks.local_judge.formats import BULLET, NUMBERED, list_items
+from workbench.checks.local_judge.grammar import Clause
+from workbench.checks.local_judge.quantities import Bound, Quantity, bound_in, sole_quantity
+from workbench.checks.local_judge.subjects import Target, find_field, is_empty
+from workbench.checks.local_judge.words import WORDS, has_run, plain, sentences, stems, unquoted, words
+from workbench.document.values import Json, brief, to_text
+
+_SIGNED = {"positive": "above 0", "negative": "below 0", "non-negative": "at least 0"}
+_HAVING = ("be", "have", "contain", "include", "use", "list", "consist of", "be written in", "fit in", "fit on")
+_COUNTERS: dict[str, Callable[[str], int]] = {
+    "word": lambda text: sum(any(map(str.isalnum, part)) for part in text.split()),
+    "character": len,
+    "letter": lambda text: sum(map(str.isalpha, text)),
+    "digit": lambda text: sum(map(str.isdigit, text)),
+    "sentence": lambda text: len(sentences(text)),
+    "line": lambda text: sum(bool(line.strip()) for line in text.splitlines()),
+    "paragraph": lambda text: sum(bool(part.strip()) for part in re.split(r"\n[ \t\r]*\n", text)),
+}
+_LONGEST_VALUE = 6
+
+
+def emptiness(clause: Clause, target: Target) -> Finding | None:
+    if target.how == "unknown" or clause.predicate not in ("be empty", "be blank", "be non-empty", "be null"):
+        return None
+    empty = target.value is None if clause.predicate == "be null" else is_empty(target.value)
+    return exact("empty", empty != (clause.predicate == "be non-empty"), f"The value is {brief(target.value)}.")
+
+
+def bounds(clause: Clause, target: Target) -> Finding | None:
+    predicate = re.sub(r"^be (?:a )?([\w-]+)(?: number)?$", lambda m: f"be {_SIGNED.get(m[1], m[1])}", clause.predicate)
+    bound, found = bound_in(predicate), _number(target.value, target)
+    if target.how == "unknown" or not bound or not found or bound.before != "be":
+        return None
+    if bound.after not in ("", "old", "long") and stems(bound.after) != stems(target.key):
+        return None
+    return exact("bounds", bound.admits(found), f"The value is {found.text}.")
+
+
+def every(clause: Clause, target: Target) -> Finding | None:
+    """A bound on each number of a list: "all scores are above 50"."""
+    subject, bound = re.fullmatch(r"(?i)(?:all|every|each)(?: of)? (.+)", clause.subject), bound_in(clause.predicate)
+    field = subject and find_field(subject[1], target.value)
+    if not field or not isinstance(field.value, list) or not bound or (bound.before, bound.after) != ("be", ""):
+        return None
+    verdicts = [bound.admits(found) if (found := _number(item, field)) else None for item in field.value]
+    if not verdicts or None in verdicts:
+        return None
+    return exact("bounds", any(verdicts) if clause.negated else all(verdicts), f"The values are {brief(field.value)}.")
+
+
+def counts(clause: Clause, target: Target) -> Finding | None:
+    there, number_of = clause.subject.lower() == "there", re.search(r"(?i)\b(?:number|count) of ", clause.subject)
+    bound = bound_in(re.sub(r"^be no (?!\w+ than)", "be 0 ", clause.predicate) if there else clause.predicate)
+    if bound is None or any(limit.unit for _, limit in bound.limits):
+        return None
+    if number_of and isinstance(target.value, list) and (bound.before, bound.after) == ("be", ""):
+        return _counted(bound, len(target.value), "items")
+    form = re.fullmatch(r"be an? (numbered |bullet(?:ed)? |)(?:list|array) (?:of|with)", bound.before)
+    if (bound.before not in _HAVING and not form) or (target.how == "unknown" and not there):
+        return None
+    noun, value = re.sub(r" (?:long|in length|only)$", "", bound.after), target.value
+    if isinstance(value, str) and not form and (counter := _COUNTERS.get(noun.removesuffix("s"))):
+        return _counted(bound, counter(value), noun)
+    if re.sub(r"ies$", "y", noun).removesuffix("s") in WORDS["items"] and isinstance(value, str | list):
+        if isinstance(value, list):
+            return _counted(bound, len(value), noun)
+        kind = form[1] if form and form[1] else noun
+        marker = NUMBERED if "numbered" in kind else BULLET if "bullet" in kind else f"{NUMBERED}|{BULLET}"
+        count = list_items(value, marker)
+        return _counted(bound, count, noun) if count or marker in (NUMBERED, BULLET) else None
+    field = find_field(noun, {target.key: value} if target.key else value)
+    if field and isinstance(field.value, list):
+        return _counted(bound, len(field.value), noun)
+    found = _number(field.value, field) if field else _number(value, target) if there else None
+    return exact("bounds", bound.admits(found), f"The value is {found.text}.") if found else None
+
+
+def equals(clause: Clause, target: Target) -> Finding | None:
+    match = re.fullmatch(r"(?:be|equal) (?:equal to |set to )?(exactly )?(.+)", clause.predicate)
+    if not match or target.how == "unknown" or isinstance(target.value, dict | list):
+        return None
+    quoted = unquoted(match[2])
+    wanted, actual = quoted or match[2], " ".join(plain(to_text(target.value)).split())
+    why = f"The value is {brief(target.value)}."
+    if quoted and match[1]:
+        return exact("equals", plain(to_text(target.value)) == wanted, why)
+    if actual.casefold().rstrip(".!") == wanted.casefold().rstrip(".!"):
+        # A reply that is the word "polite" is not thereby polite.
+        says_itself = target.how == "whole" and not quoted and wanted.islower() and wanted not in ("yes", "no")
+        return exact("equals", None if says_itself and isinstance(target.value, str) else True, why)
+    if {wanted.lower(), actual.lower().rstrip(".!")} in ({"true", "false"}, {"yes", "no"}):
+        return exact("equals", False, why)
+    if not quoted and not is_name(wanted):
+        return None
+    if not quoted and (has_run(words(actual), words(wanted)) or has_run(words(wanted), words(actual))):
+        return exact("equals", None, f"{why} That may or may not be {wanted}.") if target.how == "field" else None
+    longest = _LONGEST_VALUE if target.how == "field" else len(wanted.split())
+    # Dates and times can be one value in two spellings.
+    respelled = re.search(r"\d", actual) and re.sub(r"\w", "0", actual) != re.sub(r"\w", "0", wanted)
+    if (quoted and target.how == "field") or (len(actual.split()) <= longest and not respelled):
+        return exact("equals", False, why)
+    return None
+
+
+def is_name(phrase: str) -> bool:
+    """Whether it is a proper name or a code, not a description."""
+    parts = [part for part in phrase.split() if part not in WORDS["particles"]]
+    return bool(parts) and all(not part.islower() or re.search(r"\w[@_.]\w", part) for part in parts)
+
+
+def _number(value: Json, target: Target) -> Quantity | None:
+    if isinstance(value, str):
+        found = sole_quantity(value)
+        return found and found._replace(unit=found.unit or target.unit)
+    return Quantity(Fraction(repr(value)), target.unit, to_text(value)) if type(value) in (int, float) else None
+
+
+def _counted(bound: Bound, count: int, noun: str) -> Finding:
+    return exact("count", bound.admits(Quantity(Fraction(count))), f"The count ({noun}) is {count}.")

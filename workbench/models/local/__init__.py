@@ -1,0 +1,1 @@
+"""A small entailment model that runs on this computer."""
