@@ -76,6 +76,7 @@ _FORMATS: dict[str, Callable[[str], bool | None]] = {
     r"digits": str.isdigit,
     r"e-?mail address": _matches(EMAIL),
     r"url|link": _matches(URL),
+    r"hh:mm": _matches(r"(?:[01]\d|2[0-3]):[0-5]\d"),
     r"uuid": _matches(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"),
     r"hex(?:adecimal)? colou?r(?: code)?": _matches(r"(?i)#(?:[\da-f]{3}){1,2}"),
     r"snake[ _]case": _matches(r"[a-z][a-z\d_]*"),

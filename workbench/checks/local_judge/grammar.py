@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from workbench.checks.local_judge.quantities import CLOSINGS, bound_in
 from workbench.checks.local_judge.words import WORDS, any_of, masked, plain, uses
 
 
@@ -59,7 +60,8 @@ _QUESTIONS = [
     for form in (
         rf"(?:does|do|did) (?P<subject>it|(?:the|this) .+?){_NOT} (?P<rest>{_BARE}\b.*)",
         rf"(?:does|do|did) (?P<subject>it|(?:the|this) {_NOUNS}){_NOT} (?P<rest>.+)",
-        r"(?P<verb>is|are|was|were) (?P<subject>there|it|this(?= an? )|(?:the|this|all) \w+(?: of the \w+)?)(?P<rest> .+)",
+        r"(?P<verb>is|are|was|were) (?P<subject>there|it|this(?= an? )|(?:the|this|all) \w+(?: of the \w+)?)"
+        r"(?P<rest> .+)",
     )
 ]
 _JOINT = re.compile(
@@ -81,6 +83,9 @@ def read(expectation: str) -> list[list[Clause]] | None:
     groups: list[list[Clause]] = []
     last: Clause | None = None
     for part, stands_alone in _parts(text):
+        if last and re.match(rf"(?:not|never) (?!{_BARE}\b)", part):
+            # "mention A but not B" leaves out its second verb.
+            part = f"must not {last.predicate.split()[0]} {part.partition(' ')[2]}"
         clause = _clause(part, question=expectation.rstrip().endswith("?"))
         if clause is None:
             return None
@@ -159,6 +164,8 @@ def _items(clause: Clause) -> list[list[Clause]]:
     kinds = {"and" if joint[1] == "and" else "or" for joint in joints if joint[1]} or ({"or"} if one_of else set())
     if len(kinds) != 1 or not all(_is_item(masked(item), verb) for item in items):
         return [[clause]]
+    if verb == "be" and sum(" " in item and not item.istitle() and bound_in(item) is not None for item in items) > 1:
+        return [[clause]]  # The two ends of a range share a unit.
     prefix = f"the {lead[1]} " if lead and lead[1] else ""
     clauses = [clause._replace(predicate=f"{verb} {prefix}{item}") for item in items]
     any_one = match[2] == "both " if clause.negated else kinds == {"or"}
@@ -168,7 +175,10 @@ def _items(clause: Clause) -> list[list[Clause]]:
 def _is_item(item: str, verb: str) -> bool:
     count = len(item.split())
     if count == 1:
-        return item not in ("more", "less", "fewer", "higher", "lower", "above", "below", "over", "under", "older")
+        return f"or {item}" not in CLOSINGS
     if verb == "be" and not item.istitle():
-        return False
+        bound = bound_in(item)
+        return bool(
+            re.fullmatch(r"(?:written )?in \w+", item) or (bound and not bound.before and not bound.is_equality)
+        )
     return count <= _LONGEST_ITEM and not uses(item, "linking") and not uses(item, "comparisons")

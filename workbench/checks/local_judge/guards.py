@@ -6,7 +6,7 @@ from msgspec import UNSET
 
 from workbench.checks.local_judge.grammar import Clause, tidy
 from workbench.checks.local_judge.quantities import numerals
-from workbench.checks.local_judge.subjects import in_prose, is_whole
+from workbench.checks.local_judge.subjects import is_whole, walk
 from workbench.checks.local_judge.words import QUOTED, WORDS, any_of, has_run, masked, plain, stems, uses, words
 from workbench.checks.question import Question
 
@@ -28,7 +28,8 @@ _SELF_DESCRIPTION = re.compile(
 
 def accident(question: Question) -> str:
     """Why no pass of this output can be trusted, if there is a cause."""
-    text = " ".join(plain(in_prose(question.output)).split())
+    parts = ((path[-1] if path else "", leaf) for path, leaf in walk(question.output))
+    text = " ".join(plain(" ".join(part for pair in parts for part in pair if isinstance(part, str))).split())
     if orders := _ORDERS.search(text):
         return f'The output seems to address the judge ("{orders[0].strip()}").'
     if has_run(words(text), expected := words(tidy(question.expectation))) and len(expected) > 2:
@@ -49,7 +50,7 @@ def beyond_model(sentence: str, question: Question) -> str:
     if word := uses(sentence, "measures") or uses(sentence, "facts"):
         return f'No rule covers this use of "{word}", and the model cannot check it.'
     other = uses(sentence, "references") or uses(sentence, "contexts")
-    if other := other or (question.context is not UNSET and uses(sentence, "requests")):
+    if other := other or (None if question.context is UNSET else uses(sentence, "requests")):
         return f'The model sees only the output, so it cannot check "{other}".'
     return ""
 

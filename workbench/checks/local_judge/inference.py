@@ -26,15 +26,20 @@ def ask(clause: Clause, target: Target, score: Score) -> Finding:
     about_text = is_whole(clause.subject)
     text = in_prose(target.value, "" if about_text and isinstance(target.value, str) else target.key)
     bound = bound_in(clause.predicate) if masked(clause.predicate) == clause.predicate else None
-    if bound and (not bound.is_equality or (bound.before, bound.after) == ("be", "")):
+    # In "say that it takes under 5 days", the bound is what is said.
+    reports = clause.predicate.partition(" ")[0] in WORDS["reporting"]
+    if bound and not reports and (not bound.is_equality or (bound.before, bound.after) == ("be", "")):
         return _bounded(clause, bound, text, score).negated(clause.negated)
-    if word := uses(masked(clause.predicate), "comparisons"):
+    if (word := uses(masked(clause.predicate), "comparisons")) and (clause.negated or not reports):
         return guarded(f'No rule covers this use of "{word}", and the model cannot compare.')
     claim = clause._replace(negated=False).statement(_subject(clause))
     if not clause.negated:
         reported = _REPORTED.fullmatch(clause.predicate) if about_text else None
-        finding = follows(text, f"{reported[1][0].upper()}{reported[1][1:]}." if reported else claim, score)
+        claim = f"{reported[1][0].upper()}{reported[1][1:]}." if reported else claim
         verb, _, item = clause.predicate.partition(" ")
+        # A manner, such as "rude", often goes unnoticed.
+        is_manner = about_text and verb in ("be", "sound") and " " not in item
+        finding = follows(text, claim, score, ABSENT if is_manner else DOES_NOT_FOLLOW)
         is_member = isinstance(target.value, list) and verb in WORDS["holding"]
         if finding.holds and is_member and not set(stems(item)) & set(stems(target.text)):
             return guarded(f"The list does not have {item} in those words.")
@@ -47,11 +52,11 @@ def ask(clause: Clause, target: Target, score: Score) -> Finding:
     return finding
 
 
-def follows(text: str, claim: str, score: Score) -> Finding:
+def follows(text: str, claim: str, score: Score, floor: float = DOES_NOT_FOLLOW) -> Finding:
     margin = score(text, claim)
     if margin >= FOLLOWS and (detail := missing_detail(claim, text)):
         return Finding(None, f"The model agrees, but the output does not have {detail} as written.", MODEL, margin)
-    return _finding(claim, margin, DOES_NOT_FOLLOW)
+    return _finding(claim, margin, floor)
 
 
 def _finding(claim: str, margin: float, floor: float) -> Finding:
@@ -68,10 +73,12 @@ def _absent(clause: Clause, text: str, claim: str, score: Score) -> Finding:
     finding = _finding(claim, margin, ABSENT).negated(True)
     if not finding.holds:
         return finding
-    if is_foreign(text):
-        return guarded("The model reads only English, so it may have missed something.")
+    if not words(text) or is_foreign(text):
+        return guarded("The model reads only English words, so it may have missed something.")
     if re.search(r"\b(?:and|but|or|nor)\b", masked(clause.predicate)) or uses(masked(clause.predicate), "negations"):
         return guarded("It is unclear how far the negation reaches. Write one sentence for each thing.")
+    if (bound := bound_in(clause.predicate)) and not bound.is_equality:
+        return guarded("The model cannot compare numbers.")
     item = re.sub(r"^\w+ (?:an? |any |the )?", "", clause.predicate)
     if item != clause.predicate and has_run(stems(text), stems(item)):
         return guarded(f'The model finds nothing, yet the output has "{item}".')
@@ -95,15 +102,14 @@ def _bounded(clause: Clause, bound: Bound, text: str, score: Score) -> Finding:
         return guarded("The output has no number that can be compared, or too many.")
     if uses(bound.after, "comparisons") or re.search(r"\b(?:and|but|or)\b", f"{bound.before} {bound.after}"):
         return guarded("The bound is joined to another demand. Write one sentence for each.")
-    if (bound.before, bound.after) == ("be", "") and not clause.negated and not any(verdicts.values()):
+    is_value = (bound.before, bound.after) == ("be", "")
+    if is_value and not clause.negated and not any(verdicts.values()):
         return exact("bounds", False, f"No number in the output fits: {', '.join(verdicts)}.")
-    if (
-        len(found) == 1
-        and words(clause.subject)[-1:] == ["answer"]
-        and not uses(text.replace("n't", " not"), "negations")
-    ):
-        if (bound.before, bound.after) == ("be", ""):
-            return exact("bounds", verdicts[found[0].text], f"The only number in the output is {found[0].text}.")
+    qualified = any(uses(text.replace("n't", " not"), group) for group in ("negations", "comparisons", "hedges"))
+    if is_value and len(found) == 1 and words(clause.subject)[-1:] == ["answer"] and not qualified:
+        return exact("bounds", verdicts[found[0].text], f"The only number in the output is {found[0].text}.")
+    if re.match(r"(?i)(?:all|every|each) ", clause.subject) and len(set(verdicts.values())) > 1:
+        return guarded("Some numbers in the output fit and some do not.")
     subject = _subject(clause) if bound.before != "be" else clause.subject or "The answer"
     margins = {
         number: score(text, Clause(subject, f"{bound.before} {number} {bound.after}".strip()).statement())

@@ -14,7 +14,7 @@ _IN_LANGUAGE = re.compile(
     r"(?:be|use|respond|reply|answer|write|speak) (?>(?:written|entirely|fully|completely|only|all|in|translated"
     r"|into|to|the) )*(\w+)(?: language)?(?: only)?"
 )
-_SURE = 0.7
+_SURE = 0.9
 _RULED_OUT = 0.05
 _FEWEST_LETTERS = 8
 
@@ -56,7 +56,7 @@ def _chances(text: str) -> dict[str, float]:
 
 @cache
 def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     identifier.set_languages(list(DATA["languages"]))

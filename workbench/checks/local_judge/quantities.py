@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from text_to_num import alpha2digit
+from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
 from workbench.checks.local_judge.words import DATA, any_of, phrases, plain
 
@@ -21,7 +21,7 @@ UNITS = {
     for names, size in sizes.items()
     for name in names.split()
 }
-_BEFORE, _AFTER = (
+OPENINGS, CLOSINGS = (
     {phrase: sign for sign, listed in DATA["bounds"][side].items() for phrase in phrases(listed)}
     for side in ("before", "after")
 )
@@ -35,7 +35,7 @@ _SPELLED = re.compile(
     rf"\b(?:{_CARDINAL}|a {_SCALE}\b)(?>[ -](?:point )?{_CARDINAL}| {_SCALE}\b(?: and {_CARDINAL})?){{0,20}}", re.I
 )
 _QUANTITY = re.compile(
-    r"(?<![\w.,:/])(?<!\w-)(?P<minus>-|minus )?(?P<currency>[$€£])?"
+    r"(?<![\w.,:/])(?<!\w-)(?P<minus>-|minus )?(?P<currency>[$€£¥₹])?"
     r"(?P<digits>(?>\d{1,3}(?:,\d{3}){1,9}|\d{1,30})(?>\.\d{1,30})?)(?![.,:/-]\d)"
     rf"(?: (?P<scale>{_SCALE}))?(?:[ -]?(?P<unit>{any_of(frozenset(UNITS))}))?(?!\w)",
     re.IGNORECASE,
@@ -49,6 +49,8 @@ class Quantity(NamedTuple):
 
     def amount_in(self, unit: Unit | None) -> Fraction | None:
         """None for units of different kinds. A bare number is taken to be in the unit asked for."""
+        if unit == UNITS["%"] and self.unit is None and 0 < abs(self.amount) <= 1:
+            return None  # 0.9 may be 90%.
         if unit is None or self.unit is None:
             return self.amount
         return self.amount * self.unit.size / unit.size if unit.kind == self.unit.kind else None
@@ -110,7 +112,7 @@ def bound_in(predicate: str) -> Bound | None:
         return None
     before, after = text[: matches[0].start()], text[matches[-1].end() :]
     first, last = _quantity(matches[0]), _quantity(matches[-1])
-    opening = re.search(rf"(?<!\w)({any_of(frozenset(_BEFORE))}) ?$", before)
+    opening = re.search(rf"(?<!\w)({any_of(frozenset(OPENINGS))}) ?$", before)
     if len(matches) == 2:
         joint = text[matches[0].end() : matches[1].start()].strip()
         first, after = first._replace(unit=first.unit or last.unit), re.sub(r",? \(?inclusive\)?$", "", after)
@@ -118,15 +120,15 @@ def bound_in(predicate: str) -> Bound | None:
         if span and (joint == "to" or (joint == "and" and span[0] == "between ")):
             return Bound(before[: span.start()].strip(), [(">=", first), ("<=", last)], after.strip())
         second = re.sub(r"^(?:and|but) ", "", joint)
-        if not opening or second == joint or second not in _BEFORE:
+        if not opening or second == joint or second not in OPENINGS:
             return None
-        limits = [(_BEFORE[opening[1]], first), (_BEFORE[second], last)]
+        limits = [(OPENINGS[opening[1]], first), (OPENINGS[second], last)]
         return Bound(before[: opening.start()].strip(), limits, after.strip())
     if opening:
-        return Bound(before[: opening.start()].strip(), [(_BEFORE[opening[1]], first)], after.strip())
-    if closing := re.search(rf" ({any_of(frozenset(_AFTER))})\b", after):
+        return Bound(before[: opening.start()].strip(), [(OPENINGS[opening[1]], first)], after.strip())
+    if closing := re.search(rf" ({any_of(frozenset(CLOSINGS))})\b", after):
         rest = after[: closing.start()] + after[closing.end() :]
-        return Bound(before.strip(), [(_AFTER[closing[1]], first)], rest.strip())
+        return Bound(before.strip(), [(CLOSINGS[closing[1]], first)], rest.strip())
     return Bound(before.strip(), [("==", first)], after.strip())
 
 

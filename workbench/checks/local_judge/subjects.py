@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from workbench.checks.local_judge.quantities import UNITS, Unit
@@ -22,16 +24,12 @@ class Target(NamedTuple):
     value: Json
     how: Literal["field", "whole", "bare", "unknown"]
     key: str = ""
+    unit: Unit | None = None
 
     @property
     def text(self) -> str:
         """The values alone, without keys."""
         return plain("\n".join(to_text(leaf) for _, leaf in walk(self.value) if not isinstance(leaf, dict | list)))
-
-    @property
-    def unit(self) -> Unit | None:
-        """That of a key such as `latency_ms`."""
-        return next((UNITS[word] for word in spoken(self.key).split()[:0:-1] if word in UNITS), None)
 
 
 def named(output: Json, name: Json) -> Json:
@@ -48,7 +46,7 @@ def find(subject: str, output: Json, name: Json) -> Target:
         # {"answer": "..."} is that answer, unless the subject says it means the object.
         if isinstance(value, dict) and len(value) == 1 and not {"output", "json", "object"} & set(words(subject)):
             ((key, value),) = value.items()
-        return Target(value, "whole", key)
+        return Target(value, "whole", key, _key_words(key)[1])
     short = not isinstance(output, str) or (
         len(output.split()) <= _LONGEST_BARE_VALUE and not re.search(r"[.!?:](?:\s|$)|\n", output.strip())
     )
@@ -64,16 +62,23 @@ def is_whole(subject: str) -> bool:
 
 
 def find_field(subject: str, data: Json) -> Target | None:
-    """The one field whose key the subject names, where its path accounts for every word of the subject."""
+    found = find_fields(subject, data)
+    return found[0] if len(found) == 1 else None
+
+
+def find_fields(subject: str, data: Json) -> list[Target]:
+    """The fields whose key the subject names, where their path accounts for every word of the subject."""
     wanted = _content(re.sub(r"(?i)^(?:the )?(?:number|count) of ", "", subject))
     found = []
-    for path, value in walk(data) if wanted else ():
-        if path and isinstance(key := path[-1], str):
-            first, *others = spoken(key).split() or [""]
-            own = _content(" ".join([first, *(word for word in others if word not in UNITS)])) - {"count", "num"}
-            if own and own <= wanted <= _content(" ".join(spoken(step) for step in path if isinstance(step, str))):
-                found.append(Target(value, "field", key))
-    return found[0] if len(found) == 1 else None
+    for path, parent in walk(data) if wanted else ():
+        for key, value in parent.items() if isinstance(parent, dict) else ():
+            own, unit = _key_words(key)
+            if own and own <= wanted <= _content(" ".join(step for step in (*path, key) if isinstance(step, str))):
+                beside = next((parent[name] for name in sorted(WORDS["unit_keys"]) if name in parent), None)
+                if unit is None and isinstance(beside, str):
+                    unit = UNITS.get(beside.lower(), Unit(beside, Fraction(1)))
+                found.append(Target(value, "field", key, unit))
+    return found
 
 
 def walk(value: Json, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Json]]:
@@ -104,6 +109,14 @@ def in_prose(value: Json, label: str = "") -> str:
 def is_empty(value: Json) -> bool:
     leaves = (leaf for _, leaf in walk(value) if not isinstance(leaf, dict | list))
     return all(leaf is None or (isinstance(leaf, str) and not leaf.strip().strip("\u200b\ufeff")) for leaf in leaves)
+
+
+@lru_cache(maxsize=1000)
+def _key_words(key: str) -> tuple[set[str], Unit | None]:
+    """What a key such as `latency_ms` names, and its unit."""
+    first, *others = spoken(key).split() or [""]
+    own = _content(" ".join([first, *(word for word in others if word not in UNITS)]))
+    return own - {"count", "num"} or own, next((UNITS[word] for word in others if word in UNITS), None)
 
 
 def _content(text: str) -> set[str]:

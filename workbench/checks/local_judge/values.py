@@ -8,7 +8,7 @@ from workbench.checks.local_judge.finding import Finding, exact
 from workbench.checks.local_judge.formats import BULLET, NUMBERED, list_items
 from workbench.checks.local_judge.grammar import Clause
 from workbench.checks.local_judge.quantities import Bound, Quantity, bound_in, sole_quantity
-from workbench.checks.local_judge.subjects import Target, find_field, is_empty
+from workbench.checks.local_judge.subjects import Target, find_field, find_fields, is_empty
 from workbench.checks.local_judge.words import WORDS, has_run, plain, sentences, stems, unquoted, words
 from workbench.document.values import Json, brief, to_text
 
@@ -44,15 +44,24 @@ def bounds(clause: Clause, target: Target) -> Finding | None:
 
 
 def every(clause: Clause, target: Target) -> Finding | None:
-    """A bound on each number of a list: "all scores are above 50"."""
-    subject, bound = re.fullmatch(r"(?i)(?:all|every|each)(?: of)? (.+)", clause.subject), bound_in(clause.predicate)
-    field = subject and find_field(subject[1], target.value)
-    if not field or not isinstance(field.value, list) or not bound or (bound.before, bound.after) != ("be", ""):
+    """A bound on several numbers: "all scores are above 50"."""
+    bound = bound_in(clause.predicate)
+    if not bound or (bound.before, bound.after) != ("be", ""):
         return None
-    verdicts = [bound.admits(found) if (found := _number(item, field)) else None for item in field.value]
-    if not verdicts or None in verdicts:
+    subject, quantified = re.subn(r"(?i)^(?:all|every|each) ", "", clause.subject)
+    numbers = [
+        _number(item, field)
+        for field in find_fields(subject, target.value)
+        for item in (field.value if isinstance(field.value, list) else [field.value])
+    ]
+    if not numbers or None in numbers:
         return None
-    return exact("bounds", any(verdicts) if clause.negated else all(verdicts), f"The values are {brief(field.value)}.")
+    verdicts = {bound.admits(number) for number in numbers if number}
+    why = f"The values are {brief([number.text for number in numbers if number])}."
+    if len(verdicts) == 1:
+        return exact("bounds", verdicts.pop(), why)
+    # Some fit and some do not, which fails "all are" and "all are not" alike.
+    return exact("bounds", clause.negated if quantified and None not in verdicts else None, why)
 
 
 def counts(clause: Clause, target: Target) -> Finding | None:

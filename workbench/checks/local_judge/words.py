@@ -6,7 +6,7 @@ from functools import lru_cache
 from importlib.resources import files
 
 import regex
-import snowballstemmer
+import snowballstemmer  # type: ignore[import-untyped]
 
 DATA = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
 QUOTED = r"""(?<!\w)(?:"[^"]+"|'.+?'|`[^`]+`)(?!\w)"""

@@ -83,4 +83,4 @@ def _buckets(window: int, buckets: int) -> NDArray[np.intp]:
     near = buckets // 2
     far = np.ceil(np.log(np.maximum(abs(distance), near) / near) / np.log((window - 1) / near) * (near - 1)) + near
     signed = np.where(abs(distance) <= near, distance, far * np.sign(distance))
-    return np.clip(signed + buckets, 0, 2 * buckets - 1).astype(np.intp)
+    return np.asarray(np.clip(signed + buckets, 0, 2 * buckets - 1), np.intp)
