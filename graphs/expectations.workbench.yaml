@@ -57,13 +57,13 @@ suites:
         output: {guests: 2, time: "12:30", note: One guest has a peanut allergy}
         expected:
           guests: There are two guests.
-          note: The note warns the kitchen about peanuts.
+          note: The note mentions peanuts.
       - id: forgot-the-caller
         input: I'm bringing three colleagues at seven.
         output: {guests: 3, time: "19:00", note: ""}
         expected:
           guests: There are four guests.
-          time: The time is seven in the evening.
+          time: The time is 19:00.
 
 layout:
   every statement:

@@ -20,6 +20,8 @@ def private_environment(monkeypatch, tmp_path_factory):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_", "WORKBENCH_ENDPOINTS", "WORKBENCH_LOCAL_JUDGE")):
             monkeypatch.delenv(name)
+    # A test that reached for the local judge's model by mistake would otherwise download it.
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     home = tmp_path_factory.mktemp("home")
     for kind in ("CONFIG", "DATA", "CACHE", "STATE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))

@@ -184,7 +184,7 @@ def run_suite(window):
 
 @contextmanager
 def answering(*answers):
-    """Answer the dialogs that the block opens, in turn: a button's caption for a message box, a path for a file dialog.
+    """Answer the dialogs that the block opens, in turn: a button's caption, a path, or a function of the dialog.
 
     Yields the list of what each said. A dialog too many, too few or of the wrong kind fails the test.
     """
@@ -213,6 +213,8 @@ def answering(*answers):
 
 
 def _answer(dialog, answer):
+    if callable(answer):
+        return answer(dialog)
     if isinstance(dialog, QFileDialog):
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(answer))
         # Accepting may open a question about replacing the file, which a timer still in its slot could not answer.

@@ -81,3 +81,22 @@ def test_a_flaky_case_shows_each_repeat(window, model_server, tmp_path):
     assert window.focus.overlay().verdicts == {"check": "fail"}
     window.focus.show_repeat(window.focus.review.repeats()[0][1])
     assert window.focus.overlay().verdicts == {"check": "pass"}
+
+
+def test_the_window_asks_before_it_downloads_the_local_model(window, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
+    path = write_project(tmp_path, JUDGED.replace("It is right.", "The reply must be polite."), [case("Thank you!")])
+    path.write_text(path.read_text().replace("openai:test", "local"))
+    window.files.open(path)
+    said = []
+
+    def decline(dialog):
+        said.append(dialog.page.status.text())
+        do.click(dialog.page.download)
+        do.wait_until(lambda: "HF_HUB_OFFLINE" in dialog.page.status.text())
+        dialog.reject()
+
+    with do.answering(decline):
+        do.run_suite(window)
+    assert "879 MB" in said[0]
+    assert window.runner.tally.done == 0

@@ -94,7 +94,7 @@ def test_a_limit_that_cannot_be_kept_is_refused(model_server, tmp_path):
 
 def test_the_estimate_counts_items_and_repeats_but_not_cached_calls(model_server, tmp_path):
     path = write_project(tmp_path, cases=[case(["a", "b"]), case(["c", "d", "a"])], **EACH)
-    assert "About 4 calls to openai:test, cost unknown." in command("run", path).stderr
+    assert "About 4 calls to openai:test." in command("run", path).stderr
     assert "About 8 calls" in command("run", path, "--repeat", 3).stderr
     assert len(model_server.requests) == 12
 

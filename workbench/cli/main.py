@@ -26,7 +26,7 @@ def is_command(arguments: Sequence[str]) -> bool:
 
 def run(arguments: Sequence[str]) -> int:
     # Imports and batches of traces make many objects and few cycles, so frequent collections only cost time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     name = arguments[0]
     command = import_module(f"workbench.cli.{name}")
     parser = argparse.ArgumentParser(f"workbench {name}", description=f"{COMMANDS[name].capitalize()}.")
@@ -40,6 +40,9 @@ def run(arguments: Sequence[str]) -> int:
         return COULD_NOT_START
     except (KeyboardInterrupt, BrokenPipeError):
         return FAILED
+    finally:
+        # The process is about to end, and the last collection of an SDK's classes would take a while.
+        gc.freeze()
 
 
 def window_parser() -> argparse.ArgumentParser:

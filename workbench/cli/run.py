@@ -57,7 +57,7 @@ def main(arguments: Namespace) -> bool:
     for line in located(arguments.project, _warnings(project, [suite.name for suite in job.snapshot.suites])):
         say(line, "warning", sys.stderr)
     if (expected := estimate(job)).calls:
-        say(str(expected), stream=sys.stderr)
+        say(f"{expected}.", stream=sys.stderr)
     with Store(options.folder(project)) as store:
         with progress_bar(job.snapshot.total) as show:
             run: Run = Run(job, store, lambda results: show(run.tally.done, str(run.tally)))

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
+from workbench.models.usage import dollars
 from workbench.runs.estimate import estimate
 from workbench.runs.job import Job, Options, prepare
 from workbench.runs.results import CaseResult, Tally
@@ -97,13 +98,15 @@ class Runner(QObject):
         try:
             job = make_job()
             expected, folder = estimate(job), job.options.folder(job.project)
-            many = expected.calls.total() >= _CALLS_WORTH_ASKING and expected.cost != 0
-            if not confirmed and (many or (expected.cost or 0) >= _COST_WORTH_ASKING):
-                raise Costly(str(expected))
+            cost = expected.cost()
+            outlook = f"{expected}, {'roughly ' * bool(cost)}{dollars(cost)}." if expected.calls else ""
+            many = expected.calls >= _CALLS_WORTH_ASKING and cost != 0
+            if not confirmed and (many or (cost or 0) >= _COST_WORTH_ASKING):
+                raise Costly(outlook)
             with Store(folder) as store:
                 run = Run(job, store, lambda results: self._posted.emit(stop, results), stop)
                 self._posted.emit(stop, ShownRun(run.id, job.snapshot, folder))
-                self._posted.emit(stop, str(expected) if expected.calls else "")
+                self._posted.emit(stop, outlook)
                 run.execute()
                 outcome = run.fault
         except Exception as error:  # noqa: BLE001 - raised again on the window's thread

@@ -1,8 +1,7 @@
 """Messages, through the anthropic SDK."""
 
-from functools import partial
-
 import anthropic
+import httpx2
 import msgspec
 
 from workbench.document.values import Json
@@ -50,23 +49,19 @@ class AnthropicClient:
             open_telemetry=False,
             http_client=anthropic.DefaultAsyncHttpxClient(**http_options(None if built_in else own)),
         )
-        self._messages = self._sdk.messages.with_raw_response
 
     async def send(self, name: str, request: Request) -> Response:
-        system = "\n\n".join(message.content for message in request.messages if message.role == "system")
-        create = partial(
-            self._messages.create,
-            model=name,
-            system=system or anthropic.omit,
-            messages=msgspec.to_builtins([message for message in request.messages if message.role != "system"]),
-            max_tokens=request.max_tokens,
-            # The SDK has no parameter for it.
-            extra_body=None if request.temperature is None else {"temperature": request.temperature},
-        )
-        return await exchange(create, anthropic)
+        turns = [message for message in request.messages if message.role != "system"]
+        body = {"model": name, "messages": msgspec.to_builtins(turns), "max_tokens": request.max_tokens}
+        if system := [message.content for message in request.messages if message.role == "system"]:
+            body["system"] = "\n\n".join(system)
+        # The typed `messages.create` has no parameter for it.
+        if request.temperature is not None:
+            body["temperature"] = request.temperature
+        return await exchange(self._sdk.post("/v1/messages", body=body, cast_to=httpx2.Response), anthropic)
 
     async def list_models(self) -> Response:
-        return await exchange(partial(self._sdk.models.with_raw_response.list, limit=1000), anthropic)
+        return await exchange(self._sdk.get("/v1/models?limit=1000", cast_to=httpx2.Response), anthropic)
 
     def read(self, body: Json) -> Reply:
         message = msgspec.convert(body, _Message)

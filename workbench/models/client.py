@@ -1,6 +1,6 @@
 """What an endpoint needs from a provider's SDK."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from workbench.document.values import Json
@@ -55,10 +55,10 @@ def http_options(only: Mapping[str, str] | None) -> dict[str, Any]:
     return {"follow_redirects": False, "event_hooks": {"request": [] if only is None else [scrub]}}
 
 
-async def exchange(send: Callable[[], Awaitable[Any]], sdk: Any) -> Response:
+async def exchange(sending: Awaitable["httpx2.Response"], sdk: Any) -> Response:
     """The two SDKs have error trees of the same shape."""
     try:
-        response = (await send()).http_response
+        response = await sending
     except sdk.APIStatusError as error:
         response = error.response
     except sdk.APIConnectionError as error:

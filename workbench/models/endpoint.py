@@ -143,6 +143,8 @@ class Endpoint:
             if self._client is None:
                 # An SDK takes seconds to import, and the run has to go on meanwhile.
                 self._client = await asyncio.to_thread(self._make_client)
+                # The prices load while the first replies are awaited.
+                asyncio.get_running_loop().call_later(0.1, cost_of, self._name, self._server, Tokens(0, 0))
             return self._client
 
     def _make_client(self) -> Client:

@@ -1,8 +1,8 @@
 """Chat completions, through the openai SDK."""
 
-from functools import partial
 from typing import Annotated
 
+import httpx2
 import msgspec
 import openai
 
@@ -65,20 +65,17 @@ class OpenAIClient:
             timeout=openai.Timeout(None, connect=10),
             http_client=openai.DefaultAsyncHttpxClient(**http_options(None if built_in else own)),
         )
-        self._completions = self._sdk.chat.completions.with_raw_response
 
     async def send(self, name: str, request: Request) -> Response:
-        create = partial(
-            self._completions.create,
-            model=name,
-            messages=msgspec.to_builtins(list(request.messages)),
-            max_completion_tokens=request.max_tokens,
-            temperature=openai.omit if request.temperature is None else request.temperature,
-        )
-        return await exchange(create, openai)
+        body = {"model": name, "messages": msgspec.to_builtins(request.messages)}
+        body["max_completion_tokens"] = request.max_tokens
+        if request.temperature is not None:
+            body["temperature"] = request.temperature
+        # The typed `chat.completions` takes a fifth of a second to import, for checks that `read` makes anyway.
+        return await exchange(self._sdk.post("/chat/completions", body=body, cast_to=httpx2.Response), openai)
 
     async def list_models(self) -> Response:
-        return await exchange(self._sdk.models.with_raw_response.list, openai)
+        return await exchange(self._sdk.get("/models", cast_to=httpx2.Response), openai)
 
     def read(self, body: Json) -> Reply:
         completion = msgspec.convert(body, _Completion)

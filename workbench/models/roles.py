@@ -44,10 +44,8 @@ class Roles:
         """Raises ModelSetupError unless this machine has what the role's model needs."""
         if (model := self.model_for(role)) != LOCAL:
             key_for(model.partition(":")[0], self.server_for(model))
-        elif folder := self.settings.chosen_local_folder():
-            from workbench.models.local.files import check_folder
-
-            check_folder(folder)
+        elif (folder := self.settings.chosen_local_folder()) and not folder.is_dir():
+            raise ModelSetupError(f"The local judge is set to load from {folder}, which is not a folder.")
 
     def require_chat(self, role: str) -> None:
         if self.model_for(role) == LOCAL:

@@ -1,6 +1,5 @@
 """How many calls a run will make, found by rehearsing a few of its cases with stand-in replies."""
 
-from collections import Counter
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,7 +8,7 @@ from workbench.models.hub import Models, Policy, Reader
 from workbench.models.names import LOCAL
 from workbench.models.prices import Tokens, cost_of
 from workbench.models.roles import Roles
-from workbench.models.usage import dollars
+from workbench.models.settings import Server
 from workbench.runs.job import Job
 from workbench.runs.runner import wait_for
 
@@ -21,14 +20,28 @@ _CHARACTERS_A_TOKEN = 4
 _USUAL_REPLY_TOKENS = 100
 
 
-class Estimate(NamedTuple):
-    calls: Counter[str]
-    """By model: those that neither the cache nor the local judge will answer."""
-    cost: float | None
+class _Asked(NamedTuple):
+    model: str
+    server: Server
+    tokens: Tokens
+    weight: float
+    """How many of the run's calls this one stands for."""
+
+
+class Estimate:
+    """Of the calls that neither the cache nor the local judge will answer."""
+
+    def __init__(self, asked: list[_Asked]) -> None:
+        self._asked = asked
+        self.calls = round(sum(call.weight for call in asked))
+
+    def cost(self) -> float | None:
+        costs = [(cost_of(call.model, call.server, call.tokens), call.weight) for call in self._asked]
+        return None if any(cost is None for cost, _ in costs) else sum((cost or 0) * weight for cost, weight in costs)
 
     def __str__(self) -> str:
-        parts = (f"{count:,} call{'s' * (count != 1)} to {model}" for model, count in self.calls.items())
-        return f"About {' and '.join(parts)}, {'roughly ' * bool(self.cost)}{dollars(self.cost)}."
+        models = " and ".join(dict.fromkeys(call.model for call in self._asked))
+        return f"About {self.calls:,} call{'s' * (self.calls != 1)} to {models}"
 
 
 class _Rehearsal(Models):
@@ -50,14 +63,13 @@ class _Rehearsal(Models):
 
 def estimate(job: Job) -> Estimate:
     if set(job.snapshot.models.values()) <= {LOCAL}:
-        return Estimate(Counter(), 0.0)
+        return Estimate([])
     return wait_for(_rehearse(job))
 
 
 async def _rehearse(job: Job) -> Estimate:
     models = _Rehearsal(job.models.roles, job.models.policy)
-    calls: dict[str, float] = {}
-    cost: float | None = 0.0
+    asked = []
     try:
         for suite in job.snapshot.suites:
             judge, models.asked = job.judge(suite, models), []
@@ -66,11 +78,9 @@ async def _rehearse(job: Job) -> Estimate:
             for position, case in sample:
                 await judge.judge(position, case)
             for model, request in dict.fromkeys(models.asked) if job.options.cache else models.asked:
-                weight = suite.total / len(sample)
-                calls[model] = calls.get(model, 0) + weight
                 read = sum(len(message.content) for message in request.messages) // _CHARACTERS_A_TOKEN
-                price = cost_of(model, models.roles.server_for(model), Tokens(read, _USUAL_REPLY_TOKENS))
-                cost = None if cost is None or price is None else cost + price * weight
+                tokens = Tokens(read, _USUAL_REPLY_TOKENS)
+                asked.append(_Asked(model, models.roles.server_for(model), tokens, suite.total / len(sample)))
     finally:
         await models.aclose()
-    return Estimate(Counter({model: round(count) for model, count in calls.items()}), cost)
+    return Estimate(asked)

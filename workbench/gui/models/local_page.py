@@ -29,7 +29,7 @@ class LocalPage(QWidget):
         self.status = label(wrap=True)
         self.progress = QProgressBar(maximum=files.DOWNLOAD_BYTES // 10**6, format="%v of %m MB")
         self.download = button(f"&Download {files.DOWNLOAD_BYTES / 1e6:,.0f} MB", self._download)
-        self.cancel = button("Stop Download", self._work.cancel)
+        self.cancel = button("Stop", self._work.cancel)
         self._forget = button("Do Not Use the Folder", partial(self._use, ""))
         buttons = row(self.download, self.cancel, button("Use a &Folder…", self._choose), self._forget, None)
         self.setLayout(
@@ -57,13 +57,15 @@ class LocalPage(QWidget):
 
     def _choose(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, f"A folder that holds {files.NAME}"):
-            try:
-                files.check_folder(Path(chosen))
-            except WorkbenchError as error:
-                self._complain(error)
-                return
-            self._use(chosen)
-            self.ready.emit()
+            self._work.start(
+                lambda stop: files.check_folder(Path(chosen)), partial(self._checked, chosen), self._complain
+            )
+            set_note(self.status, "Checking the folder…", "muted")
+            self.progress.hide()
+
+    def _checked(self, folder: str, _: None) -> None:
+        self._use(folder)
+        self.ready.emit()
 
     def _use(self, folder: str) -> None:
         self.folder = folder
