@@ -16,9 +16,9 @@ def path(tmp_path):
 
 def test_an_untidy_file_reads(path):
     assert list(read_cases(path)) == [
-        Case("1", output={"value": "a\u2028b"}),
+        Case("1", output={"value": "a\u2028b"}, numbered=True),
         Case("x", expected={"n": 1.5}),
-        Case("3", output={"value": 1}),
+        Case("3", output={"value": 1}, numbered=True),
     ]
 
 

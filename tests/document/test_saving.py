@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from workbench.document import edits
 from workbench.document.errors import FileError
-from workbench.document.model import Graph, GraphTarget, Node, Project, Recorded, Suite, Wire
+from workbench.document.model import Graph, Node, Project, Suite, Wire
 from workbench.document.project_data import to_data
 from workbench.document.project_file import load_project, parse_project, project_text, read_source, save_project
+from workbench.document.targets import GraphTarget, Recorded
 from workbench.document.values import same
 
 PATH = Path(__file__).with_name("hand_written.workbench.yaml")

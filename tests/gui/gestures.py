@@ -178,7 +178,7 @@ def wait_for_run(window):
 
 
 def run_suite(window):
-    click_action(window, window.run_bar.run_suite)
+    click_action(window, window.commands.run_suite)
     wait_for_run(window)
 
 

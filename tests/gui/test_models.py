@@ -74,7 +74,7 @@ def test_a_large_run_asks_first_and_a_wrong_key_is_told_once(window, model_serve
 def test_a_flaky_case_shows_each_repeat(window, model_server, tmp_path):
     model_server.script = ["Fine.\nYES", "Rude.\nNO", "Fine.\nYES"]
     window.files.open(write_project(tmp_path, JUDGED, [case("a")]))
-    window.run_bar.options._set("repeat", 3)
+    window.commands.options._set("repeat", 3)
     do.run_suite(window)
     assert window.results.model.index(0, 1).data() == "flaky"
     assert "Repeat 2  shown" in window.inspector.toPlainText()

@@ -117,14 +117,14 @@ def test_results_filter_and_sort(window, tmp_path):
 def test_stop_keeps_the_finished_cases_and_passes_no_other(window, model_server, tmp_path):
     model_server.script = lambda seen: Answer(hang=True) if "tortoise" in seen.prompt else "YES"
     window.files.open(write_project(tmp_path, JUDGED, [case("hare"), case("tortoise")]))
-    do.click_action(window, window.run_bar.run_suite)
+    do.click_action(window, window.commands.run_suite)
     do.wait_until(lambda: shown(window, 1) == ["pass"] and len(model_server.requests) == 2)
-    assert not window.run_bar.run_suite.isEnabled()
-    do.click_action(window, window.run_bar.stop)
+    assert not window.commands.run_suite.isEnabled()
+    do.click_action(window, window.commands.stop)
     do.wait_for_run(window)
     assert str(window.runner.tally) == "1 passed, 1 not run of 2"
-    assert window.run_bar.run_suite.isEnabled()
-    assert not window.run_bar.stop.isEnabled()
+    assert window.commands.run_suite.isEnabled()
+    assert not window.commands.stop.isEnabled()
 
 
 def test_a_problem_leads_to_its_node(window, canvas, tmp_path):

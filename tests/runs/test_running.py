@@ -7,7 +7,8 @@ import workbench
 from tests.model_server import OPENAI_KEY, Answer
 from tests.projects import JUDGED, SAME, case, check, run, statuses, write_project
 from workbench.engine.trace import read_trace
-from workbench.runs.job import Options, prepare
+from workbench.runs.job import prepare
+from workbench.runs.options import Options
 from workbench.runs.runner import Run
 from workbench.runs.store import Store
 

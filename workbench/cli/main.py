@@ -17,6 +17,7 @@ PASSED, FAILED, COULD_NOT_START = 0, 1, 2
 COMMANDS = {
     "run": "run a project's suites",
     "check": "list the problems that can be found without running",
+    "runs": "list, delete or prune a project's stored runs",
 }
 
 

@@ -2,76 +2,97 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from textwrap import indent
 
 from workbench.cli.check import located
-from workbench.cli.terminal import download_with_progress, progress_bar, say
+from workbench.cli.running import carry_out, declare_options, job_for, options_from
+from workbench.cli.terminal import say
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import contract_problems, runnable_problems, suite_graphs
-from workbench.engine.problems import CannotRun, Problem
+from workbench.engine.problems import Problem
 from workbench.runs.api import load
-from workbench.runs.estimate import estimate
-from workbench.runs.job import Options, prepare
+from workbench.runs.history import latest, only_those, unfinished
+from workbench.runs.job import Job
 from workbench.runs.json_report import write_json
+from workbench.runs.results import Status
 from workbench.runs.runner import Run
 from workbench.runs.store import Store
 
 FAULTS_SHOWN = 20
 
+_RERUNS: dict[str, tuple[Status, ...]] = {"failed": ("fail",), "errors": ("error",), "both": ("fail", "error")}
+_REPORTS = {"junit": "JUnit XML", "html": "one HTML page", "csv": "CSV", "markdown": "a Markdown summary"}
+
 
 def declare(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("project", type=Path, metavar="PROJECT")
+    parser.add_argument("project", type=Path, metavar="PROJECT")
+    add = parser.add_argument_group("what to run").add_argument
     add("--suite", action="append", metavar="S", help="run this suite only; may be given again")
-    add("--cases", type=Path, metavar="FILE", help="use these cases instead of the suite's")
-    add("--model", metavar="M", help="use this model for every role, such as openai:NAME")
-    add("--concurrency", type=int, default=Options.concurrency, metavar="N", help="cases at once (%(default)s)")
+    add("--tag", action="append", default=[], metavar="T", help="only cases with this tag; may be given again")
+    add("--case", action="append", metavar="ID", help="only this case; may be given again")
+    add("--rerun", choices=_RERUNS, help="only the cases that ended this way in the last run")
+    add("--rejudge", metavar="RUN", help="judge that run's outputs again, calling no target")
+    add("--resume", action="store_true", help="finish the last run made with these options")
     add("--repeat", type=int, default=1, metavar="N", help="run each case N times; one whose verdict varies is flaky")
-    add("--no-cache", action="store_true", help="ask afresh, and keep no replies")
-    add("--max-cost", type=float, metavar="USD", help="stop once this much has been spent on models")
-    add("--store", type=Path, metavar="DIR", help="keep the run here instead of in .workbench/ beside the project")
+    declare_options(parser)
+    add = parser.add_argument_group("reports").add_argument
     add("--json", action="store_true", help="print every result as JSON, and nothing else")
+    for kind, words in _REPORTS.items():
+        add(f"--{kind}", type=Path, metavar="F", help=f"write {words}")
 
 
 def main(arguments: Namespace) -> bool:
     project = load(arguments.project)
-    options = Options(
-        cases=arguments.cases,
-        model=arguments.model,
-        concurrency=arguments.concurrency,
-        repeat=arguments.repeat,
-        cache=not arguments.no_cache,
-        max_cost=arguments.max_cost,
-        store=arguments.store,
-        fetch=download_with_progress,
-    )
-    try:
-        job = prepare(project, arguments.suite, options)
-    except CannotRun as refusal:
-        raise WorkbenchError("\n".join([*located(arguments.project, refusal.problems), "Nothing was run."])) from None
-    for line in located(arguments.project, _warnings(project, [suite.name for suite in job.snapshot.suites])):
+    job = _job(project, arguments)
+    for line in located(arguments.project, _warnings(project, job.snapshot.suite_names)):
         say(line, "warning", sys.stderr)
-    if (expected := estimate(job)).calls:
-        say(f"{expected}.", stream=sys.stderr)
-    with Store(options.folder(project)) as store:
-        with progress_bar(job.snapshot.total) as show:
-            run: Run = Run(job, store, lambda results: show(run.tally.done, str(run.tally)))
-            with suppress(KeyboardInterrupt):
-                run.execute()
-        if run.fault and not run.tally.done:
-            raise run.fault
-        if run.fault:
-            say(f"The run was stopped. {run.fault}", "error", sys.stderr)
+    with Store(job.options.folder(project)) as store:
+        run = carry_out(job, store, _to_resume(store, job) if arguments.resume else "")
         if arguments.json:
             write_json(sys.stdout.buffer, run.id, run.tally, store.results(run.id))
         else:
             _summarise(run, store)
+        for kind in _REPORTS:
+            if path := getattr(arguments, kind):
+                from workbench.runs.reports.write import write_report
+
+                write_report(kind, path, store, run.id)
     return run.tally.ok
+
+
+def _job(project: Project, arguments: Namespace) -> Job:
+    suites = arguments.suite
+    options = options_from(arguments).within(repeat=arguments.repeat, tags=tuple(arguments.tag))
+    if arguments.case:
+        options = options.within(only=dict.fromkeys(suites or project.suites, arguments.case))
+    if arguments.rerun or arguments.rejudge:
+        with Store(options.folder(project)) as store:
+            past = store.run(arguments.rejudge) if arguments.rejudge else latest(store, project, suites)
+            suites = suites or past.snapshot.suite_names
+            if arguments.rejudge and past.state != "finished":
+                raise WorkbenchError(f"Run {past.id} did not finish, so some cases have no output. Resume it first.")
+            if arguments.rejudge:
+                options = options.within(outputs_of=past.id, cases=options.scope.cases or past.snapshot.scope.cases)
+            if arguments.rerun:
+                options = only_those(store, past, _RERUNS[arguments.rerun], options)
+    job = job_for(arguments.project, project, suites, options)
+    if arguments.case and job.snapshot.total < len(set(arguments.case)):
+        raise WorkbenchError("Not every case given with --case was found. Nothing was run.")
+    return job
+
+
+def _to_resume(store: Store, job: Job) -> str:
+    try:
+        run = unfinished(store, job.snapshot)
+    except WorkbenchError as error:
+        say(f"{error} Starting a new run.", stream=sys.stderr)
+        return ""
+    say(f"Resuming run {run.id}, with {run.tally.total - run.tally.done:,} cases left.", stream=sys.stderr)
+    return run.id
 
 
 def _warnings(project: Project, suites: list[str]) -> list[Problem]:
@@ -95,7 +116,7 @@ def _summarise(run: Run, store: Store) -> None:
         say(f"… and {faults - FAULTS_SHOWN} more. --json lists them all.")
     if faults:
         say("")
-    for name, tally in run.tallies.items() if len(run.tallies) > 1 else ():
+    for name, tally in run.tally.suites.items() if len(run.tally.suites) > 1 else ():
         say(f"{name}: {tally}")
     if run.tally.usage.calls:
         say(f"Models: {run.tally.usage}")

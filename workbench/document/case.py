@@ -30,6 +30,8 @@ class Case(msgspec.Struct, frozen=True, omit_defaults=True):
     expected: Part = None
     tags: tuple[str, ...] = ()
     label: Literal["pass", "fail"] | None = None
+    numbered: bool = False
+    """Its author gave it no id, so it has its number."""
 
 
 def field_named(key: str) -> str | None:
@@ -68,13 +70,15 @@ def read_case(record: Json, number: int) -> Case:
     if not isinstance(record, dict):
         raise CaseError(f"A case must be an object with input, output or expected, but this is {describe(record)}.")
     keys = _keys_by_field(tuple(record))
+    given = _id(record[keys["id"]]) if "id" in keys else ""
     return Case(
-        _id(record[keys["id"]], number) if "id" in keys else str(number),
+        given or str(number),
         as_part(record[keys["input"]]) if "input" in keys else None,
         as_part(record[keys["output"]]) if "output" in keys else None,
         as_part(record[keys["expectedOutput"]]) if "expectedOutput" in keys else None,
         _tags(record[keys["tags"]]) if "tags" in keys else (),
         _label(record[keys["label"]]) if "label" in keys else None,
+        not given,
     )
 
 
@@ -87,10 +91,10 @@ def part_value(part: dict[str, Json]) -> Json:
     return part["value"] if part.keys() == {"value"} and not isinstance(part["value"], dict) else part
 
 
-def _id(value: Json, number: int) -> str:
+def _id(value: Json) -> str:
     if isinstance(value, dict | list):
         raise CaseError(f"A case's id must be text or a number, but this is {describe(value)}.")
-    return (value is not None and to_text(value).strip()) or str(number)
+    return "" if value is None else to_text(value).strip()
 
 
 def _tags(value: Json) -> tuple[str, ...]:

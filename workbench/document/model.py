@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from workbench.document.targets import Recorded, Target
 from workbench.document.values import Json, same
 
 FORMAT = 1
@@ -46,25 +47,13 @@ class Graph:
 
 
 @dataclass(frozen=True)
-class Recorded:
-    """The target that takes each case's own `output`."""
-
-
-@dataclass(frozen=True)
-class GraphTarget:
-    graph: str
-
-
-Target: TypeAlias = Recorded | GraphTarget
-
-
-@dataclass(frozen=True)
 class Suite:
     validator: str = ""
-    target: Target = Recorded()
+    target: Target = field(default_factory=Recorded)
     cases: tuple[Record, ...] | str = ()
     """The cases themselves, or the path of their file from the project's folder."""
     description: str = ""
+    min_pass_rate: float = 1
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,16 @@ from workbench.document.errors import WorkbenchError, did_you_mean
 from workbench.document.model import (
     FORMAT,
     Graph,
-    GraphTarget,
     Node,
     Position,
     Project,
     Record,
-    Recorded,
     Suite,
-    Target,
     Wire,
     name_fault,
 )
-from workbench.document.values import Json, brief, describe
+from workbench.document.targets import Target, target_from_data, target_to_data
+from workbench.document.values import Json, brief, describe, spelled_number
 from workbench.document.yaml_reader import Keys
 
 MAX_COORDINATE = 10**9
@@ -102,8 +100,9 @@ def _layout_data(graph: Graph) -> dict[str, Json]:
 def _suite_data(suite: Suite) -> dict[str, Json]:
     return _filled(
         description=suite.description,
-        target={"graph": suite.target.graph} if isinstance(suite.target, GraphTarget) else None,
+        target=target_to_data(suite.target),
         validator=suite.validator,
+        min_pass_rate=suite.min_pass_rate if suite.min_pass_rate != 1 else None,
         cases=suite.cases if isinstance(suite.cases, str) else [dict(record) for record in suite.cases],
     )
 
@@ -169,21 +168,29 @@ def _position(data: Json, keys: Keys) -> Position:
 
 
 def _suite(data: Json, keys: Keys) -> Suite:
-    fields = _object(data, keys, "A suite", ("description", "target", "validator", "cases"))
+    fields = _object(data, keys, "A suite", ("description", "target", "validator", "min_pass_rate", "cases"))
     return Suite(
         validator=_text(fields.get("validator"), (*keys, "validator")),
         target=_target(fields.get("target"), (*keys, "target")),
         cases=_cases(fields.get("cases"), (*keys, "cases")),
+        min_pass_rate=_share(fields.get("min_pass_rate", 1), (*keys, "min_pass_rate")),
         description=_text(fields.get("description"), (*keys, "description")),
     )
 
 
 def _target(data: Json, keys: Keys) -> Target:
-    if data is None or data == "recorded":
-        return Recorded()
-    if not isinstance(data, dict) or not data:
-        raise DataError(keys, f'A target must be "recorded" or {{graph: NAME}}, but this is {describe(data)}.')
-    return GraphTarget(_text(_object(data, keys, "A target", ("graph",))["graph"], (*keys, "graph")))
+    try:
+        return target_from_data(data)
+    except WorkbenchError as error:
+        raise DataError(keys, str(error)) from None
+
+
+def _share(data: Json, keys: Keys) -> float:
+    percent = spelled_number(data[:-1].strip()) if isinstance(data, str) and data.endswith("%") else None
+    share: float = data if percent is None else round(percent / 100, 12)
+    if type(share) not in (int, float) or not 0 < share <= 1:
+        raise DataError(keys, f"{keys[-1]} must be above 0 and at most 1, such as 0.9, but this is {describe(data)}.")
+    return share
 
 
 def _cases(data: Json, keys: Keys) -> tuple[Record, ...] | str:

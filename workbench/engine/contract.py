@@ -2,7 +2,8 @@
 
 from workbench.document.case import PARTS
 from workbench.document.errors import did_you_mean
-from workbench.document.model import GraphTarget, Suite
+from workbench.document.model import Suite
+from workbench.document.targets import GraphTarget, target_fault
 from workbench.document.values import KIND_PHRASES
 from workbench.engine.catalog import Catalog, upstream
 from workbench.engine.problems import Problem
@@ -19,7 +20,7 @@ def runnable_problems(catalog: Catalog, *graphs: str) -> list[Problem]:
 
 
 def contract_problems(catalog: Catalog, name: str, suite: Suite) -> list[Problem]:
-    problems = []
+    problems = [Problem(fault, suite=name)] if (fault := target_fault(suite.target)) else []
     if isinstance(suite.target, GraphTarget):
         if suite.target.graph not in catalog.graphs:
             problems.append(Problem(f"The target is missing. {missing_graph(catalog, suite.target.graph)}", suite=name))

@@ -8,7 +8,8 @@ from msgspec import UNSET, to_builtins
 from workbench.document import edits
 from workbench.document.case import PARTS
 from workbench.document.errors import EditError
-from workbench.document.model import Graph, GraphTarget, Node, Position, Project, Suite, Wire
+from workbench.document.model import Graph, Node, Position, Project, Suite, Wire
+from workbench.document.targets import GraphTarget
 from workbench.document.values import Json, same
 from workbench.engine.catalog import Catalog
 from workbench.engine.rules import why_not_connect

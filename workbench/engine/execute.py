@@ -25,8 +25,11 @@ T = TypeVar("T")
 
 class Executor:
     def __init__(self, planner: Planner, models: Models, sample: tuple[int, ...] = ()) -> None:
-        """Executors with another `sample` do not share replies."""
         self.planner, self.models, self.sample = planner, models, sample
+
+    def sampling(self, number: int) -> "Executor":
+        """An executor that shares no reply with this one, nor with that of another number."""
+        return Executor(self.planner, self.models, (*self.sample, number))
 
     def run_pure(self, plan: Plan, inputs: Mapping[str, Json]) -> Trace:
         trace = steps.start(plan, inputs)

@@ -27,6 +27,8 @@ def open_window(project: Path | None) -> int:
     app.setApplicationName("Validation Workbench")
     app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     window = make_window()
+    sys.excepthook = window.safety.on_exception
     window.show()
-    window.files.open_first(project)
+    if not window.safety.recover():
+        window.files.open_first(project)
     return app.exec()

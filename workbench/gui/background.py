@@ -22,6 +22,7 @@ class Background(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._current: list[Event] = []
+        self._thread: Thread | None = None
         self._posted.connect(self._receive)
         self.destroyed.connect(partial(_stop_all, self._current))
 
@@ -46,7 +47,8 @@ class Background(QObject):
                 outcome = partial(_raise, error)
             self.post(stop, partial(self._finish, outcome))
 
-        Thread(target=run, daemon=True).start()
+        self._thread = Thread(target=run, daemon=True)
+        self._thread.start()
         self.busy_changed.emit()
 
     def post(self, stop: Event, call: Callable[[], object]) -> None:
@@ -55,8 +57,15 @@ class Background(QObject):
         with suppress(RuntimeError):
             self._posted.emit(stop, call)
 
-    def cancel(self) -> None:
+    def ask_to_stop(self) -> None:
+        """Unlike `cancel`, this still hears how it ends."""
+        for stop in self._current:
+            stop.set()
+
+    def cancel(self, *, wait: bool = False) -> None:
         _stop_all(self._current)
+        if wait and self._thread:
+            self._thread.join()
         self.busy_changed.emit()
 
     def _receive(self, stop: Event, call: Callable[[], object]) -> None:

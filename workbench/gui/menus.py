@@ -25,7 +25,7 @@ Arrows: move between nodes; with Shift, move the node
 Wheel: zoom
 Middle button, Space or Alt, and drag: pan
 Alt+Shift and drag: cut wires
-Ctrl+1 to Ctrl+7: go to a panel"""
+Ctrl+1 to Ctrl+8: go to a panel"""
 
 
 def build_menus(window: "Window") -> None:
@@ -55,8 +55,14 @@ def build_menus(window: "Window") -> None:
     _fill(view, zooms, panels, [action(window, "Reset Panels", window.arrange_panels)], _themes(window))
 
     run = bar.addMenu("&Run")
-    _fill(run, window.run_bar.run_actions, [window.run_bar.model_button.edit])
-    window.run_bar.options.add_to(run)
+    commands = window.commands
+    _fill(
+        run,
+        [commands.run_suite, commands.run_case, commands.run_all, commands.tags.menuAction(), commands.stop],
+        [commands.rerun_failed, commands.rerun_errors],
+        [window.run_bar.model_button.edit],
+    )
+    commands.options.add_to(run)
     gestures = action(window, "&Keys and Gestures", lambda: ask(window, "On the canvas", _GESTURES), Keys.HelpContents)
     _fill(bar.addMenu("&Help"), [gestures, action(window, "&About", partial(_about, window))])
 

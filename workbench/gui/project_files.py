@@ -1,24 +1,25 @@
 """New, open, save and the recent files, with the prompts that guard unsaved work."""
 
 from pathlib import Path
+from typing import Literal
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from workbench.document.errors import WorkbenchError
-from workbench.document.model import SUFFIX, same_project
+from workbench.document.model import SUFFIX, Project, same_project
 from workbench.engine.editing import new_project
 from workbench.gui.session import Session
 from workbench.gui.widgets import ask
-from workbench.runs.workspace import FIRST_EXAMPLE, Workspace, example_copy
+from workbench.runs.workspace import FIRST_EXAMPLE, Conflict, Workspace, example_copy
 
 _FILTER = f"Projects (*{SUFFIX});;All files (*)"
 _RECENT = 10
+_SIDES: dict[str, Literal["disk", "mine"]] = {"Reload": "disk", "Keep Mine": "mine"}
+_BOTH_CHANGED = "You have edited it here too. Reload can be undone. If you keep yours, saving replaces the file."
 
 
 class ProjectFiles(QObject):
-    saved = Signal()
-
     def __init__(self, window: QWidget, session: Session, preferences: QSettings) -> None:
         super().__init__(window)
         self._window, self._session, self._preferences = window, session, preferences
@@ -38,8 +39,7 @@ class ProjectFiles(QObject):
 
     def new(self) -> None:
         if self.may_close():
-            self.workspace = Workspace()
-            self._session.open(new_project())
+            self.adopt(Workspace(), new_project())
 
     def choose_and_open(self) -> None:
         chosen, _ = QFileDialog.getOpenFileName(self._window, "Open Project", str(self._folder()), _FILTER)
@@ -61,9 +61,35 @@ class ProjectFiles(QObject):
         except WorkbenchError as error:
             ask(self._window, "The project could not be opened.", str(error))
             return
+        self.adopt(workspace, project)
+
+    def adopt(self, workspace: Workspace, project: Project) -> None:
         self.workspace = workspace
         self._session.open(project)
-        self._remember(path)
+        if project.path:
+            self._remember(project.path)
+
+    def reload(self) -> bool:
+        """Take in what has changed on disk, as a step that can be undone."""
+        self._session.finish_typing()
+        try:
+            try:
+                project = self.workspace.reloaded(self._session.project)
+            except Conflict as conflict:
+                answer = ask(self._window, str(conflict), _BOTH_CHANGED, [*_SIDES, "Later"])
+                if answer not in _SIDES:
+                    return False
+                project = self.workspace.reloaded(self._session.project, _SIDES[answer])
+        except WorkbenchError as error:
+            self._session.refused.emit(f"Changed on disk, and not reloaded: {error}")
+            return False
+        if project != self._session.project:
+            self._session.told.emit("Reloaded what changed on disk.")
+        self._session.edit("Reload from disk", lambda _: project)
+        self._session.relocate(project)
+        if not self.workspace.is_edited(project):
+            self._session.undo_stack.setClean()
+        return True
 
     def save(self) -> bool:
         self._session.finish_typing()
@@ -94,6 +120,12 @@ class ProjectFiles(QObject):
     def _save(self, path: Path) -> bool:
         try:
             project = self.workspace.save(self._session.project, path)
+        except Conflict as conflict:
+            if ask(self._window, str(conflict), "Saving loses that change.", ["Overwrite", "Cancel"]) != "Overwrite":
+                return False
+            for file in conflict.paths:
+                self.workspace.stamps.take(file)
+            return self._save(path)
         except WorkbenchError as error:
             ask(self._window, "The project was not saved. Your changes are still here.", str(error))
             return False
@@ -103,7 +135,7 @@ class ProjectFiles(QObject):
         self._session.relocate(project)
         self._session.undo_stack.setClean()
         self._remember(path)
-        self.saved.emit()
+        self._session.told.emit(f"Saved {path}")
         return True
 
     def _folder(self) -> Path:

@@ -28,12 +28,16 @@ class Session(QObject):
     """`place` changed."""
     opened = Signal()
     refused = Signal(str)
+    told = Signal(str)
+    """News for the status bar."""
     problems_changed = Signal()
     machine_changed = Signal()
     """The user's endpoints or keys may have changed."""
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, locked: str = "") -> None:
+        """`locked` is why every edit is refused."""
         super().__init__(parent)
+        self._locked = locked
         self.undo_stack = QUndoStack(self)
         self.project = Project()
         self.catalog = Catalog(self.project.graphs)
@@ -70,6 +74,8 @@ class Session(QObject):
         Successive edits with the same `merge` key, such as keystrokes in one field, make one step.
         """
         try:
+            if self._locked:
+                raise WorkbenchError(self._locked)
             project = change(self.project)
         except WorkbenchError as error:
             self.refused.emit(str(error))

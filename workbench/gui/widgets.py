@@ -208,3 +208,9 @@ def table_view(model: QAbstractItemModel, name: str) -> QTableView:
     header.setResizeContentsPrecision(30)
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     return table
+
+
+def selected_rows(table: QTableView) -> list[int]:
+    """By ranges, since asking for each index takes seconds in a large table."""
+    ranges = table.selectionModel().selection().toList()
+    return sorted({at for span in ranges for at in range(span.top(), span.bottom() + 1)})

@@ -1,5 +1,7 @@
 """The main window: it places the panels and connects them."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidget, QWidget
@@ -15,9 +17,12 @@ from workbench.gui.project_files import ProjectFiles
 from workbench.gui.project_tree import ProjectTree
 from workbench.gui.results.inspector import Inspector
 from workbench.gui.results.panel import ResultsPanel
-from workbench.gui.run_bar import RunBar
-from workbench.gui.run_options import NotDownloaded
-from workbench.gui.running import Costly, Runner
+from workbench.gui.runs.bar import RunBar
+from workbench.gui.runs.commands import RunCommands
+from workbench.gui.runs.history import HistoryPanel
+from workbench.gui.runs.options import NotDownloaded
+from workbench.gui.runs.runner import Costly, Runner
+from workbench.gui.safety import Safety
 from workbench.gui.session import Session
 from workbench.gui.settings.form import SettingsPanel
 from workbench.gui.suites.page import SuitePage
@@ -39,7 +44,10 @@ class Window(QMainWindow):
         self.tree, self.node_palette = ProjectTree(session), Palette()
         self.settings, self.inspector = SettingsPanel(session, self.focus), Inspector(session, self.focus)
         self.results, self.problems = ResultsPanel(session, self.runner, self.focus), ProblemsList(session, self.focus)
-        self.run_bar = RunBar(session, self.runner, self.focus, self.suite_page.selected_rows)
+        self.commands = RunCommands(self, session, self.runner, self._selected_cases)
+        self.run_bar = RunBar(session, self.runner, self.commands)
+        self.history = HistoryPanel(session, self.runner, self.commands)
+        self.safety = Safety(self, session, self.files)
 
         nothing = empty_state(
             "Nothing is open. Choose File › New Project or File › Open, or add a validator from Edit."
@@ -57,6 +65,7 @@ class Window(QMainWindow):
             "Inspector": self.inspector,
             "Results": self.results,
             "Problems": self.problems,
+            "History": self.history,
         }
         self.docks = {name: self._dock(name, panel) for name, panel in panels.items()}
         build_menus(self)
@@ -75,7 +84,8 @@ class Window(QMainWindow):
             dock.setFloating(False)
             self.addDockWidget(areas.get(name, Area.BottomDockWidgetArea), dock)
             dock.show()
-        self.tabifyDockWidget(docks["Results"], docks["Problems"])
+        for first, second in pairwise(dock for name, dock in docks.items() if name not in areas):
+            self.tabifyDockWidget(first, second)
         docks["Results"].raise_()
         self.resizeDocks(
             [docks["Project"], docks["Settings"]], [190, self.width() * 23 // 100], Qt.Orientation.Horizontal
@@ -101,6 +111,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.runner.clear()
+        self.safety.close()
         self.preferences.setValue("geometry", self.saveGeometry())
         self.preferences.setValue("panels", self.saveState())
 
@@ -109,7 +120,7 @@ class Window(QMainWindow):
         dock.setObjectName(name)
         dock.setWidget(panel)
         dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetMovable)
-        if panel in (self.results, self.problems):
+        if panel in (self.results, self.problems, self.history):
             # Their tabs already name them.
             dock.setTitleBarWidget(QWidget())
         return dock
@@ -129,15 +140,20 @@ class Window(QMainWindow):
             signal.connect(self._show_place)
         session.opened.connect(self.runner.clear)
         session.opened.connect(self.focus_editor)
-        session.refused.connect(self._say)
+        for news in session.refused, session.told:
+            news.connect(self._say)
         session.problems_changed.connect(self._count_problems)
-        self.files.saved.connect(lambda: self._say(f"Saved {session.project.path}"))
         self.node_palette.chosen.connect(self.graph_page.canvas.add_node)
         self.graph_page.settings_wanted.connect(lambda: self.show_panel(self.docks["Settings"]))
         self.runner.run_changed.connect(self._show_results)
         self.runner.estimated.connect(self._say)
         self.runner.failed.connect(self._explain_failure)
         self.statusBar().setSizeGripEnabled(False)
+
+    def _selected_cases(self) -> dict[str, list[str]]:
+        if self.session.place.kind == "suite" and (ids := self.suite_page.selected_ids()):
+            return {self.session.place.name: ids}
+        return self.results.selected_ids()
 
     def _show_place(self) -> None:
         self._editor.setCurrentWidget(self._pages[self.session.place.kind])

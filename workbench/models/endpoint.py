@@ -3,7 +3,6 @@
 import asyncio
 import pkgutil
 import random
-import re
 from contextlib import nullcontext
 from time import monotonic
 
@@ -14,6 +13,7 @@ from workbench.models.client import Client, Reply, Response
 from workbench.models.limits import Budget, Pace
 from workbench.models.prices import Tokens, cost_of
 from workbench.models.replies import read_model_list, read_reply, retry_after, setup_advice, worth_retrying
+from workbench.models.secrets import SHORTEST_SECRET, Secret
 from workbench.models.settings import BUILT_IN, Server
 
 # By name, since importing one imports its SDK.
@@ -24,9 +24,6 @@ _CLIENTS = {
 _TRIES = 3
 _FIRST_WAIT = 0.5
 _FAILURES_BEFORE_NO_RETRIES = 20
-_HIDDEN = "[API key]"
-# Local servers take a stand-in such as "x" or "test", which is also part of ordinary text.
-_SHORTEST_SECRET = 12
 _LONGEST_ERROR = 500
 
 
@@ -37,7 +34,7 @@ class _NoAnswer(Exception):
 class Endpoint:
     def __init__(self, name: str, server: Server, key: str, concurrency: int = 1, budget: Budget | None = None) -> None:
         self._name, self._server, self._key, self._budget = name, server, key, budget
-        self._echo = _echo_of(key)
+        self._hide = Secret(key).hidden_in
         self._client: Client | None = None
         self._connecting = asyncio.Lock()
         self._slots = asyncio.Semaphore(min(concurrency, server.concurrency or concurrency))
@@ -92,7 +89,7 @@ class Endpoint:
         return ModelCall(
             model=model,
             messages=request.messages,
-            text=self._hide(text) if len(self._key) >= _SHORTEST_SECRET else text,
+            text=self._hide(text) if len(self._key) >= SHORTEST_SECRET else text,
             raw=self._hide(_encodable(response.body)),
             error=error,
             input_tokens=reply.tokens.input if reply.tokens else None,
@@ -152,9 +149,6 @@ class Endpoint:
         client: Client = made(self._server.url, self._key, built_in=self._name in BUILT_IN)
         return client
 
-    def _hide(self, text: str) -> str:
-        return self._echo.sub(_HIDDEN, text) if self._key else text
-
     def _sentence(self, subject: str, fault: str) -> str:
         error = f"{subject} {self._hide(_encodable(fault))}"
         if len(error) > _LONGEST_ERROR:
@@ -168,12 +162,6 @@ def _unanswered(error: Exception, timeout: float) -> str:
     if isinstance(error, ConnectionError):
         return f"could not be reached at {error}"
     return f"could not be called: {type(error).__name__}: {error}"
-
-
-def _echo_of(key: str) -> re.Pattern[str]:
-    """Matches the key as it is, or escaped for JSON or a URL."""
-    spelled = "".join(rf"(?:\\?{re.escape(letter)}|(?i:(?:\\u00|%){ord(letter):02x}))" for letter in key)
-    return re.compile(spelled if len(key) >= _SHORTEST_SECRET else rf"(?<!\w){spelled}(?!\w)")
 
 
 def _encodable(text: str) -> str:

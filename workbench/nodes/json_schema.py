@@ -7,6 +7,7 @@ import msgspec
 
 from workbench.document.model import FORMAT
 from workbench.document.project_data import MAX_COORDINATE
+from workbench.document.targets import KINDS
 from workbench.document.values import Json
 from workbench.nodes.base import NodeType
 from workbench.nodes.settings import settings_of
@@ -22,7 +23,7 @@ def project_schema(types: Mapping[str, type[NodeType]]) -> dict[str, Json]:
     project = _record(
         format={"const": FORMAT},
         description=_TEXT,
-        models=_by_name(_TEXT, "A model for each role, as openai:NAME or anthropic:NAME."),
+        models=_by_name(_TEXT, "A model for each role, as local or ENDPOINT:NAME."),
         graphs=_by_name(graph, "Each graph by its name."),
         suites=_by_name(_suite(), "Each suite by its name."),
         layout=_by_name(_by_name(position, "[x, y] by node."), "Positions on the canvas, by graph."),
@@ -62,10 +63,19 @@ def _suite() -> dict[str, Json]:
         validator={"description": "The graph that checks each case.", **_TEXT},
         target={
             "description": "What makes each case's output.",
-            "anyOf": [{"enum": ["recorded", None]}, _record(graph=_TEXT) | {"required": ["graph"]}],
+            "anyOf": [{"enum": ["recorded", None]}, *map(_target, KINDS)],
         },
+        min_pass_rate={"description": "The share of cases that must pass.", "type": ["number", "string"]},
         cases={"description": "The cases, or their file's path.", "type": ["array", "string", "null"], "items": case},
     )
+
+
+def _target(kind: str) -> dict[str, Json]:
+    loose = {"graph": _TEXT, "command": {"type": ["array", "string"]}, "headers": {"type": "object"}}
+    fields = msgspec.structs.fields(KINDS[kind])
+    return _record(**{item.name: loose.get(item.name) or msgspec.json.schema(item.type) for item in fields}) | {
+        "required": [kind]
+    }
 
 
 def _node(types: Mapping[str, type[NodeType]]) -> dict[str, Json]:

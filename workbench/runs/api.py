@@ -22,9 +22,11 @@ from workbench.models.hub import Models
 from workbench.models.roles import Roles
 from workbench.nodes.base import Halt
 from workbench.runs.checking import model_problems
-from workbench.runs.job import Options, prepare
+from workbench.runs.job import prepare
+from workbench.runs.options import Options
 from workbench.runs.results import CaseResult, Tally
 from workbench.runs.runner import Run, wait_for
+from workbench.runs.snapshot import Scope
 from workbench.runs.store import Store
 
 AnyPath = str | PathLike[str]
@@ -35,7 +37,7 @@ class GraphError(WorkbenchError):
 
 
 class SuiteResult(Tally):
-    """True only if every case passed, so `assert run_suite(...)` means what it says."""
+    """True only if the suite passed, so `assert run_suite(...)` means what it says."""
 
     run: str = ""
     cases: list[CaseResult] = msgspec.field(default_factory=list)
@@ -65,22 +67,17 @@ def run_suite(
     store: AnyPath | None = None,
 ) -> SuiteResult:
     """Run a suite and store the run. Raises a WorkbenchError if it cannot start, or cannot go on."""
-    options = Options(
-        cases=Path(cases) if cases else None,
-        model=model,
-        concurrency=concurrency,
-        repeat=repeat,
-        cache=cache,
-        max_cost=max_cost,
-        store=Path(store) if store else None,
-    )
+    scope = Scope(str(Path(cases).absolute()) if cases else "", model=model, repeat=repeat)
+    options = Options(scope, concurrency, cache, max_cost, Path(store) if store else None)
     job = prepare(project, [name], options)
     with Store(options.folder(project)) as opened:
         run = Run(job, opened)
         run.execute()
         if run.fault:
             raise run.fault
-        return SuiteResult(**msgspec.structs.asdict(run.tally), run=run.id, cases=list(opened.results(run.id)))
+        return SuiteResult(
+            **msgspec.structs.asdict(run.tally.suites[name]), run=run.id, cases=list(opened.results(run.id))
+        )
 
 
 def run_graph(

@@ -1,7 +1,6 @@
 """Problems found before a run: in the graphs, the suites, their cases and their models."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -36,13 +35,12 @@ def suite_cases(project: Project, suite: Suite, instead: Path | None = None) -> 
     return (read_case(record, number) for number, record in enumerate(records, 1))
 
 
-def count_cases(project: Project, name: str, instead: Path | None = None) -> tuple[int, list[Problem]]:
-    """Reads every case, so that a bad line is found before anything is spent."""
+def case_problems(project: Project, name: str) -> list[Problem]:
     try:
-        count = sum(1 for _ in suite_cases(project, project.suites[name], instead))
+        count = sum(1 for _ in suite_cases(project, project.suites[name]))
     except WorkbenchError as error:
-        return 0, [Problem(str(error), suite=name)]
-    return count, [] if count else [Problem(NO_CASES, suite=name)]
+        return [Problem(str(error), suite=name)]
+    return [] if count else [Problem(NO_CASES, suite=name)]
 
 
 def model_problems(
@@ -73,16 +71,8 @@ def project_problems(project: Project, catalog: Catalog | None = None) -> list[P
     problems = [problem for graph in project.graphs for problem in graph_problems(catalog, graph)]
     for name, suite in project.suites.items():
         problems += contract_problems(catalog, name, suite)
-        problems += [] if held_records(project, suite) else count_cases(project, name)[1]
+        problems += [] if held_records(project, suite) else case_problems(project, name)
     problems += model_problems(catalog, list(project.graphs), Models(Roles(project.models)), unready="warning")
     if not project.suites:
         problems.append(Problem(NO_SUITES))
     return sorted(dict.fromkeys(problems), key=lambda problem: problem.severity)
-
-
-def position_of(project: Project, suite: str, case_id: str) -> int | None:
-    """Where a case from an earlier run is now, if it is still there."""
-    with suppress(WorkbenchError):
-        cases = suite_cases(project, project.suites[suite]) if suite in project.suites else ()
-        return next((position for position, case in enumerate(cases) if case.id == case_id), None)
-    return None

@@ -3,6 +3,7 @@
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from workbench.document.case import Case
 from workbench.models.base import ModelCall, Request
 from workbench.models.hub import Models, Policy, Reader
 from workbench.models.names import LOCAL
@@ -10,6 +11,7 @@ from workbench.models.prices import Tokens, cost_of
 from workbench.models.roles import Roles
 from workbench.models.settings import Server
 from workbench.runs.job import Job
+from workbench.runs.results import Evidence
 from workbench.runs.runner import wait_for
 
 if TYPE_CHECKING:
@@ -74,9 +76,9 @@ async def _rehearse(job: Job) -> Estimate:
         for suite in job.snapshot.suites:
             judge, models.asked = job.judge(suite, models), []
             stride = -(-suite.total // _CASES_REHEARSED)
-            sample = list(islice(job.cases(suite.name), 0, None, stride)) if judge.waits and stride else []
-            for position, case in sample:
-                await judge.judge(position, case)
+            sample = list(islice(job.items(suite.name), 0, None, stride)) if judge.waits and stride else []
+            for position, case, past in sample:
+                await judge.judge(position, case, _stand_ins(case) if suite.name in job.outside else past)
             for model, request in dict.fromkeys(models.asked) if job.options.cache else models.asked:
                 read = sum(len(message.content) for message in request.messages) // _CHARACTERS_A_TOKEN
                 tokens = Tokens(read, _USUAL_REPLY_TOKENS)
@@ -84,3 +86,8 @@ async def _rehearse(job: Job) -> Estimate:
     finally:
         await models.aclose()
     return Estimate(asked)
+
+
+def _stand_ins(case: Case) -> list[Evidence]:
+    """A rehearsal must not call the user's system."""
+    return [Evidence(case, recorded=False, made=case.output or case.expected or {"value": f"Output {case.id}"})]

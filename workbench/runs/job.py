@@ -1,63 +1,26 @@
 """Everything that a run needs, checked and planned before the first case."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError, did_you_mean
-from workbench.document.model import GraphTarget, Project
+from workbench.document.model import Project
+from workbench.document.targets import GraphTarget, OutsideTarget, Recorded, target_to_data
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import contract_problems, runnable_problems, suite_graphs
 from workbench.engine.execute import Executor
 from workbench.engine.plan import Planner
 from workbench.engine.problems import CannotRun, Problem, refuse_errors
-from workbench.models.hub import Models, Policy
-from workbench.models.roles import Roles
-from workbench.runs.checking import NO_SUITES, count_cases, model_problems, suite_cases
+from workbench.models.hub import Models
+from workbench.runs.checking import NO_SUITES, model_problems
 from workbench.runs.judging import Judge
+from workbench.runs.options import Options
+from workbench.runs.selection import Item, items, survey
 from workbench.runs.snapshot import Snapshot, SuiteSnapshot, take_snapshot
-from workbench.runs.store import default_folder
 
 if TYPE_CHECKING:
-    from workbench.models.local_worker import Fetch
-
-MAX_CONCURRENCY = 1000
-MAX_REPEAT = 100
-
-
-@dataclass(frozen=True)
-class Options:
-    cases: Path | None = None
-    """Replaces each suite's cases."""
-    only: frozenset[int] | None = None
-    """The positions of the cases to run."""
-    model: str | None = None
-    """Replaces every role's model."""
-    concurrency: int = Policy.concurrency
-    repeat: int = 1
-    cache: bool = True
-    max_cost: float | None = None
-    """In US dollars, in place of the limit in the user's settings."""
-    store: Path | None = None
-    """Replaces the folder beside the project."""
-    fetch: "Fetch | None" = None
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.concurrency <= MAX_CONCURRENCY:
-            raise WorkbenchError(f"The concurrency must be from 1 to {MAX_CONCURRENCY}.")
-        if not 1 <= self.repeat <= MAX_REPEAT:
-            raise WorkbenchError(f"The number of repeats must be from 1 to {MAX_REPEAT}.")
-        if self.max_cost is not None and not self.max_cost >= 0:
-            raise WorkbenchError("The spending limit must be 0 or more.")
-
-    def folder(self, project: Project) -> Path:
-        return self.store or default_folder(project)
-
-    def models(self, project: Project) -> Models:
-        cache = self.folder(project) if self.cache else None
-        return Models(Roles(project.models, self.model), Policy(self.concurrency, cache, self.max_cost, self.fetch))
+    from workbench.runs.targets.outside import Outside
 
 
 @dataclass(frozen=True)
@@ -66,46 +29,62 @@ class Job:
     options: Options
     models: Models
     planner: Planner
+    outside: dict[str, "Outside"]
+    """By suite."""
     snapshot: Snapshot
 
     def judge(self, suite: SuiteSnapshot, models: Models | None = None) -> Judge:
-        # A single run shares its replies with the first repeat.
-        samples = [(number,) if number else () for number in range(self.options.repeat)]
-        executors = [Executor(self.planner, models or self.models, sample) for sample in samples]
-        target = self.planner.plan(suite.target_graph) if suite.target_graph else None
-        return Judge(executors, suite.name, self.planner.plan(suite.validator), target)
+        target = self.planner.plan(suite.target_graph) if suite.target_graph else self.outside.get(suite.name)
+        executor = Executor(self.planner, models or self.models)
+        return Judge(executor, suite.name, self.planner.plan(suite.validator), target, self.options.scope.repeat)
 
-    def cases(self, suite: str) -> Iterator[tuple[int, Case]]:
-        numbered = enumerate(suite_cases(self.project, self.project.suites[suite], self.options.cases))
-        only = self.options.only
-        return numbered if only is None else ((position, case) for position, case in numbered if position in only)
+    def items(self, suite: str) -> Iterator[Item]:
+        return items(self.project, suite, self.options)
+
+    async def aclose(self) -> None:
+        for target in self.outside.values():
+            await target.aclose()
+        await self.models.aclose()
 
 
 def prepare(project: Project, suites: Sequence[str] | None = None, options: Options | None = None) -> Job:
     """A job for the named suites, or for all. Raises CannotRun with every error found."""
     options = options or Options()
-    names = _chosen(project, suites)
+    if options.scope.outputs_of:
+        project = _without_targets(project)
+    chosen = {name: project.suites[name] for name in _chosen(project, suites)}
     catalog, models = Catalog(project.graphs), options.models(project)
-    graphs = [graph for name in names for graph in suite_graphs(project.suites[name])]
+    graphs = [graph for suite in chosen.values() for graph in suite_graphs(suite)]
     problems = runnable_problems(catalog, *graphs) + model_problems(catalog, graphs, models)
-    totals = {}
-    for name in names:
-        count, case_problems = count_cases(project, name, options.cases)
-        totals[name] = count if options.only is None else sum(position < count for position in options.only)
-        problems += contract_problems(catalog, name, project.suites[name]) + case_problems
+    surveys, outside = {}, {}
+    for name, suite in chosen.items():
+        problems += contract_problems(catalog, name, suite)
+        try:
+            surveys[name] = survey(project, name, options)
+            if isinstance(suite.target, OutsideTarget):
+                from workbench.runs.targets.outside import Outside
+
+                outside[name] = Outside(suite.target, project.folder, models.roles.settings)
+        except WorkbenchError as error:
+            problems.append(Problem(str(error), suite=name))
     refuse_errors(problems)
 
-    planner = Planner(catalog)
-    parts = []
-    for name in names:
-        suite = project.suites[name]
-        target = planner.plan(suite.target.graph) if isinstance(suite.target, GraphTarget) else None
-        validator = planner.plan(suite.validator)
-        parts.append(
-            SuiteSnapshot(name, totals[name], list(validator.outputs), validator.name, target.name if target else None)
-        )
+    planner, parts = Planner(catalog), []
+    for name, suite in chosen.items():
+        total, digest = surveys[name]
+        if total:
+            if isinstance(suite.target, GraphTarget):
+                planner.plan(suite.target.graph)
+            checks, target = list(planner.plan(suite.validator).outputs), target_to_data(suite.target)
+            parts.append(SuiteSnapshot(name, total, digest, checks, suite.validator, target, suite.min_pass_rate))
+    if not parts:
+        raise CannotRun([Problem("No case matches the selection, so nothing would be checked.")])
     used = {role: models.roles.model_for(role) for role in catalog.roles(*graphs)}
-    return Job(project, options, models, planner, take_snapshot(project, planner, parts, used))
+    return Job(project, options, models, planner, outside, take_snapshot(project, planner, parts, used, options.scope))
+
+
+def _without_targets(project: Project) -> Project:
+    return replace(project, suites={name: replace(suite, target=Recorded()) for name, suite in project.suites.items()})
 
 
 def _chosen(project: Project, suites: Sequence[str] | None) -> list[str]:

@@ -1,12 +1,15 @@
 """One case through its target and its validator."""
 
 from collections.abc import Sequence
+from time import perf_counter
+from typing import TYPE_CHECKING
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from workbench.document.case import Case
-from workbench.document.values import brief, spelled_truth
+from workbench.document.case import Case, as_part
+from workbench.document.errors import WorkbenchError
+from workbench.document.values import Json, brief, spelled_truth
 from workbench.engine.execute import Executor
 from workbench.engine.outcomes import outcome, outcomes
 from workbench.engine.plan import Plan
@@ -16,18 +19,32 @@ from workbench.nodes.base import Halt
 from workbench.runs.repeats import merge
 from workbench.runs.results import CaseResult, CheckResult, Evidence, Status
 
+if TYPE_CHECKING:
+    from workbench.runs.targets.outside import Outside
+
 
 class Judge:
-    def __init__(self, executors: Sequence[Executor], suite: str, validator: Plan, target: Plan | None) -> None:
-        """There is an executor for each repeat."""
-        self._executors, self._suite, self._validator, self._target = executors, suite, validator, target
+    def __init__(
+        self, executor: Executor, suite: str, validator: Plan, target: "Plan | Outside | None", repeat: int = 1
+    ) -> None:
+        self._executor, self._suite, self._validator, self._target = executor, suite, validator, target
+        self._repeat = repeat
         self._passes = [(step, CheckResult(name, "pass")) for name, step in validator.outputs.items()]
-        self.waits = validator.waits or bool(target and target.waits)
+        self.waits = validator.waits or (target.waits if isinstance(target, Plan) else target is not None)
 
-    async def judge(self, position: int, case: Case) -> tuple[CaseResult, Evidence]:
+    async def judge(self, position: int, case: Case, past: Sequence[Evidence] = ()) -> tuple[CaseResult, Evidence]:
+        """`past` has an output for each repeat, in place of the target's."""
         judged = []
-        for executor in self._executors:
-            result, evidence = await self._once(executor, position, case)
+        for number in range(max(self._repeat, len(past))):
+            # A single run shares its replies with the first repeat.
+            executor = self._executor.sampling(number) if number else self._executor
+            evidence = Evidence(case)
+            if past:
+                then = past[number % len(past)]
+                evidence = Evidence(case, then.recorded, then.made, then.fault, then.seconds)
+            elif self._target:
+                await _make_output(self._target, executor, evidence)
+            result = await self._validate(executor, position, evidence)
             if self.waits:
                 traces = filter(None, (evidence.target, evidence.validator))
                 usage = usage_of(call for trace in traces for call in calls_in(trace.details.values()))
@@ -35,14 +52,12 @@ class Judge:
             judged.append((result, evidence))
         return merge(judged) if len(judged) > 1 else judged[0]
 
-    async def _once(self, executor: Executor, position: int, case: Case) -> tuple[CaseResult, Evidence]:
-        evidence = Evidence(case)
-        if self._target:
-            evidence.target = await executor.run(self._target, case.input or {})
-            if fault := _take_output(self._target, evidence.target, evidence):
-                reason = f"The target failed. {fault}"
-                errors = tuple(CheckResult(name, "error", reason) for name in self._validator.outputs)
-                return CaseResult(self._suite, position, case.id, "error", errors, reason=reason), evidence
+    async def _validate(self, executor: Executor, position: int, evidence: Evidence) -> CaseResult:
+        case = evidence.case
+        if evidence.fault:
+            reason = f"The target failed. {evidence.fault}"
+            errors = tuple(CheckResult(name, "error", reason) for name in self._validator.outputs)
+            return CaseResult(self._suite, position, case.id, "error", errors, reason=reason)
         output = evidence.output
         given = {
             "input": UNSET if case.input is None else case.input,
@@ -52,7 +67,7 @@ class Judge:
         evidence.validator = await executor.run(self._validator, given)
         checks = self._checks(evidence.validator)
         reason = "" if checks else "Nothing was checked: every check is optional, and none was reached."
-        return CaseResult(self._suite, position, case.id, case_status(checks), checks, reason=reason), evidence
+        return CaseResult(self._suite, position, case.id, case_status(checks), checks, reason=reason)
 
     def _checks(self, trace: Trace) -> tuple[CheckResult, ...]:
         checks = []
@@ -77,13 +92,24 @@ def case_status(checks: tuple[CheckResult, ...]) -> Status:
     return "fail" if "fail" in statuses else "pass" if statuses == {"pass"} else "error"
 
 
-def _take_output(plan: Plan, trace: Trace, evidence: Evidence) -> str | None:
-    """Put the target graph's outputs into the evidence, or say why there are none."""
+async def _make_output(target: "Plan | Outside", executor: Executor, evidence: Evidence) -> None:
+    evidence.recorded, started = False, perf_counter()
+    try:
+        if isinstance(target, Plan):
+            evidence.target = await executor.run(target, evidence.case.input or {})
+            evidence.made = _graph_output(target, evidence.target)
+        else:
+            evidence.made = as_part(await target.call(evidence.case.input or {}))
+    except WorkbenchError as error:
+        evidence.fault = str(error)
+    evidence.seconds = perf_counter() - started
+
+
+def _graph_output(plan: Plan, trace: Trace) -> dict[str, Json]:
     values = {name: reached.value for name, reached in outcomes(plan, trace).items()}
     halts = [value for value in values.values() if isinstance(value, Halt)]
     if errors := [halt for halt in halts if halt.cause == "error"]:
-        return str(errors[0])
+        raise WorkbenchError(str(errors[0]))
     if len(halts) == len(values):
-        return f"It reached no Output. {halts[0]}"
-    evidence.made = {name: value for name, value in values.items() if not isinstance(value, Halt)}
-    return None
+        raise WorkbenchError(f"It reached no Output. {halts[0]}")
+    return {name: value for name, value in values.items() if not isinstance(value, Halt)}

@@ -1,6 +1,8 @@
 """Verdicts, and the evidence for them."""
 
 from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter
 from typing import Literal, TypeAlias
 
 import msgspec
@@ -42,8 +44,14 @@ class CaseResult(msgspec.Struct, frozen=True, gc=False):
 
 class Evidence(msgspec.Struct, omit_defaults=True):
     case: Case
+    recorded: bool = True
+    """The output is the case's own."""
     made: Part = None
-    """What the target gave, unless the output is the case's own."""
+    """What the target gave."""
+    fault: str = ""
+    """Why it gave nothing."""
+    seconds: float = 0
+    """How long the target took."""
     target: Trace | None = None
     validator: Trace | None = None
     repeat: int = 0
@@ -55,7 +63,10 @@ class Evidence(msgspec.Struct, omit_defaults=True):
 
     @property
     def output(self) -> Part:
-        return self.made if self.target else self.case.output
+        return self.case.output if self.recorded else self.made
+
+    def repeats(self) -> list["Evidence"]:
+        return sorted([self, *self.others], key=lambda evidence: evidence.repeat)
 
 
 class Tally(msgspec.Struct):
@@ -66,6 +77,7 @@ class Tally(msgspec.Struct):
     flaky: int = 0
     """Of those that failed."""
     usage: Usage = Usage()
+    min_pass_rate: float = 1
 
     def add(self, results: Iterable[CaseResult]) -> None:
         for result in results:
@@ -85,7 +97,8 @@ class Tally(msgspec.Struct):
 
     @property
     def ok(self) -> bool:
-        return 0 < self.total == self.passed
+        """Errors count against the pass rate, and a run that did not finish is never good enough."""
+        return 0 < self.total == self.done and self.passed / self.total >= self.min_pass_rate
 
     def __str__(self) -> str:
         counts = {
@@ -94,4 +107,22 @@ class Tally(msgspec.Struct):
             "not run": self.total - self.done,
         }
         parts = [f"{self.passed} passed", *(f"{count} {word}" for word, count in counts.items() if count)]
-        return f"{', '.join(parts)} of {self.total}"
+        needed = f", {self.min_pass_rate * 100:g}% needed" if self.min_pass_rate < 1 else ""
+        return f"{', '.join(parts)} of {self.total}{needed}"
+
+
+class RunTally(Tally):
+    suites: dict[str, Tally] = {}
+
+    def add(self, results: Iterable[CaseResult]) -> None:
+        for suite, group in groupby(results, attrgetter("suite")):
+            batch = list(group)
+            super().add(batch)
+            self.suites[suite].add(batch)
+
+    @property
+    def ok(self) -> bool:
+        return self.total > 0 and all(suite.ok for suite in self.suites.values())
+
+    def __str__(self) -> str:
+        return str(*self.suites.values()) if len(self.suites) == 1 else super().__str__()

@@ -17,7 +17,7 @@ class Review:
     def __init__(self, snapshot: Snapshot, result: CaseResult, evidence: Evidence) -> None:
         self.snapshot, self.result = snapshot, result
         self.suite = snapshot.suite(result.suite)
-        self._repeats = sorted([evidence, *evidence.others], key=lambda repeat: repeat.repeat)
+        self._repeats = evidence.repeats()
         self.show(evidence)
 
     def repeats(self) -> list[tuple[str, Evidence]]:

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import suppress
+from copy import deepcopy
 from threading import Event
 from time import monotonic
 from typing import Any, TypeVar
 
-from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
 from workbench.engine.execute import at_once
 from workbench.runs.job import Job
 from workbench.runs.judging import Judge
-from workbench.runs.results import CaseResult, Evidence, Tally
+from workbench.runs.results import CaseResult, Evidence
+from workbench.runs.selection import Item
 from workbench.runs.store import Store
 
 T = TypeVar("T")
@@ -29,14 +30,16 @@ class Run:
         store: Store,
         report: Callable[[list[CaseResult]], None] = lambda results: None,
         stop: Event | None = None,
+        resume: str = "",
     ) -> None:
         self._job, self._store, self._report, self._stop = job, store, report, stop or Event()
         self._pending: list[tuple[CaseResult, Evidence]] = []
         self._suite = 0
         self._judges = {suite.name: job.judge(suite) for suite in job.snapshot.suites}
-        self.id = store.begin(job.snapshot)
-        self.tally = Tally(job.snapshot.total)
-        self.tallies = {suite.name: Tally(suite.total) for suite in job.snapshot.suites}
+        if resume:
+            store.claim(resume)
+        self.id = resume or store.begin(job.snapshot)
+        self.tally = store.run(self.id).tally
 
     @property
     def fault(self) -> WorkbenchError | None:
@@ -51,7 +54,7 @@ class Run:
                 at_once(self._suites())
         finally:
             self._flush()
-            self._store.end(self.id, "finished" if self.tally.done == self.tally.total else "stopped")
+            self._store.release(self.id)
 
     async def _suites(self) -> None:
         try:
@@ -59,21 +62,27 @@ class Run:
                 self._suite = index
                 if self.fault:
                     return
-                if judge.waits:
-                    await self._together(judge, self._job.cases(name))
-                else:
-                    await self._in_turn(judge, self._job.cases(name))
+                await (self._together if judge.waits else self._in_turn)(judge, self._left(name))
                 self._flush()
         finally:
-            await self._job.models.aclose()
+            await self._job.aclose()
 
-    async def _in_turn(self, judge: Judge, cases: Iterator[tuple[int, Case]]) -> None:
+    def _left(self, suite: str) -> Iterator[Item]:
+        items = self._job.items(suite)
+        if not self.tally.suites[suite].done:
+            return items
+        done = bytearray()
+        for position in self._store.positions(self.id, self._suite):
+            done += bytes(position - len(done)) + b"\1"
+        return (item for item in items if item[0] >= len(done) or not done[item[0]])
+
+    async def _in_turn(self, judge: Judge, cases: Iterator[Item]) -> None:
         due = monotonic() + _TICK_SECONDS
-        for position, case in cases:
+        for position, case, past in cases:
             if self._stop.is_set():
                 return
             # `_pending` may be replaced during the wait, so it is looked up after it.
-            judged = await judge.judge(position, case)
+            judged = await judge.judge(position, case, past)
             if judge.waits and self.fault:
                 # The fault is told once, and the cases that it reached are left to be run again.
                 return
@@ -82,7 +91,7 @@ class Run:
                 self._flush()
                 due = monotonic() + _TICK_SECONDS
 
-    async def _together(self, judge: Judge, cases: Iterator[tuple[int, Case]]) -> None:
+    async def _together(self, judge: Judge, cases: Iterator[Item]) -> None:
         import asyncio
 
         workers = [asyncio.create_task(self._in_turn(judge, cases)) for _ in range(self._job.options.concurrency)]
@@ -102,10 +111,15 @@ class Run:
         judged, self._pending = self._pending, []
         if not judged:
             return
-        self._store.add(self.id, self._suite, judged)
-        results = [result for result, _ in judged]
-        for tally in self.tally, self.tallies[results[0].suite]:
-            tally.add(results)
+        results, tally = [result for result, _ in judged], deepcopy(self.tally)
+        tally.add(results)
+        try:
+            self._store.add(self.id, self._suite, judged, tally)
+            self.tally = tally
+        except BaseException:
+            # An interrupt may have come just before the commit, or just after it.
+            self.tally = self._store.run(self.id).tally
+            raise
         self._report(results)
 
 

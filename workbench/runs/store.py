@@ -1,6 +1,8 @@
-"""Runs and their results in SQLite. A Store serves one thread at a time."""
+"""Runs and their results in SQLite."""
 
+import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from time import time
 from typing import Literal, NamedTuple
@@ -10,15 +12,17 @@ import msgspec
 from workbench.document.database import Database
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
-from workbench.runs.results import CaseResult, Evidence
+from workbench.runs.results import CaseResult, Evidence, RunTally
 from workbench.runs.snapshot import Snapshot
 
 FOLDER = ".workbench"
+FILE = "runs.sqlite"
 VERSION = 1
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS runs (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, started REAL NOT NULL, ended REAL, state TEXT NOT NULL, snapshot BLOB NOT NULL
+    id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, started REAL NOT NULL, ended REAL,
+    tally BLOB NOT NULL, snapshot BLOB NOT NULL
 );
 CREATE TABLE IF NOT EXISTS results (
     run INTEGER NOT NULL, suite INTEGER NOT NULL, position INTEGER NOT NULL,
@@ -26,17 +30,18 @@ CREATE TABLE IF NOT EXISTS results (
     UNIQUE (run, suite, position)
 );
 """
+_RUNS = "SELECT id, started, ended, tally, snapshot FROM runs"
 _encode = msgspec.json.Encoder().encode
 _decode_result = msgspec.json.Decoder(CaseResult).decode
-
-RunState = Literal["running", "finished", "stopped"]
+_decode_evidence = msgspec.json.Decoder(Evidence).decode
 
 
 class StoredRun(NamedTuple):
     id: str
     started: float
     ended: float | None
-    state: RunState
+    state: Literal["running", "finished", "stopped"]
+    tally: RunTally
     snapshot: Snapshot
 
 
@@ -50,28 +55,56 @@ def default_folder(project: Project) -> Path:
 
 class Store(Database):
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "runs.sqlite", _SCHEMA, VERSION)
+        super().__init__(folder / FILE, _SCHEMA, VERSION)
+        self._claims: dict[str, sqlite3.Connection] = {}
+
+    def close(self) -> None:
+        for run in list(self._claims):
+            self.release(run)
+        super().close()
 
     def begin(self, snapshot: Snapshot) -> str:
         with self._faults(), self._db:
-            insert = "INSERT INTO runs (started, state, snapshot) VALUES (?, 'running', ?)"
-            return str(self._db.execute(insert, (time(), _encode(snapshot))).lastrowid)
+            insert = "INSERT INTO runs (project, started, tally, snapshot) VALUES (?, ?, ?, ?)"
+            row = snapshot.project, time(), _encode(snapshot.blank_tally()), _encode(snapshot)
+            run = str(self._db.execute(insert, row).lastrowid)
+            self.claim(run)
+        return run
 
-    def add(self, run: str, suite: int, judged: Iterable[tuple[CaseResult, Evidence]]) -> None:
-        rows = ((run, suite, item.position, item.status, _encode(item), _encode(evidence)) for item, evidence in judged)
+    def claim(self, run: str) -> None:
+        """Mark a run as this process's own, by a file lock that even a kill releases."""
+        with self._faults():
+            lock = sqlite3.connect(self._lock_path(run), timeout=1, check_same_thread=False)
+            try:
+                lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError as error:
+                lock.close()
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                raise WorkbenchError(f"Run {run} is still going on.") from None
+        self._claims[run] = lock
+
+    def release(self, run: str) -> None:
+        self._claims.pop(run).close()
+        with suppress(OSError):
+            self._lock_path(run).unlink()
+
+    def add(self, run: str, suite: int, judged: Iterable[tuple[CaseResult, Evidence]], tally: RunTally) -> None:
+        """`tally` counts these too, and is written with them."""
+        number = int(run)
+        rows = [(number, suite, item.position, item.status, _encode(item), _encode(proof)) for item, proof in judged]
         with self._faults(), self._db:
             self._db.executemany("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", rows)
-
-    def end(self, run: str, state: RunState) -> None:
-        with self._faults(), self._db:
-            self._db.execute("UPDATE runs SET ended = ?, state = ? WHERE id = ?", (time(), state, run))
+            self._db.execute("UPDATE runs SET tally = ?, ended = ? WHERE id = ?", (_encode(tally), time(), run))
 
     def run(self, run: str) -> StoredRun:
-        with self._faults():
-            row = self._db.execute("SELECT started, ended, state, snapshot FROM runs WHERE id = ?", (run,)).fetchone()
-        if row is None:
-            raise WorkbenchError(f'There is no run "{run}" in {self.path}.')
-        return StoredRun(run, row[0], row[1], row[2], msgspec.json.decode(row[3], type=Snapshot))
+        for stored in self._runs(f"{_RUNS} WHERE id = ?", run):
+            return stored
+        raise WorkbenchError(f'There is no run "{run}" in {self.path}.')
+
+    def runs(self, project: str) -> Iterator[StoredRun]:
+        """Newest first. Projects in one folder share a store."""
+        return self._runs(f"{_RUNS} WHERE project = ? ORDER BY id DESC", project)
 
     def results(self, run: str, *, faults_only: bool = False) -> Iterator[CaseResult]:
         """In the order of the suites and their cases, however they finished."""
@@ -80,10 +113,59 @@ class Store(Database):
             for (data,) in self._db.execute(query, (run, faults_only)):
                 yield _decode_result(data)
 
+    def judged(self, run: str, suite: int) -> Iterator[tuple[CaseResult, Evidence]]:
+        query = "SELECT result, evidence FROM results WHERE run = ? AND suite = ? ORDER BY position"
+        with self._faults():
+            for result, evidence in self._db.execute(query, (run, suite)):
+                yield _decode_result(result), _decode_evidence(evidence)
+
+    def positions(self, run: str, suite: int) -> Iterator[int]:
+        query = "SELECT position FROM results WHERE run = ? AND suite = ? ORDER BY position"
+        with self._faults():
+            yield from (position for (position,) in self._db.execute(query, (run, suite)))
+
     def evidence(self, run: str, suite: int, position: int) -> Evidence:
         query = "SELECT evidence FROM results WHERE run = ? AND suite = ? AND position = ?"
         with self._faults():
             row = self._db.execute(query, (run, suite, position)).fetchone()
         if row is None:
             raise WorkbenchError(f"Run {run} has no such case in {self.path}.")
-        return msgspec.json.decode(row[0], type=Evidence)
+        return _decode_evidence(row[0])
+
+    def delete(self, run: str) -> None:
+        self.claim(run := self.run(run).id)
+        with self._faults():
+            with self._db:
+                self._db.execute("DELETE FROM results WHERE run = ?", (run,))
+                self._db.execute("DELETE FROM runs WHERE id = ?", (run,))
+            self._db.executescript("PRAGMA incremental_vacuum")
+        self.release(run)
+
+    def prune(self, project: str, keep: int) -> int:
+        """Delete all but the newest runs, and say how many went."""
+        old = [run.id for run in list(self.runs(project))[max(keep, 0) :] if run.state != "running"]
+        for run in old:
+            self.delete(run)
+        return len(old)
+
+    def _runs(self, query: str, key: str) -> Iterator[StoredRun]:
+        with self._faults():
+            rows = self._db.execute(query, (key,)).fetchall()
+        for number, started, ended, counts, data in rows:
+            run, tally = str(number), msgspec.json.decode(counts, type=RunTally)
+            snapshot = msgspec.json.decode(data, type=Snapshot)
+            if tally.done == tally.total:
+                yield StoredRun(run, started, ended, "finished", tally, snapshot)
+            else:
+                yield StoredRun(run, started, ended, "running" if self._claimed(run) else "stopped", tally, snapshot)
+
+    def _claimed(self, run: str) -> bool:
+        try:
+            with closing(sqlite3.connect(f"{self._lock_path(run).as_uri()}?mode=ro", timeout=0, uri=True)) as lock:
+                lock.execute("PRAGMA user_version")
+        except sqlite3.OperationalError as error:
+            return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        return False
+
+    def _lock_path(self, run: str) -> Path:
+        return self.path.absolute().with_name(f"run-{run}.lock")

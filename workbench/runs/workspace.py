@@ -5,34 +5,73 @@ import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from workbench.cases.files import read_records, write_records
 from workbench.document import edits
-from workbench.document.errors import FileError
-from workbench.document.model import SUFFIX, Project, Record
+from workbench.document.errors import FileError, WorkbenchError
+from workbench.document.model import SUFFIX, Project, Record, same_project
 from workbench.document.project_file import parse_project, read_source, save_project
+from workbench.runs.stamps import Stamps
 from workbench.shipped import EXAMPLES
 
 FIRST_EXAMPLE = "orders"
 
 
+class Conflict(WorkbenchError):
+    """Files have changed on disk that were also edited here."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        super().__init__(f"{' and '.join(path.name for path in paths)} changed on disk.")
+        self.paths = paths
+
+
 class Workspace:
-    """Remembers what is on disk, so that a save writes only what was edited."""
+    """Remembers what is on disk, so that a save writes only what was edited and overwrites nobody's change."""
 
     def __init__(self) -> None:
+        self.stamps = Stamps()
         self._source: str | None = None
+        self._saved = Project()
         self._on_disk: dict[Path, tuple[Record, ...]] = {}
 
     def open(self, path: Path) -> Project:
-        source = read_source(path)
-        project = parse_project(source, path)
-        self._source = source
-        for suite in project.suites.values():
-            # A case file that cannot be read is one of the project's problems, and is never written.
-            if isinstance(suite.cases, str) and suite.cases not in project.case_files:
-                with suppress(FileError):
-                    project = self._hold(project, suite.cases)
-        return project
+        return self._hold_cases(self._read(path.absolute()))
+
+    def is_edited(self, project: Project, file: Path | None = None) -> bool:
+        """Whether it differs from what was last read or saved, in one file or in any."""
+        edited = {(project.folder / name).resolve() for name in self.edited_cases(project)}
+        if file is not None and file != project.path:
+            return file in edited
+        own = not same_project(replace(project, case_files={}), replace(self._saved, case_files={}))
+        return own or (file is None and bool(edited))
+
+    def edited_cases(self, project: Project) -> dict[str, tuple[Record, ...]]:
+        used = {suite.cases for suite in project.suites.values() if isinstance(suite.cases, str)}
+        held = {name: records for name, records in project.case_files.items() if name in used}
+        return {
+            name: records
+            for name, records in held.items()
+            if self._on_disk.get((project.folder / name).resolve()) is not records
+        }
+
+    def reloaded(self, project: Project, prefer: Literal["disk", "mine"] | None = None) -> Project:
+        """With what has changed on disk. A file that was edited here as well needs `prefer`, or is a Conflict."""
+        changed = self.stamps.changed()
+        both = [file for file in changed if self.is_edited(project, file)]
+        if both and prefer is None:
+            raise Conflict(both)
+        for file in both if prefer == "mine" else ():
+            self.stamps.take(file)
+            changed.remove(file)
+        if project.path and project.path in changed:
+            project = replace(self._read(project.path), case_files=project.case_files)
+        held = {
+            name: records
+            for name, records in project.case_files.items()
+            if (project.folder / name).resolve() not in changed
+        }
+        return self._hold_cases(replace(project, case_files=held))
 
     def use_case_file(self, project: Project, suite: str, path: Path) -> Project:
         name = _relative(path, project.folder) if project.path else path.absolute().as_posix()
@@ -43,20 +82,41 @@ class Workspace:
     def save(self, project: Project, path: Path) -> Project:
         """The project as it now stands at `path`. In another folder it still points to the same case files."""
         path = path.absolute()
-        used = {suite.cases for suite in project.suites.values() if isinstance(suite.cases, str)}
-        for name in used & project.case_files.keys():
-            file, records = project.folder / name, project.case_files[name]
-            if self._on_disk.get(file.resolve()) is not records:
-                write_records(file, records)
-                self._on_disk[file.resolve()] = records
+        edited = {(project.folder / name).resolve(): records for name, records in self.edited_cases(project).items()}
+        if changed := [file for file in self.stamps.changed() if file in edited or file == path]:
+            raise Conflict(changed)
+        for file, records in edited.items():
+            write_records(file, records)
+            self._on_disk[file] = records
+            self.stamps.take(file)
+        before = project.path
         if project.path is None or project.folder != path.parent:
             project = _moved(project, path.parent)
         self._source = save_project(project, path, self._source)
-        return replace(project, path=path)
+        self.stamps.forget(before)
+        self.stamps.take(path)
+        self._saved = replace(project, path=path)
+        return self._saved
+
+    def _read(self, path: Path) -> Project:
+        with self.stamps.reading(path):
+            source = read_source(path)
+            self._saved, self._source = parse_project(source, path), source
+        return self._saved
+
+    def _hold_cases(self, project: Project) -> Project:
+        for suite in project.suites.values():
+            # A case file that cannot be read is one of the project's problems, and is never written.
+            if isinstance(suite.cases, str) and suite.cases not in project.case_files:
+                self.stamps.take((project.folder / suite.cases).resolve())
+                with suppress(FileError):
+                    project = self._hold(project, suite.cases)
+        return project
 
     def _hold(self, project: Project, name: str) -> Project:
-        file = project.folder / name
-        records = self._on_disk[file.resolve()] = tuple(read_records(file))
+        file = (project.folder / name).resolve()
+        with self.stamps.reading(file):
+            records = self._on_disk[file] = tuple(read_records(project.folder / name))
         return replace(project, case_files={**project.case_files, name: records})
 
 

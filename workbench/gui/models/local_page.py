@@ -27,7 +27,7 @@ class LocalPage(QWidget):
         self.folder = folder
         self._work = Background(self)
         self.status = label(wrap=True)
-        self.progress = QProgressBar(maximum=files.DOWNLOAD_BYTES // 10**6, format="%v of %m MB")
+        self.progress = QProgressBar(maximum=files.DOWNLOAD_BYTES // 10**6, textVisible=False)
         self.download = button(f"&Download {files.DOWNLOAD_BYTES / 1e6:,.0f} MB", self._download)
         self.cancel = button("Stop", self._work.cancel)
         self._forget = button("Do Not Use the Folder", partial(self._use, ""))
@@ -48,12 +48,14 @@ class LocalPage(QWidget):
 
     def _download(self) -> None:
         def work(stop: Event) -> Path:
-            return files.download(
-                lambda done: self._work.post(stop, partial(self.progress.setValue, done // 10**6)), stop
-            )
+            return files.download(lambda done: self._work.post(stop, partial(self._show_progress, done // 10**6)), stop)
 
         self.progress.setValue(0)
         self._work.start(work, lambda _: self.ready.emit(), self._complain)
+
+    def _show_progress(self, megabytes: int) -> None:
+        self.progress.setValue(megabytes)
+        set_note(self.status, f"Downloading: {megabytes} of {self.progress.maximum()} MB")
 
     def _choose(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, f"A folder that holds {files.NAME}"):

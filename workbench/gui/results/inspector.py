@@ -110,8 +110,10 @@ class Inspector(QTextBrowser):
             if check.reason:
                 page.text(check.reason, indent=16)
         page.value("Input", _part(evidence.case.input))
-        if target := review.suite.target_graph:
-            page.verdict("pass" if evidence.validator else "error", target, "target", partial(self._focus.jump, target))
+        if not evidence.recorded:
+            graph, note = review.suite.target_graph, _duration(evidence.seconds)
+            link = partial(self._focus.jump, graph) if graph else None
+            page.verdict("error" if evidence.fault else "pass", f"Target {graph or ''}".strip(), note, link)
 
     def _show_whole(self, text: str) -> None:
         dialog = QDialog(self)

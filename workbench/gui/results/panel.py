@@ -7,9 +7,9 @@ from workbench.document.errors import WorkbenchError
 from workbench.gui import theme
 from workbench.gui.focus import Focus
 from workbench.gui.results.model import ResultsModel
-from workbench.gui.running import Runner
+from workbench.gui.runs.runner import Runner
 from workbench.gui.session import Session
-from workbench.gui.widgets import ElidedLabel, column, empty_state, row, table_view
+from workbench.gui.widgets import ElidedLabel, column, empty_state, row, selected_rows, table_view
 from workbench.runs.results import CaseResult
 
 _FILTERS = {"All": "", "Failed": "fail", "Errors": "error", "Passed": "pass"}
@@ -24,7 +24,7 @@ class ResultsPanel(QStackedWidget):
         self.model = ResultsModel()
         self.table = table_view(self.model, "Results")
         self.table.setSelectionBehavior(self.table.SelectionBehavior.SelectRows)
-        self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
+        self.table.setSelectionMode(self.table.SelectionMode.ExtendedSelection)
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         self.table.setSortingEnabled(True)
@@ -57,6 +57,13 @@ class ResultsPanel(QStackedWidget):
         runner.arrived.connect(self._add)
         runner.finished.connect(self._finish)
         runner.busy_changed.connect(self._summarise)
+
+    def selected_ids(self) -> dict[str, list[str]]:
+        """By suite."""
+        ids: dict[str, list[str]] = {}
+        for result in (self.model.rows[at] for at in selected_rows(self.table)):
+            ids.setdefault(result.suite, []).append(result.id)
+        return ids
 
     def _start(self) -> None:
         run = self._runner.run

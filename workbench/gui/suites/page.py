@@ -1,20 +1,26 @@
 """The suite view."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from msgspec import UNSET
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFileDialog, QFormLayout, QStackedWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QToolBar, QWidget
 
-from workbench.document import edits
-from workbench.document.case import with_field
-from workbench.document.model import GraphTarget, Recorded
+from workbench.document.case import read_case, with_field
 from workbench.gui.project_files import ProjectFiles
 from workbench.gui.session import Session
 from workbench.gui.suites.case_model import CaseModel
-from workbench.gui.widgets import Choice, ElidedLabel, action, ask, column, empty_state, label, table_view
+from workbench.gui.suites.form import SuiteForm
+from workbench.gui.widgets import (
+    ElidedLabel,
+    action,
+    ask,
+    column,
+    empty_state,
+    label,
+    selected_rows,
+    table_view,
+)
 from workbench.runs.checking import held_records
 
 
@@ -23,11 +29,7 @@ class SuitePage(QWidget):
         super().__init__()
         self._session, self._files = session, files
         self._title, self._source = label(tone="title"), ElidedLabel()
-        self.target, self.validator = Choice("Target"), Choice("Validator")
-        form = QFormLayout()
-        for text, choice in ("Target", self.target), ("Validator", self.validator):
-            choice.setMaximumWidth(360)
-            form.addRow(label(text, "muted"), choice)
+        self.form = SuiteForm(session)
         self.model = CaseModel(session)
         self.table = table_view(self.model, "Cases")
         for index, width in enumerate((100, 180, 220, 220, 60)):
@@ -46,18 +48,15 @@ class SuitePage(QWidget):
         self.tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.tools.addActions([self.add, self.duplicate, self.delete, self.use_file])
         self.tools.addWidget(self._source)
-        self.setLayout(column(column(self._title, form, margin=10, spacing=8), self.tools, self._stack))
+        self.setLayout(column(column(self._title, self.form, margin=10, spacing=8), self.tools, self._stack))
         self.setFocusProxy(self.table)
 
-        self.target.chosen.connect(lambda target: self._set("target", target))
-        self.validator.chosen.connect(lambda validator: self._set("validator", validator))
         self.table.selectionModel().selectionChanged.connect(self._enable)
         for signal in session.changed, session.moved, session.problems_changed:
             signal.connect(self._refresh)
 
-    def selected_rows(self) -> list[int]:
-        ranges = self.table.selectionModel().selection().toList()
-        return sorted({at for span in ranges for at in range(span.top(), span.bottom() + 1)})
+    def selected_ids(self) -> list[str]:
+        return [read_case(self.model.records[at], at + 1).id for at in selected_rows(self.table)]
 
     def _refresh(self) -> None:
         project, (kind, name) = self._session.project, self._session.place
@@ -65,14 +64,6 @@ class SuitePage(QWidget):
             return
         suite = project.suites[name]
         self._title.setText(name)
-        graphs = dict.fromkeys(
-            [*project.graphs, *([suite.target.graph] if isinstance(suite.target, GraphTarget) else [])]
-        )
-        targets = [
-            (f"Graph: {graph}" + " (missing)" * (graph not in project.graphs), GraphTarget(graph)) for graph in graphs
-        ]
-        self.target.offer([("Recorded: each case's own output", Recorded()), *targets], suite.target)
-        self.validator.offer_names(project.graphs, suite.validator)
         self.model.show_suite(name)
         count, readable = len(self.model.records), held_records(project, suite) is not None
         where = suite.cases if isinstance(suite.cases, str) else "the project file"
@@ -87,23 +78,18 @@ class SuitePage(QWidget):
         for item in self.duplicate, self.delete:
             item.setEnabled(self.table.selectionModel().hasSelection())
 
-    def _set(self, key: str, value: Any) -> None:
-        name = self._session.place.name
-        suite = replace(self._session.project.suites[name], **{key: value})
-        self._session.edit(f"Change {key} of {name}", lambda project: edits.put_suite(project, name, suite))
-
     def _add(self) -> None:
         if self.model.replace("Add case", (*self.model.records, {})):
             self.table.setCurrentIndex(self.model.index(len(self.model.records) - 1, 1))
             self.table.setFocus()
 
     def _duplicate(self) -> None:
-        records, rows = self.model.records, self.selected_rows()
+        records, rows = self.model.records, selected_rows(self.table)
         copies = (with_field(records[at], "id", UNSET) for at in rows)
         self.model.replace("Duplicate cases", (*records[: rows[-1] + 1], *copies, *records[rows[-1] + 1 :]))
 
     def _delete(self) -> None:
-        rows = set(self.selected_rows())
+        rows = set(selected_rows(self.table))
         self.model.replace("Delete cases", tuple(item for at, item in enumerate(self.model.records) if at not in rows))
 
     def _use_file(self) -> None:

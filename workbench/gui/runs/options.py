@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from workbench.gui.widgets import action
 from workbench.models.base import ModelSetupError
-from workbench.runs.job import Options
+from workbench.runs.options import Options
 
 _CHOICES = {"repeat": ("Repea&t Each Case", (1, 3, 5, 10)), "concurrency": ("Cases at &Once", (1, 4, 8, 16, 32, 64))}
 
@@ -34,7 +34,7 @@ class RunOptions(QObject):
             for number in numbers:
                 item = group.addAction(action(self, str(number), partial(self._set, key, number)))
                 item.setCheckable(True)
-                item.setChecked(number == getattr(self.current, key))
+                item.setChecked(number == getattr(self.current.scope if key == "repeat" else self.current, key))
             menu.addMenu(title).addActions(group.actions())
         cache = action(self, "Reuse &Cached Replies", lambda: self._set("cache", cache.isChecked()))
         cache.setCheckable(True)
@@ -42,7 +42,7 @@ class RunOptions(QObject):
         menu.addAction(cache)
 
     def _set(self, key: str, value: Any) -> None:
-        self.current = replace(self.current, **{key: value})
+        self.current = self.current.within(repeat=value) if key == "repeat" else replace(self.current, **{key: value})
         self.changed.emit()
 
 

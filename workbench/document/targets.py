@@ -1,0 +1,109 @@
+"""What makes a case's output. Each kind's first field is also the key that names the kind in the file."""
+
+import re
+import shlex
+from typing import Annotated, TypeAlias
+
+import msgspec
+
+from workbench.document.errors import WorkbenchError, did_you_mean
+from workbench.document.values import Json, describe, to_text
+
+Seconds = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
+
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+class _Target(msgspec.Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class Recorded(_Target, frozen=True):
+    """Takes each case's own `output`."""
+
+
+class GraphTarget(_Target, frozen=True):
+    graph: str
+
+
+class PythonTarget(_Target, frozen=True):
+    python: str
+    """`module:function` or `file.py:function`."""
+    interpreter: str = ""
+    timeout: Seconds = 60.0
+
+
+class CommandTarget(_Target, frozen=True):
+    command: tuple[str, ...]
+    timeout: Seconds = 60.0
+
+
+class HttpTarget(_Target, frozen=True):
+    http: str
+    headers: dict[str, str] = {}
+    """`${NAME}` in a value stands for that environment variable."""
+    timeout: Seconds = 60.0
+
+    @property
+    def variables(self) -> list[str]:
+        return list(dict.fromkeys(VARIABLE.findall(" ".join(self.headers.values()))))
+
+
+OutsideTarget: TypeAlias = PythonTarget | CommandTarget | HttpTarget
+Target: TypeAlias = Recorded | GraphTarget | OutsideTarget
+
+KINDS: dict[str, type[Target]] = {
+    kind.__struct_fields__[0]: kind for kind in (GraphTarget, PythonTarget, CommandTarget, HttpTarget)
+}
+
+
+def target_to_data(target: Target) -> dict[str, Json]:
+    data: dict[str, Json] = msgspec.json.decode(msgspec.json.encode(target))
+    return data
+
+
+def target_from_data(data: Json) -> Target:
+    if data is None or data == "recorded":
+        return Recorded()
+    kind = next((KINDS[key] for key in data if key in KINDS), None) if isinstance(data, dict) else None
+    if kind is None:
+        hint = did_you_mean(next(iter(data), ""), KINDS) if isinstance(data, dict) else ""
+        raise WorkbenchError(
+            f'A target must be "recorded" or have one of the keys {", ".join(KINDS)}, but this is {describe(data)}.{hint}'
+        )
+    for key in data.keys() - set(kind.__struct_fields__):
+        raise WorkbenchError(f'This target has no key "{key}".{did_you_mean(key, kind.__struct_fields__)}')
+    try:
+        return msgspec.convert({key: _as_typed(key, value) for key, value in data.items()}, kind)
+    except ValueError as error:
+        raise WorkbenchError(f"This target cannot be read: {error}.") from None
+
+
+def target_fault(target: Target) -> str | None:
+    """What is left to fill in. A target is saved as it is typed, so this does not stop a file from opening."""
+    match target:
+        case PythonTarget(python) if not re.fullmatch(r".+:[\w.]+", python):
+            return "Name the target's function as file.py:function or module:function."
+        case CommandTarget(command) if not command or not command[0]:
+            return "The target needs a command."
+        case HttpTarget(url) if not re.fullmatch(r"(?i)https?://[^\s/]\S*", url):
+            return "The target needs an address that starts with http:// or https://."
+        case HttpTarget(_, headers):
+            for name, text in headers.items():
+                if not (re.fullmatch(r"(?a)[\w-]+", name) and text.isascii() and text.isprintable()):
+                    return f'The header "{name}" cannot be sent: a header is one line of ASCII.'
+    return None
+
+
+def _as_typed(key: str, value: Json) -> Json:
+    """YAML reads a bare 5 as a number, where a name or an argument is meant."""
+    match key, value:
+        case "command", str():
+            return shlex.split(value)
+        case "command", list():
+            return list(map(to_text, value))
+        case "headers", dict():
+            return {name: to_text(text) for name, text in value.items()}
+        case "graph", int() | None:
+            return "" if value is None else to_text(value)
+    return value

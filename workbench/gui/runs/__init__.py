@@ -1,0 +1,1 @@
+"""Starting runs, and going back to stored ones."""

@@ -1,0 +1,74 @@
+"""The toolbar: what to run, the buttons that run it, and how the run is going."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QToolBar, QWidget
+
+from workbench.engine.contract import suite_graphs
+from workbench.gui.models.button import ModelButton
+from workbench.gui.runs.commands import RunCommands
+from workbench.gui.runs.runner import Runner
+from workbench.gui.session import Session
+from workbench.gui.widgets import Choice, label, row, set_note
+
+
+class RunBar(QToolBar):
+    def __init__(self, session: Session, runner: Runner, commands: RunCommands) -> None:
+        super().__init__("Toolbar", movable=False)
+        self.setObjectName("main")
+        self._session, self._runner, self._commands = session, runner, commands
+        self.setIconSize(QSize(18, 18))
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.suites = Choice("Suite to run")
+        self.suites.setMinimumWidth(150)
+        self.suites.setToolTip("The suite to run")
+        self.model_button = ModelButton(session)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Progress")
+        self.progress.setMaximumWidth(130)
+        self.counts = {status: label() for status in ("pass", "fail", "error")}
+        status = QWidget()
+        status.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        status.setLayout(row(None, self.progress, *self.counts.values(), margin=2, spacing=14))
+
+        self.addWidget(self.suites)
+        self.addActions([commands.run_suite, commands.run_case, commands.run_all, commands.stop])
+        self.widgetForAction(commands.run_suite).setObjectName("primary")
+        self.addSeparator()
+        self.addWidget(self.model_button)
+        self.addWidget(status)
+
+        self.suites.chosen.connect(commands.choose)
+        commands.options.changed.connect(self._show_repeats)
+        for signal in session.changed, session.moved:
+            signal.connect(self._follow)
+        for signal in runner.run_changed, runner.arrived, runner.busy_changed:
+            signal.connect(self._show_progress)
+        self._show_progress()
+
+    def _show_repeats(self) -> None:
+        repeat = self._commands.options.current.scope.repeat
+        self._commands.run_suite.setText("Run suite" + f" ×{repeat}" * (repeat > 1))
+
+    def _follow(self) -> None:
+        """The suite to run is the one shown, or one that uses the graph shown."""
+        suites, (kind, name) = self._session.project.suites, self._session.place
+        reached = self._session.catalog.reached
+        using = [key for key, suite in suites.items() if kind == "graph" and name in reached(*suite_graphs(suite))]
+        candidates = [name] if kind == "suite" else using or list(suites)
+        if self._commands.suite not in candidates:
+            self._commands.choose(next(iter(candidates), ""))
+        self.suites.offer_names(suites, self._commands.suite)
+
+    def _show_progress(self) -> None:
+        tally = self._runner.tally
+        self.progress.setMaximum(tally.total or int(not self._runner.busy))
+        self.progress.setValue(tally.done)
+        self.progress.setToolTip(str(tally))
+        texts = (
+            f"✓ {tally.passed:,} passed",
+            f"✕ {tally.failed:,} failed",
+            f"! {tally.errors:,} error{'s' * (tally.errors != 1)}",
+        )
+        counts = tally.passed, tally.failed, tally.errors
+        for (status, widget), text, count in zip(self.counts.items(), texts, counts, strict=True):
+            set_note(widget, text, status if count else "muted")

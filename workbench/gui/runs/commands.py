@@ -1,0 +1,122 @@
+"""The ways to start a run, each behind the question of whether to trust its targets."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu, QWidget
+
+from workbench.document.errors import WorkbenchError
+from workbench.document.targets import OutsideTarget, target_fault
+from workbench.gui.runs.options import RunOptions
+from workbench.gui.runs.runner import Runner
+from workbench.gui.session import Session
+from workbench.gui.widgets import action, ask, caption
+from workbench.runs.checking import suite_cases
+from workbench.runs.history import only_those
+from workbench.runs.options import Options
+from workbench.runs.results import Status
+from workbench.runs.store import Store, StoredRun
+from workbench.runs.targets.trust import is_trusted, trust, what_it_does
+
+_TAGS_LISTED = 40
+
+
+class RunCommands(QObject):
+    def __init__(
+        self, window: QWidget, session: Session, runner: Runner, selection: Callable[[], dict[str, list[str]]]
+    ) -> None:
+        super().__init__(window)
+        self._window, self._session, self._runner, self._selection = window, session, runner, selection
+        self.options = RunOptions(self)
+        self.suite = ""
+        self.run_suite = action(
+            self, "Run suite", lambda: self.run([self.suite]), ["F5", "Ctrl+R"], "play", "on_accent"
+        )
+        self.run_suite.setIconVisibleInMenu(False)
+        self.run_case = action(self, "Run selected", self._run_selected, "Shift+F5", "play-outline")
+        self.run_all = action(self, "Run all", lambda: self.run(None), "Ctrl+F5", "playlist-play")
+        self.stop = action(self, "Stop", runner.stop, "Ctrl+.", "stop", "fail")
+        self.rerun_failed = action(self, "Rerun &Failures", partial(self._rerun, "fail"), "F6")
+        self.rerun_errors = action(self, "Rerun &Errors", partial(self._rerun, "error"), "Shift+F6")
+        self.tags = QMenu("Run a Ta&g", window)
+        self.tags.aboutToShow.connect(self._list_tags)
+        for signal in runner.run_changed, runner.busy_changed:
+            signal.connect(self._enable)
+        self._enable()
+
+    def choose(self, suite: str) -> None:
+        self.suite = suite
+        self._enable()
+
+    def run(self, suites: Sequence[str] | None, options: Options | None = None, resume: str = "") -> None:
+        self._session.finish_typing()
+        options = options or self.options.current
+        if options.scope.outputs_of or self.trusted(suites):
+            self._runner.start(self._session.project, suites, options, resume)
+
+    def resume(self, run: StoredRun) -> None:
+        self.run(run.snapshot.suite_names, replace(self.options.current, scope=run.snapshot.scope), run.id)
+
+    def rejudge(self, run: StoredRun) -> None:
+        options = self.options.current.within(outputs_of=run.id, cases=run.snapshot.scope.cases)
+        self.run(run.snapshot.suite_names, options)
+
+    def trusted(self, suites: Sequence[str] | None) -> bool:
+        project = self._session.project
+        targets = {
+            name: suite.target
+            for name, suite in project.suites.items()
+            if (suites is None or name in suites) and isinstance(suite.target, OutsideTarget)
+            if not target_fault(suite.target) and not is_trusted(project, suite.target)
+        }
+        if not targets:
+            return True
+        lines = "\n".join(f"{name}: {what_it_does(target)}" for name, target in targets.items())
+        warning = "It will act with your rights. Allow it only if you trust where this project came from."
+        if (
+            ask(self._window, "Let this project run its target?", f"{lines}\n\n{warning}", ["Allow", "Cancel"])
+            != "Allow"
+        ):
+            return False
+        for target in targets.values():
+            trust(project, target)
+        return True
+
+    def _enable(self) -> None:
+        idle, tally = not self._runner.busy, self._runner.tally
+        for item in self.run_suite, self.run_case, self.run_all, self.tags.menuAction():
+            item.setEnabled(idle and bool(self.suite))
+        self.stop.setEnabled(not idle)
+        self.rerun_failed.setEnabled(idle and bool(tally.failed))
+        self.rerun_errors.setEnabled(idle and bool(tally.errors))
+
+    def _run_selected(self) -> None:
+        if chosen := self._selection():
+            self.run(list(chosen), self.options.current.within(only=chosen))
+        else:
+            self._session.refused.emit("Select a case first, in Results or in a suite's table.")
+
+    def _rerun(self, status: Status) -> None:
+        if shown := self._runner.run:
+            try:
+                with Store(shown.folder) as store:
+                    options = only_those(store, store.run(shown.id), [status], self.options.current)
+            except WorkbenchError as error:
+                self._session.refused.emit(str(error))
+                return
+            self.run(shown.snapshot.suite_names, options)
+
+    def _list_tags(self) -> None:
+        self.tags.clear()
+        project = self._session.project
+        try:
+            tags = sorted({tag for case in suite_cases(project, project.suites[self.suite]) for tag in case.tags})
+        except WorkbenchError:
+            tags = []
+        for tag in tags[:_TAGS_LISTED]:
+            run = partial(self.run, [self.suite], self.options.current.within(tags=(tag,)))
+            self.tags.addAction(action(self.tags, caption(tag), run))
+        if not tags:
+            self.tags.addAction("This suite's cases have no tags").setEnabled(False)

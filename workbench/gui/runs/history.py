@@ -1,0 +1,159 @@
+"""The project's stored runs."""
+
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QToolBar, QTreeWidget, QTreeWidgetItem, QWidget
+
+from workbench.document.errors import WorkbenchError
+from workbench.gui import theme
+from workbench.gui.background import Background
+from workbench.gui.runs.commands import RunCommands
+from workbench.gui.runs.past_window import PastWindow
+from workbench.gui.runs.runner import Runner
+from workbench.gui.session import Session
+from workbench.gui.widgets import action, ask, column, empty_state
+from workbench.runs.store import FILE, Store, StoredRun, default_folder
+
+_REPORTS = {
+    "HTML report (*.html)": ("html", ".html"),
+    "JUnit XML (*.xml)": ("junit", ".xml"),
+    "CSV (*.csv)": ("csv", ".csv"),
+    "JSON (*.json)": ("json", ".json"),
+    "Markdown summary (*.md)": ("markdown", ".md"),
+}
+
+
+class HistoryPanel(QWidget):
+    def __init__(self, session: Session, runner: Runner, commands: RunCommands) -> None:
+        super().__init__()
+        self._session, self._runner = session, runner
+        self._work = Background(self)
+        self.runs: list[StoredRun] = []
+        self.list = QTreeWidget()
+        self.list.setRootIsDecorated(False)
+        self.list.setAccessibleName("Stored runs")
+        self.list.setHeaderLabels(["Run", "Started", "Suites", "Result", "State", "Models"])
+        self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.open = action(self, "Open", self._open, icon="open-in-app")
+        self.resume = action(self, "Resume", lambda: commands.resume(self.selected()[0]), icon="play-pause")
+        self.rejudge = action(self, "Judge Again", lambda: commands.rejudge(self.selected()[0]), icon="gavel")
+        self.rejudge.setToolTip("Run today's validator on this run's outputs, without calling the target")
+        self.export = action(self, "Export…", self._export, icon="export")
+        self.delete = action(self, "Delete", self._delete, icon="trash-can-outline")
+        self.prune = action(self, "Prune…", self._prune, icon="broom")
+        self.tools = QToolBar(iconSize=QSize(16, 16), toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.tools.addActions([self.open, self.resume, self.rejudge, self.export, self.delete, self.prune])
+        self.list.addActions(self.tools.actions())
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._empty = empty_state("Each run is stored, and is listed here.")
+        self.setLayout(column(self.tools, self.list, self._empty))
+        self.setFocusProxy(self.list)
+        self.list.itemSelectionChanged.connect(self._enable)
+        self.list.itemActivated.connect(self.open.trigger)
+        for signal in session.opened, runner.busy_changed, self._work.busy_changed:
+            signal.connect(self.refresh)
+
+    @property
+    def folder(self) -> Path:
+        return default_folder(self._session.project)
+
+    def selected(self) -> list[StoredRun]:
+        return [self.runs[self.list.indexOfTopLevelItem(item)] for item in self.list.selectedItems()]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        self.list.clear()
+        self.runs = []
+        try:
+            if (self.folder / FILE).exists():
+                with Store(self.folder) as store:
+                    self.runs = list(store.runs(self._session.project.name))
+        except WorkbenchError as error:
+            self._session.refused.emit(str(error))
+        self.list.addTopLevelItems([_item(run) for run in self.runs])
+        if first := self.list.topLevelItem(0):
+            self.list.setCurrentItem(first)
+        for index in range(self.list.columnCount()):
+            self.list.resizeColumnToContents(index)
+        self.list.setVisible(bool(self.runs))
+        self._empty.setVisible(not self.runs)
+        self._enable()
+
+    def _enable(self) -> None:
+        states = [run.state for run in self.selected()]
+        idle = not self._runner.busy and not self._work.busy
+        for item in self.open, self.export:
+            item.setEnabled(idle and len(states) == 1)
+        self.resume.setEnabled(idle and states == ["stopped"])
+        self.rejudge.setEnabled(idle and states == ["finished"])
+        self.delete.setEnabled(idle and bool(states) and "running" not in states)
+        self.prune.setEnabled(idle and bool(self.runs))
+
+    def _open(self) -> None:
+        [run] = self.selected()
+        if run.snapshot.ran_as(self._session.project.graphs):
+            self._runner.open(self.folder, run.id)
+        else:
+            PastWindow(self.window(), self.folder, run.id, run.snapshot)
+
+    def _export(self) -> None:
+        from workbench.runs.reports.write import write_report
+
+        [run] = self.selected()
+        suggested = self.folder.parent / f"{run.snapshot.project}-run-{run.id}"
+        name, form = QFileDialog.getSaveFileName(self, "Export Run", str(suggested), ";;".join(_REPORTS))
+        if not name:
+            return
+        kind, suffix = next((pair for pair in _REPORTS.values() if name.lower().endswith(pair[1])), _REPORTS[form])
+        path = Path(name if name.lower().endswith(suffix) else name + suffix)
+        if (
+            str(path) == name
+            or not path.exists()
+            or ask(self, f"{path.name} exists.", "", ["Replace", "Cancel"]) == "Replace"
+        ):
+            self._with_store(lambda store: write_report(kind, path, store, run.id), f"Exported {path}")
+
+    def _delete(self) -> None:
+        runs = [run.id for run in self.selected()]
+        if ask(self, f"Delete run {', '.join(runs)}?", "This cannot be undone.", ["Delete", "Cancel"]) == "Delete":
+            self._leave(runs)
+            self._with_store(lambda store: list(map(store.delete, runs)), "Deleted.")
+
+    def _prune(self) -> None:
+        keep, agreed = QInputDialog.getInt(self, "Prune", "Delete all runs but the newest:", 20, 0)
+        if agreed:
+            name = self._session.project.name
+            self._leave([run.id for run in self.runs[keep:]])
+            self._with_store(lambda store: store.prune(name, keep), "Pruned.")
+
+    def _leave(self, runs: list[str]) -> None:
+        if self._runner.run and self._runner.run.id in runs:
+            self._runner.clear()
+
+    def _with_store(self, work: Callable[[Store], object], done: str) -> None:
+        folder = self.folder
+
+        def opened(_: object) -> None:
+            with Store(folder) as store:
+                work(store)
+
+        self._work.start(opened, lambda _: self._session.told.emit(done), lambda error: ask(self, str(error)))
+
+
+def _item(run: StoredRun) -> QTreeWidgetItem:
+    scope, usage = run.snapshot.scope, run.tally.usage
+    suites = ", ".join(run.snapshot.suite_names) + " (part)" * scope.narrowed
+    suites += f", outputs of run {scope.outputs_of}" * bool(scope.outputs_of)
+    models = ", ".join([*dict.fromkeys(run.snapshot.models.values()), *([str(usage)] if usage.calls else [])])
+    started = f"{datetime.fromtimestamp(run.started):%Y-%m-%d %H:%M}"
+    item = QTreeWidgetItem([run.id, started, suites, str(run.tally), run.state, models])
+    item.setIcon(3, theme.status_icon("pass" if run.tally.ok else "fail" if run.tally.failed else "error"))
+    return item

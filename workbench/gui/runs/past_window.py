@@ -1,0 +1,45 @@
+"""A stored run on its graphs as they were, apart from the project that is being edited."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+
+from workbench.document.model import Project
+from workbench.gui.focus import Focus
+from workbench.gui.graph_page import GraphPage
+from workbench.gui.results.inspector import Inspector
+from workbench.gui.results.panel import ResultsPanel
+from workbench.gui.runs.runner import Runner
+from workbench.gui.session import Place, Session
+from workbench.gui.widgets import action
+from workbench.runs.snapshot import Snapshot
+
+
+class PastWindow(QMainWindow):
+    def __init__(self, parent: QWidget, folder: Path, run: str, snapshot: Snapshot) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(f"Run {run}, on its graphs as they were")
+        session = Session(self, locked="This is a past run, so it cannot be edited. Its nodes can be copied.")
+        self.runner, self.focus = Runner(self), Focus(session)
+        self.graph_page, self.inspector = GraphPage(session, self.focus), Inspector(session, self.focus)
+        self.results = ResultsPanel(session, self.runner, self.focus)
+        left, whole = QSplitter(Qt.Orientation.Vertical), QSplitter()
+        for splitter, parts in (left, (self.graph_page, self.results)), (whole, (left, self.inspector)):
+            for part in parts:
+                splitter.addWidget(part)
+            splitter.setSizes([700, 300])
+        self.setCentralWidget(whole)
+        self.addAction(action(self, "Close", self.close, "Ctrl+W"))
+        session.refused.connect(self.statusBar().showMessage)
+        self.runner.failed.connect(lambda error: self.statusBar().showMessage(str(error)))
+        self.resize(parent.size() * 0.9)
+        self.show()
+        session.open(Project(snapshot.graphs))
+        session.go(Place("graph", snapshot.suites[0].validator))
+        self.runner.open(folder, run)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.runner.clear()

@@ -1,0 +1,138 @@
+"""Runs on a worker thread, reported to the window by signals."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from threading import Event
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.document.errors import WorkbenchError
+from workbench.document.model import Project
+from workbench.gui.background import Background
+from workbench.models.usage import dollars
+from workbench.runs.estimate import estimate
+from workbench.runs.history import check_resumable
+from workbench.runs.job import Job, prepare
+from workbench.runs.options import Options
+from workbench.runs.results import CaseResult, RunTally
+from workbench.runs.review import Review
+from workbench.runs.runner import Run
+from workbench.runs.snapshot import Snapshot
+from workbench.runs.store import Store
+
+_CALLS_WORTH_ASKING = 100
+_COST_WORTH_ASKING = 1.0
+_BATCH = 2000
+
+
+@dataclass(frozen=True)
+class ShownRun:
+    id: str
+    snapshot: Snapshot
+    folder: Path
+
+    def review(self, result: CaseResult) -> Review:
+        with Store(self.folder) as store:
+            evidence = store.evidence(self.id, self.snapshot.suite_names.index(result.suite), result.position)
+        return Review(self.snapshot, result, evidence)
+
+
+class Costly(WorkbenchError):
+    """A run that waits for the user's word, and did not start."""
+
+
+class Runner(QObject):
+    """Holds the run that the window shows, which is the one in progress while there is one."""
+
+    run_changed = Signal()
+    arrived = Signal(object)
+    """A list of results, already counted in `tally`."""
+    busy_changed = Signal()
+    estimated = Signal(str)
+    finished = Signal()
+    failed = Signal(object)
+    """The WorkbenchError that stopped a run from starting or going on."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.run: ShownRun | None = None
+        self.tally = RunTally()
+        self._work = Background(self)
+        self._work.busy_changed.connect(self.busy_changed)
+        self._last: Callable[..., None] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._work.busy
+
+    def start(self, project: Project, suites: Sequence[str] | None, options: Options, resume: str = "") -> None:
+        if not self.busy:
+            self._last = partial(self._carry_out, partial(prepare, project, suites, options), resume)
+            self._launch(partial(self._last, confirmed=bool(resume)))
+
+    def again(self) -> None:
+        """Start the last run anew, once the user has settled what held it up."""
+        if self._last:
+            self._launch(partial(self._last, confirmed=True))
+
+    def open(self, folder: Path, run: str) -> None:
+        def load(stop: Event) -> None:
+            with Store(folder) as store:
+                self._post_stored(stop, store, run)
+
+        if not self.busy:
+            self._launch(load)
+
+    def stop(self) -> None:
+        self._work.ask_to_stop()
+
+    def clear(self) -> None:
+        """Stop, wait for the results so far to be stored, and show no run."""
+        self._work.cancel(wait=True)
+        self._show(None)
+
+    def _launch(self, work: Callable[[Event], None]) -> None:
+        self._work.start(work, lambda _: self.finished.emit(), self.failed.emit)
+
+    def _carry_out(self, make_job: Callable[[], Job], resume: str, stop: Event, *, confirmed: bool) -> None:
+        job = make_job()
+        outlook = "" if resume else _outlook(job, confirmed)
+        with Store(job.options.folder(job.project)) as store:
+            if resume:
+                check_resumable(store.run(resume), job.snapshot)
+            run = Run(job, store, partial(self._post_results, stop), stop, resume)
+            self._post_stored(stop, store, run.id)
+            self._work.post(stop, partial(self.estimated.emit, outlook))
+            run.execute()
+        if run.fault:
+            raise run.fault
+
+    def _post_stored(self, stop: Event, store: Store, run: str) -> None:
+        self._work.post(stop, partial(self._show, ShownRun(run, store.run(run).snapshot, store.path.parent)))
+        results = store.results(run)
+        while batch := list(islice(results, _BATCH)):
+            self._post_results(stop, batch)
+
+    def _post_results(self, stop: Event, results: list[CaseResult]) -> None:
+        self._work.post(stop, partial(self._add, results))
+
+    def _show(self, run: ShownRun | None) -> None:
+        self.run, self.tally = run, run.snapshot.blank_tally() if run else RunTally()
+        self.run_changed.emit()
+
+    def _add(self, results: list[CaseResult]) -> None:
+        self.tally.add(results)
+        self.arrived.emit(results)
+
+
+def _outlook(job: Job, confirmed: bool) -> str:
+    expected = estimate(job)
+    cost = expected.cost()
+    outlook = f"{expected}, {'roughly ' * bool(cost)}{dollars(cost)}." if expected.calls else ""
+    many = expected.calls >= _CALLS_WORTH_ASKING and cost != 0
+    if not confirmed and (many or (cost or 0) >= _COST_WORTH_ASKING):
+        raise Costly(outlook)
+    return outlook

@@ -1,0 +1,138 @@
+"""A suite's target, validator and minimum pass rate."""
+
+import shlex
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from workbench.document import edits
+from workbench.document.errors import WorkbenchError
+from workbench.document.targets import (
+    CommandTarget,
+    GraphTarget,
+    HttpTarget,
+    OutsideTarget,
+    PythonTarget,
+    Recorded,
+    Target,
+    target_from_data,
+    target_to_data,
+)
+from workbench.document.values import Json, spelled_number
+from workbench.gui.session import Session
+from workbench.gui.widgets import Choice, label
+
+_OUTSIDE: dict[str, OutsideTarget] = {
+    "Python function": PythonTarget(""),
+    "Command": CommandTarget(()),
+    "HTTP endpoint": HttpTarget(""),
+}
+_FIELDS = {
+    "python": ("Function", "app.py:answer, called with the case's input"),
+    "interpreter": ("Interpreter", "This app's Python, or one such as .venv/bin/python"),
+    "command": ("Command", "python3 bot.py, given the input as JSON; there is no shell"),
+    "http": ("Address", "https://…, sent the input as a JSON body"),
+    "headers": ("Headers", "Authorization: Bearer ${MY_TOKEN}, one on each line"),
+    "timeout": ("Time-out, s", "60"),
+}
+
+
+class SuiteForm(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: tuple[str, Target] | None = None
+        self.target, self.validator = Choice("Target"), Choice("Validator")
+        self.fields = {
+            key: QPlainTextEdit(tabChangesFocus=True) if key == "headers" else QLineEdit() for key in _FIELDS
+        }
+        self.fields["headers"].setFixedHeight(self.fontMetrics().lineSpacing() * 2 + 18)
+        self.rate = QDoubleSpinBox(minimum=0.1, maximum=100, decimals=1, suffix=" % of cases")
+        self.rate.setKeyboardTracking(False)
+        self.rate.setToolTip("The suite passes at this rate. Errors count against it.")
+        self.fault = label(tone="fail", wrap=True)
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        rows: dict[str, QWidget] = {"Target": self.target}
+        for key, field in self.fields.items():
+            rows[_FIELDS[key][0]] = field
+            field.setPlaceholderText(_FIELDS[key][1])
+            field.textChanged.connect(partial(self._typed, key))
+        for text, widget in (rows | {"": self.fault, "Validator": self.validator, "Must pass": self.rate}).items():
+            widget.setMaximumWidth(160 if widget is self.rate else 460)
+            widget.setAccessibleName(text)
+            self._form.addRow(label(text, "muted"), widget)
+        self.target.chosen.connect(partial(self._set, "target"))
+        self.validator.chosen.connect(partial(self._set, "validator"))
+        self.rate.valueChanged.connect(lambda percent: self._set("min_pass_rate", round(percent / 100, 6), merge=True))
+        for signal in session.changed, session.moved:
+            signal.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        project, (kind, name) = self._session.project, self._session.place
+        if kind != "suite":
+            return
+        suite = project.suites[name]
+        target = suite.target
+        options: list[tuple[str, object]] = [("Recorded: each case's own output", Recorded())]
+        options += [(title, target if type(target) is type(new) else new) for title, new in _OUTSIDE.items()]
+        for graph in dict.fromkeys([*project.graphs, *([target.graph] if isinstance(target, GraphTarget) else [])]):
+            options.append((f"Graph: {graph}" + " (missing)" * (graph not in project.graphs), GraphTarget(graph)))
+        self.target.offer(options, target)
+        self.validator.offer_names(project.graphs, suite.validator)
+        self.rate.blockSignals(True)
+        self.rate.setValue(suite.min_pass_rate * 100)
+        self.rate.blockSignals(False)
+        # Rewriting what the user has just typed would move the cursor.
+        if self._shown != (name, target):
+            self._shown = name, target
+            self._show_fields(target)
+
+    def _show_fields(self, target: Target) -> None:
+        data = target_to_data(target)
+        self._complain("")
+        for key, field in self.fields.items():
+            self._form.setRowVisible(field, hasattr(target, key))
+            field.blockSignals(True)
+            (field.setText if isinstance(field, QLineEdit) else field.setPlainText)(_written(data.get(key, "")))
+            field.blockSignals(False)
+
+    def _typed(self, key: str, *_: object) -> None:
+        name, field = self._session.place.name, self.fields[key]
+        text = (field.text() if isinstance(field, QLineEdit) else field.toPlainText()).strip()
+        data = target_to_data(self._session.project.suites[name].target)
+        try:
+            target = target_from_data(data | {key: _read(key, text)})
+        except WorkbenchError as error:
+            self._complain(str(error))
+            return
+        self._complain("")
+        self._shown = name, target
+        self._set("target", target, merge=True)
+
+    def _complain(self, fault: str) -> None:
+        self.fault.setText(fault)
+        self._form.setRowVisible(self.fault, bool(fault))
+
+    def _set(self, key: str, value: Any, *, merge: bool = False) -> None:
+        name = self._session.place.name
+        suite = replace(self._session.project.suites[name], **{key: value})
+        change = partial(edits.put_suite, name=name, suite=suite)
+        self._session.edit(f"Change {key.replace('_', ' ')} of {name}", change, merge=(name, key) if merge else None)
+
+
+def _written(value: Json) -> str:
+    if isinstance(value, dict):
+        return "\n".join(f"{name}: {text}" for name, text in value.items())
+    return shlex.join(value) if isinstance(value, list) else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _read(key: str, text: str) -> Json:
+    if key == "headers":
+        pairs = (line.partition(":") for line in text.splitlines() if line.strip())
+        return {name.strip(): value.strip() for name, _, value in pairs}
+    if key == "timeout":
+        return spelled_number(text or _FIELDS[key][1])
+    return text

@@ -1,0 +1,1 @@
+"""Systems outside the project that make a case's output."""

@@ -1,0 +1,34 @@
+"""What the three kinds of outside target have in common."""
+
+from contextlib import suppress
+from typing import Protocol
+
+from workbench.document.errors import WorkbenchError
+from workbench.document.values import Json, parse_json
+
+MAX_OUTPUT_BYTES = 50_000_000
+TOO_LARGE = f"Its output is over {MAX_OUTPUT_BYTES // 10**6} MB."
+LONGEST_COMPLAINT = 2000
+
+
+class TargetError(WorkbenchError):
+    """The system under test gave no output."""
+
+
+class Caller(Protocol):
+    async def call(self, given: dict[str, Json]) -> Json:
+        """Raises TargetError, or TimeoutError after the target's time-out."""
+
+    async def aclose(self) -> None: ...
+
+
+def read_output(data: bytes, encoding: str = "utf-8-sig") -> Json:
+    """A JSON object, list or string is read as one. All else is text, so `1.50` stays as it was written."""
+    try:
+        text = data.decode(encoding)
+    except (UnicodeError, LookupError) as error:
+        raise TargetError(f"Its output is not text: {error}.") from None
+    if text.lstrip().startswith(("{", "[", '"')):
+        with suppress(ValueError):
+            return parse_json(text)
+    return text.removesuffix("\n").removesuffix("\r")

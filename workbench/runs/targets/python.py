@@ -1,0 +1,64 @@
+"""A Python callable, in worker processes that each take one case at a time."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+import msgspec
+
+from workbench.document.targets import PythonTarget
+from workbench.document.values import Json, parse_json
+from workbench.runs.targets.base import TargetError
+from workbench.runs.targets.process import Child
+
+_WORKER = Path(__file__).with_name("python_worker.py")
+_LEAST_SECONDS_TO_IMPORT = 60
+
+
+class PythonCaller:
+    def __init__(self, target: PythonTarget, folder: Path) -> None:
+        self._target, self._folder = target, folder
+        self._idle: list[Child] = []
+        self._cannot_load = ""
+
+    async def call(self, given: dict[str, Json]) -> Json:
+        child = self._idle.pop() if self._idle else await self._start()
+        try:
+            child.stdin.write(msgspec.json.encode(given) + b"\n")
+            answer = await _answer(child, self._target.timeout)
+        except BaseException:
+            await child.aclose()
+            raise
+        self._idle.append(child)
+        if "error" in answer:
+            raise TargetError(answer["error"])
+        return answer["output"]
+
+    async def aclose(self) -> None:
+        idle, self._idle = self._idle, []
+        await asyncio.gather(*(child.aclose() for child in idle))
+
+    async def _start(self) -> Child:
+        if self._cannot_load:
+            raise TargetError(self._cannot_load)
+        interpreter = self._target.interpreter or sys.executable
+        child = await Child.start([interpreter, str(_WORKER), self._target.python], self._folder)
+        try:
+            answer = await _answer(child, max(self._target.timeout, _LEAST_SECONDS_TO_IMPORT))
+            if "error" in answer:
+                self._cannot_load = f"{self._target.python} could not be loaded. {answer['error']}"
+                raise TargetError(self._cannot_load)
+        except BaseException:
+            await child.aclose()
+            raise
+        return child
+
+
+async def _answer(child: Child, seconds: float) -> dict[str, Json]:
+    async with asyncio.timeout(seconds):
+        line = await child.line()
+    try:
+        answer: dict[str, Json] = parse_json(line)
+    except ValueError as error:
+        raise TargetError(f"Its output is not JSON: {error}.") from None
+    return answer

@@ -1,0 +1,39 @@
+"""Which outside targets the user has allowed the window to run."""
+
+import shlex
+from hashlib import sha256
+from pathlib import Path
+
+from platformdirs import user_config_path
+
+from workbench.document.model import Project
+from workbench.document.targets import CommandTarget, HttpTarget, OutsideTarget, PythonTarget, target_to_data
+from workbench.document.values import to_json
+
+
+def is_trusted(project: Project, target: OutsideTarget) -> bool:
+    return _mark(project, target).exists()
+
+
+def trust(project: Project, target: OutsideTarget) -> None:
+    mark = _mark(project, target)
+    mark.parent.mkdir(parents=True, exist_ok=True)
+    mark.touch()
+
+
+def what_it_does(target: OutsideTarget) -> str:
+    match target:
+        case PythonTarget():
+            words = f"Calls {target.python} with {target.interpreter or 'the Python of this app'}"
+        case CommandTarget():
+            words = f"Runs {shlex.join(target.command)}"
+        case HttpTarget():
+            sent = f", with the values of {', '.join(target.variables)}" if target.variables else ""
+            words = f"Posts each case's input to {target.http}{sent}"
+    # Line breaks and direction marks could hide part of it.
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in words)
+
+
+def _mark(project: Project, target: OutsideTarget) -> Path:
+    name = sha256(to_json([str(project.folder.resolve()), project.name, target_to_data(target)]).encode()).hexdigest()
+    return user_config_path("validation-workbench", appauthor=False) / "trusted" / name
