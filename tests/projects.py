@@ -34,12 +34,15 @@ def case(output, expected=""):
 
 
 def write_project(folder, nodes, cases, *, head=HEAD, graphs=None, target=None):
-    """A project whose suite `suite` has the validator `main`. Graphs are given as the YAML of their nodes."""
+    """A project whose suite `suite` has the validator `main`. Graphs are given as the YAML of their nodes.
+
+    The target is a graph's name, or an object as in the file.
+    """
     text = "format: 1\nmodels: {judge: 'openai:test'}\ngraphs:\n"
     for name, body in {"main": head + dedent(nodes), **(graphs or {})}.items():
         text += f"  {name}:\n    nodes:\n{indent(dedent(body), ' ' * 6)}\n"
     text += f"suites:\n  suite:\n    validator: main\n    cases: {json.dumps(cases, ensure_ascii=False)}\n"
-    text += f"    target: {{graph: {target}}}\n" if target else ""
+    text += f"    target: {json.dumps({'graph': target} if isinstance(target, str) else target)}\n" if target else ""
     path = folder / "test.workbench.yaml"
     path.write_text(text, encoding="utf-8")
     return path

@@ -69,7 +69,7 @@ def target_from_data(data: Json) -> Target:
     if kind is None:
         hint = did_you_mean(next(iter(data), ""), KINDS) if isinstance(data, dict) else ""
         raise WorkbenchError(
-            f'A target must be "recorded" or have one of the keys {", ".join(KINDS)}, but this is {describe(data)}.{hint}'
+            f'A target must be "recorded" or have a key of {", ".join(KINDS)}, but this is {describe(data)}.{hint}'
         )
     for key in data.keys() - set(kind.__struct_fields__):
         raise WorkbenchError(f'This target has no key "{key}".{did_you_mean(key, kind.__struct_fields__)}')
