@@ -121,7 +121,10 @@ class ProjectFiles(QObject):
         try:
             project = self.workspace.save(self._session.project, path)
         except Conflict as conflict:
-            if ask(self._window, str(conflict), "Saving loses that change.", ["Overwrite", "Cancel"]) != "Overwrite":
+            if (
+                ask(self._window, str(conflict), "Saving loses that change.", ["Overwrite", "Cancel"], -1)
+                != "Overwrite"
+            ):
                 return False
             for file in conflict.paths:
                 self.workspace.stamps.take(file)

@@ -114,14 +114,14 @@ def empty_state(text: str) -> QLabel:
     return widget
 
 
-def ask(parent: QWidget | None, text: str, detail: str = "", choices: Sequence[str] = ("OK",)) -> str:
-    """A message box. The first choice is the default, and the last is what Escape means."""
+def ask(parent: QWidget | None, text: str, detail: str = "", choices: Sequence[str] = ("OK",), default: int = 0) -> str:
+    """A message box. The last choice is what Escape means."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "Validation Workbench", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setIconPixmap(theme.icon("alert-circle-outline", "error").pixmap(36, 36))
     box.setText(f"{text}\n\n{detail}".strip())
     buttons = [box.addButton(caption(choice), QMessageBox.ButtonRole.ActionRole) for choice in choices]
-    box.setDefaultButton(buttons[0])
+    box.setDefaultButton(buttons[default])
     box.setEscapeButton(buttons[-1])
     box.exec()
     clicked = box.clickedButton()

@@ -3,9 +3,10 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 from time import time
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import msgspec
 
@@ -14,6 +15,9 @@ from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
 from workbench.runs.results import CaseResult, Evidence, RunTally
 from workbench.runs.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
 
 FOLDER = ".workbench"
 FILE = "runs.sqlite"
@@ -46,11 +50,15 @@ class StoredRun(NamedTuple):
 
 
 def default_folder(project: Project) -> Path:
-    if project.path:
-        return project.folder / FOLDER
-    from platformdirs import user_cache_path
+    return project.folder / FOLDER if project.path else Path(_scratch().name)
 
-    return user_cache_path("validation-workbench", appauthor=False) / "unsaved"
+
+@cache
+def _scratch() -> "TemporaryDirectory[str]":
+    """The runs of a project that was never saved last as long as the process."""
+    from tempfile import TemporaryDirectory
+
+    return TemporaryDirectory(prefix="workbench-", ignore_cleanup_errors=True)
 
 
 class Store(Database):

@@ -76,7 +76,7 @@ class RunCommands(QObject):
         lines = "\n".join(f"{name}: {what_it_does(target)}" for name, target in targets.items())
         warning = "It will act with your rights. Allow it only if you trust where this project came from."
         if (
-            ask(self._window, "Let this project run its target?", f"{lines}\n\n{warning}", ["Allow", "Cancel"])
+            ask(self._window, "Let this project run its target?", f"{lines}\n\n{warning}", ["Allow", "Cancel"], -1)
             != "Allow"
         ):
             return False

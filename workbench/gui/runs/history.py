@@ -123,7 +123,7 @@ class HistoryPanel(QWidget):
 
     def _delete(self) -> None:
         runs = [run.id for run in self.selected()]
-        if ask(self, f"Delete run {', '.join(runs)}?", "This cannot be undone.", ["Delete", "Cancel"]) == "Delete":
+        if ask(self, f"Delete run {', '.join(runs)}?", "This cannot be undone.", ["Delete", "Cancel"], -1) == "Delete":
             self._leave(runs)
             self._with_store(lambda store: list(map(store.delete, runs)), "Deleted.")
 
