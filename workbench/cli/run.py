@@ -9,7 +9,7 @@ from textwrap import indent
 from workbench.cli.check import located
 from workbench.cli.running import carry_out, declare_options, job_for, options_from
 from workbench.cli.terminal import say
-from workbench.document.errors import WorkbenchError
+from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.model import Project
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import contract_problems, runnable_problems, suite_graphs
@@ -17,7 +17,7 @@ from workbench.engine.problems import Problem
 from workbench.runs.api import load
 from workbench.runs.history import latest, only_those, unfinished
 from workbench.runs.job import Job
-from workbench.runs.json_report import write_json
+from workbench.runs.reports import json_report
 from workbench.runs.results import Status
 from workbench.runs.runner import Run
 from workbench.runs.store import Store
@@ -50,18 +50,37 @@ def main(arguments: Namespace) -> bool:
     job = _job(project, arguments)
     for line in located(arguments.project, _warnings(project, job.snapshot.suite_names)):
         say(line, "warning", sys.stderr)
+    reports = {kind: path for kind in _REPORTS if (path := getattr(arguments, kind))}
+    if reports:
+        _check_paths(list(reports.values()), job)
     with Store(job.options.folder(project)) as store:
         run = carry_out(job, store, _to_resume(store, job) if arguments.resume else "")
+        # Reports come first, so that a closed pipe on standard output does not cost them.
+        written = [_write(kind, path, store, run.id) for kind, path in reports.items()]
         if arguments.json:
-            write_json(sys.stdout.buffer, run.id, run.tally, store.results(run.id))
+            json_report.write(sys.stdout.buffer, store, store.run(run.id))
         else:
             _summarise(run, store)
-        for kind in _REPORTS:
-            if path := getattr(arguments, kind):
-                from workbench.runs.reports.write import write_report
+    return run.tally.ok and all(written)
 
-                write_report(kind, path, store, run.id)
-    return run.tally.ok
+
+def _check_paths(paths: list[Path], job: Job) -> None:
+    from workbench.runs.reports.write import check_paths
+
+    project = job.project
+    cases = [project.folder / suite.cases for suite in project.suites.values() if isinstance(suite.cases, str)]
+    check_paths(paths, [Path(path) for path in (project.path, job.options.scope.cases, *cases) if path])
+
+
+def _write(kind: str, path: Path, store: Store, run: str) -> bool:
+    from workbench.runs.reports.write import write_report
+
+    try:
+        write_report(kind, path, store, run)
+    except FileError as error:
+        say(str(error), "error", sys.stderr)
+        return False
+    return True
 
 
 def _job(project: Project, arguments: Namespace) -> Job:

@@ -1,20 +1,19 @@
 """A run as one JSON object, written a case at a time."""
 
-from collections.abc import Iterable
 from typing import BinaryIO
 
 import msgspec
 
-from workbench.runs.results import CaseResult, RunTally, Tally
+from workbench.runs.results import Tally
+from workbench.runs.store import Store, StoredRun
 
 
-def write_json(stream: BinaryIO, run: str, tally: RunTally, results: Iterable[CaseResult]) -> None:
+def write(stream: BinaryIO, store: Store, run: StoredRun) -> None:
     encode = msgspec.json.Encoder().encode
-    head = encode(
-        {"run": run, **_counts(tally), "suites": {name: _counts(suite) for name, suite in tally.suites.items()}}
-    )
+    suites = {name: _counts(suite) for name, suite in run.tally.suites.items()}
+    head = encode({"run": run.id, **_counts(run.tally), "suites": suites})
     stream.write(head.removesuffix(b"}") + b',"cases":[')
-    for index, result in enumerate(results):
+    for index, result in enumerate(store.results(run.id)):
         stream.write((b",\n" if index else b"\n") + encode(result))
     stream.write(b"\n]}\n")
     stream.flush()
@@ -22,4 +21,5 @@ def write_json(stream: BinaryIO, run: str, tally: RunTally, results: Iterable[Ca
 
 def _counts(tally: Tally) -> dict[str, object]:
     counts = {name: getattr(tally, name) for name in ("ok", "total", "passed", "failed", "errors", "flaky", "usage")}
+    counts["not_run"] = tally.total - tally.done
     return counts | ({"min_pass_rate": tally.min_pass_rate} if tally.min_pass_rate < 1 else {})

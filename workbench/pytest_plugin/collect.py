@@ -1,0 +1,145 @@
+"""A project's suites and cases as pytest's collectors and items.
+
+Pytest calls what goes wrong in `setup` an error and what goes wrong in `runtest` a failure, which keeps the two apart.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+import pytest
+
+from workbench.document.errors import WorkbenchError
+from workbench.document.model import Project
+from workbench.runs.api import load
+from workbench.runs.checking import NO_CASES, NO_SUITES, suite_cases
+from workbench.runs.job import prepare
+from workbench.runs.options import Options
+from workbench.runs.reports.wording import explanation, outcome, visible
+from workbench.runs.results import Status
+from workbench.runs.runner import Run
+from workbench.runs.snapshot import Scope
+from workbench.runs.store import Store
+
+FAULTS_SHOWN = 20
+
+
+class Verdict(NamedTuple):
+    status: Status
+    message: str = ""
+
+
+class SuiteRun:
+    """A suite's cases, or those with the given ids, run when it is made."""
+
+    def __init__(self, config: pytest.Config, project: Project, suite: str, only: list[str] | None = None) -> None:
+        folder = config.getoption("workbench_store")
+        scope = Scope(only=None if only is None else {suite: only}, model=config.getoption("workbench_model"))
+        options = Options(scope, store=config.invocation_params.dir / folder if folder else None)
+        self.verdicts: dict[tuple[int, str], Verdict] = {}
+        try:
+            job = prepare(project, [suite], options)
+            with Store(options.folder(project)) as store:
+                run = Run(job, store)
+                run.execute()
+                for result, evidence in store.judged(run.id, 0):
+                    why = "" if result.status == "pass" else f"{outcome(result)}: {explanation(result, evidence)}"
+                    self.verdicts[result.position, result.id] = Verdict(result.status, why)
+        except WorkbenchError as error:
+            _fail(str(error))
+        self.tally = run.tally
+        self.summary = f"{run.tally} (run {run.id})" + (f". {run.fault}" if run.fault else "")
+
+
+class ProjectFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
+        try:
+            project = load(self.path)
+        except WorkbenchError as error:
+            raise self.CollectError(visible(str(error))) from None
+        if not project.suites:
+            raise self.CollectError(NO_SUITES)
+        # pytest-xdist deals items out to processes, and each of those would run the whole suite again.
+        kind = WholeSuite if hasattr(self.config, "workerinput") else SuiteCases
+        for name in project.suites:
+            yield kind.from_parent(self, name=name, project=project)
+
+
+class SuiteCases(pytest.Collector):
+    def __init__(self, *, project: Project, **given: Any) -> None:
+        super().__init__(**given)
+        self._project, self._total = project, 0
+
+    def collect(self) -> list[pytest.Item]:
+        items: list[pytest.Item] = []
+        try:
+            for position, case in enumerate(suite_cases(self._project, self._project.suites[self.name])):
+                items.append(CaseItem.from_parent(self, name=visible(case.id), suite=self, key=(position, case.id)))
+                items[-1].extra_keyword_matches.update(case.tags)
+        except WorkbenchError as error:
+            raise self.CollectError(visible(str(error))) from None
+        if not items:
+            raise self.CollectError(NO_CASES)
+        self._total = len(items)
+        return items
+
+    @cached_property
+    def run(self) -> SuiteRun:
+        ids = {item.key[1] for item in self.session.items if isinstance(item, CaseItem) and item.suite is self}
+        return SuiteRun(self.config, self._project, self.name, sorted(ids) if len(ids) < self._total else None)
+
+    def setup(self) -> None:
+        # Here pytest remembers a refusal for all of the cases, and does not try again for each.
+        _ = self.run
+
+
+class _Item(pytest.Item):
+    def judge(self) -> Verdict:
+        raise NotImplementedError
+
+    def setup(self) -> None:
+        self._verdict = self.judge()
+        if self._verdict.status == "error":
+            _fail(self._verdict.message)
+
+    def runtest(self) -> None:
+        if self._verdict.status == "fail":
+            _fail(self._verdict.message)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.nodeid.partition("::")[2].replace("::", " / ")
+
+
+class CaseItem(_Item):
+    def __init__(self, *, suite: SuiteCases, key: tuple[int, str], **given: Any) -> None:
+        super().__init__(**given)
+        self.suite, self.key = suite, key
+
+    def judge(self) -> Verdict:
+        run = self.suite.run
+        if (verdict := run.verdicts.get(self.key)) is None:
+            return Verdict("error", f"Not run. {run.summary}")
+        if verdict.status != "pass" and run.tally.ok:
+            pytest.xfail(visible(f"Within the minimum pass rate: {run.summary}. {verdict.message}"))
+        return Verdict(verdict.status, f"{verdict.message}\n\nSuite: {run.summary}")
+
+
+class WholeSuite(_Item):
+    def __init__(self, *, project: Project, **given: Any) -> None:
+        super().__init__(**given)
+        self._project = project
+
+    def judge(self) -> Verdict:
+        run = SuiteRun(self.config, self._project, self.name)
+        if run.tally.ok:
+            return Verdict("pass")
+        faults = (f"{key[1]}: {verdict.message}" for key, verdict in run.verdicts.items() if verdict.status != "pass")
+        more = run.tally.failed + run.tally.errors - FAULTS_SHOWN
+        lines = [run.summary, *islice(faults, FAULTS_SHOWN), *([f"… and {more} more."] if more > 0 else [])]
+        return Verdict("fail" if run.tally.failed else "error", "\n\n".join(lines))
+
+
+def _fail(message: str) -> NoReturn:
+    raise pytest.fail.Exception(visible(message), pytrace=False) from None

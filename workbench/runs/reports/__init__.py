@@ -1,0 +1,1 @@
+"""A stored run as a file, for people and for CI."""
