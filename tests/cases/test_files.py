@@ -1,6 +1,6 @@
 import pytest
 
-from workbench.cases import jsonl
+from workbench.cases import source
 from workbench.cases.files import read_cases, read_records, write_records
 from workbench.document.case import Case
 from workbench.document.errors import FileError
@@ -28,6 +28,8 @@ def test_an_untidy_file_reads(path):
         (b'{"output": ', "one whole JSON object"),
         (b'{"output": NaN}', "one whole JSON object"),
         (b'{"output": "caf\xe9"}', "not UTF-8"),
+        (b'{"output": 1, "output": 2}', 'duplicate key "output"'),
+        (b'{"output": {"a": 1, "a" : 2}}', 'duplicate key "a"'),
         (b"[1]", "must be an object"),
         (b'{"question": 1}', "needs input, output or expected"),
         (b'{"id": "a"}', 'line 1 already has the id "a"'),
@@ -35,16 +37,19 @@ def test_an_untidy_file_reads(path):
         pytest.param(b"[" * 100_000, "nested more than", id="very deep"),
     ],
 )
-def test_cases_stream_until_a_bad_line_which_is_named(path, line, cause):
+def test_a_bad_line_is_named(path, line, cause):
     path.write_bytes(b'{"id": "a"}\n\n' + line + b"\n")
-    cases = read_cases(path)
-    assert next(cases).id == "a"
     with pytest.raises(FileError, match=f":3: .*{cause}"):
-        next(cases)
+        list(read_cases(path))
+
+
+def test_cases_stream(path):
+    path.write_bytes(b'{"id": "a"}\nnot JSON')
+    assert next(read_cases(path)).id == "a"
 
 
 def test_a_line_past_the_limit_is_refused(path, monkeypatch):
-    monkeypatch.setattr(jsonl, "MAX_LINE", 30)
+    monkeypatch.setattr(source, "MAX_LINE", 30)
     with pytest.raises(FileError, match=":3: A line can hold"):
         list(read_cases(path))
 

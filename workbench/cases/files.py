@@ -1,53 +1,145 @@
 """Reading and writing case files, whatever their format."""
 
-from collections.abc import Callable, Iterable, Iterator
+from array import array
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from importlib import import_module
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from workbench.cases import jsonl
+from workbench.cases.source import Source
 from workbench.document.atomic import write_atomically
-from workbench.document.case import Case, CaseError, read_case
-from workbench.document.errors import FileError
+from workbench.document.case import Case, read_case
+from workbench.document.errors import FileError, WorkbenchError
+from workbench.document.fields import FIELDS, CaseError, Fields, how_to_map, listed, short_name
+from workbench.document.guessing import guess_columns
 from workbench.document.model import Record
-from workbench.document.values import Json, brief
+from workbench.document.values import Json, brief, same
+
+Columns = Mapping[str, str] | None
+_Rows = Callable[[], Iterable[tuple[int, Json]]]
+_Fault = Callable[[str, int], WorkbenchError]
+
+# Each module has `read`, and `render` if its files can be written back.
+_MODULES = {
+    "delimited": (".csv", ".tsv", ".tab", ".txt"),
+    "workbook": (".xlsx", ".xlsm"),
+    "jsonl": (".jsonl", ".ndjson"),
+    "json_list": (".json",),
+    "yaml_list": (".yaml", ".yml"),
+}
+SUFFIXES = {suffix: module for module, suffixes in _MODULES.items() for suffix in suffixes}
+
+_BUCKETS = 256
 
 
-class _Format(NamedTuple):
-    read: Callable[[Path], Iterator[tuple[int, Json]]]
-    render: Callable[[Path, Iterable[Record]], bytes]
+class ColumnsError(FileError):
+    """A file that another mapping of its columns may put right."""
 
 
-_FORMATS = dict.fromkeys((".jsonl", ".ndjson"), _Format(jsonl.read, jsonl.render))
+def is_table(path: Path) -> bool:
+    return SUFFIXES.get(path.suffix.lower()) in ("delimited", "workbook")
 
 
-def read_records(path: Path) -> Iterator[Record]:
-    return (record for record, _ in _checked(path, _format(path).read(path)))
+def is_workbook(path: Path) -> bool:
+    return SUFFIXES.get(path.suffix.lower()) == "workbook"
 
 
-def read_cases(path: Path) -> Iterator[Case]:
-    return (case for _, case in _checked(path, _format(path).read(path)))
+def read_records(path: Path, columns: Columns = None, needed: Collection[str] = ()) -> Iterator[Record]:
+    return map(itemgetter(0), _read(Source(path), Fields(columns, table=is_table(path)), needed))
 
 
-def write_records(path: Path, records: Iterable[Record]) -> None:
-    """Records that would not read back as cases are refused, and the file stays as it is."""
-    rows = enumerate(map(dict, records), 1)
-    write_atomically(path, _format(path).render(path, [record for record, _ in _checked(path, rows)]))
+def read_cases(path: Path, columns: Columns = None, needed: Collection[str] = ()) -> Iterator[Case]:
+    """`needed` are parts that must not be missing for want of a mapping. A repeated id is refused at the end."""
+    return map(itemgetter(1), _read(Source(path), Fields(columns, table=is_table(path)), needed))
 
 
-def _format(path: Path) -> _Format:
-    if found := _FORMATS.get(path.suffix.lower()):
-        return found
-    raise FileError(path, f"A case file's name must end in {' or '.join(_FORMATS)}.")
+def held_cases(records: Sequence[Record], fields: Fields) -> Iterator[Case]:
+    def fault(cause: str, row: int) -> WorkbenchError:
+        return CaseError(f"Row {row}: {cause}")
+
+    return map(itemgetter(1), _checked(partial(enumerate, records, 1), fields, fault, "in row"))
 
 
-def _checked(path: Path, rows: Iterable[tuple[int, Json]]) -> Iterator[tuple[Record, Case]]:
-    lines: dict[str, int] = {}
-    for number, (line, record) in enumerate(rows, 1):
+def first_records(path: Path, columns: Columns, count: int) -> list[Record]:
+    """As they are, whether or not they are cases."""
+    rows = _format(path).read(Source(path), Fields(columns, table=is_table(path)))
+    return [record for _, record in islice(rows, count) if isinstance(record, dict)]
+
+
+def write_records(path: Path, records: Iterable[Record], columns: Columns = None) -> None:
+    """Records that would not read back as they are, or not as cases, are refused, and the file stays as it is."""
+    if is_workbook(path):
+        raise FileError(path, "A workbook is never overwritten. Continue in a CSV or JSON Lines copy.")
+    fields, wanted = Fields(columns, table=is_table(path)), [dict(record) for record in records]
+    try:
+        data = _format(path).render(Source(path, None if path.exists() else b""), wanted, fields)
+        back = [record for record, _ in _read(Source(path, data), fields, ())]
+    except FileError as error:
+        raise FileError(path, f"Not saved. {error.cause}", error.line) from None
+    if not (_filled(back, fields) == _filled(wanted, fields) if fields.table else same(back, wanted)):
+        raise FileError(path, "Not saved, because it would not read back the same. Continue in a JSON Lines copy.")
+    write_atomically(path, data)
+
+
+def new_content(path: Path, records: Sequence[Record]) -> bytes:
+    """Of a file that keeps nothing from before."""
+    data: bytes = _format(path).render(Source(path, b""), records, Fields())
+    return data
+
+
+def _filled(records: Sequence[Record], fields: Fields) -> list[dict[object, Json]]:
+    columns = {key: fields.place(key) or key for key in {key for record in records for key in record}}
+    rows = (record for record in records if "".join(record.values()).strip())
+    return [{columns[key]: cell for key, cell in record.items() if cell} for record in rows]
+
+
+def _format(path: Path) -> Any:
+    if module := SUFFIXES.get(path.suffix.lower()):
+        return import_module(f"workbench.cases.{module}")
+    raise FileError(path, f"A case file's name must end in one of {', '.join(SUFFIXES)}.")
+
+
+def _read(source: Source, fields: Fields, needed: Collection[str]) -> Iterator[tuple[Record, Case]]:
+    path = source.path
+    pairs = _checked(partial(_format(path).read, source, fields), fields, partial(ColumnsError, path), "on line")
+    unknown: list[str] = []
+    for number, pair in enumerate(pairs):
+        yield pair
+        keys = list(pair[0])
+        given = {place[0] for place in map(fields.place, keys) if place}
+        needed = [part for part in needed if part not in given]
+        unknown = unknown if number else fields.unknown(keys)
+        if not guess_columns(unknown, needed):
+            yield from pairs
+            return
+    if guesses := guess_columns(unknown, needed):
+        missing = " or ".join(short_name(part) for part in FIELDS if short_name(part) in guesses.values())
+        raise ColumnsError(
+            path, f"No column is named {missing}, and {listed(unknown)} went unused. {how_to_map(guesses)}"
+        )
+
+
+def _checked(rows: _Rows, fields: Fields, fault: _Fault, where: str) -> Iterator[tuple[Record, Case]]:
+    # Eight bytes a case, where a set of the ids would take a hundred.
+    hashes = [array("q") for _ in range(_BUCKETS)]
+    for number, (line, record) in enumerate(rows(), 1):
         try:
-            case = read_case(record, number)
+            case = read_case(record, number, fields)
         except CaseError as error:
-            raise FileError(path, str(error), line) from None
-        if case.id in lines:
-            raise FileError(path, f"The case on line {lines[case.id]} already has the id {brief(case.id)}.", line)
-        lines[case.id] = line
+            raise fault(str(error), line) from None
+        code = hash(case.id)
+        hashes[code % _BUCKETS].append(code)
         yield record, case
+    repeated = (Counter(bucket) for bucket in hashes if len(set(bucket)) < len(bucket))
+    suspects = {code for counts in repeated for code, count in counts.items() if count > 1}
+    lines: dict[str, int] = {}
+    for number, (line, record) in enumerate(rows() if suspects else (), 1):
+        name = read_case(record, number, fields).id
+        if name in lines:
+            raise fault(f"The case {where} {lines[name]} already has the id {brief(name)}.", line)
+        if hash(name) in suspects:
+            lines[name] = line

@@ -1,67 +1,62 @@
 """JSON Lines: one record a line."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from pathlib import Path
 
+import jiter
+import msgspec
+
+from workbench.cases.source import Source, line_end
 from workbench.document.errors import FileError
+from workbench.document.fields import Fields
 from workbench.document.model import Record
-from workbench.document.values import MAX_NESTING, Json, parse_json, to_json, too_deep
+from workbench.document.values import Json, parse_json, to_json
 
-MAX_LINE = 50_000_000
-
-_TOO_LONG = f"A line can hold {MAX_LINE:,} characters."
+_decode = msgspec.json.Decoder().decode
 
 
-def read(path: Path) -> Iterator[tuple[int, Json]]:
+def parse_strictly(text: str) -> Json:
+    """Also refuses a repeated key. Raises ValueError with the cause."""
+    # Most lines hold one flat object, and need no measuring of their depth.
+    value = parse_json(text) if "[" in text or text.rfind("{") > 0 else _decode(text)
+    # With one colon for each key, no key is repeated.
+    if type(value) is not dict or text.count(":") != len(value):
+        jiter.from_json(text.encode(), catch_duplicate_keys=True, cache_mode="keys")
+    return value
+
+
+def read(source: Source, fields: Fields) -> Iterator[tuple[int, Json]]:
     """Each value with its line number."""
-    for number, line in enumerate(_lines(path, "utf-8-sig"), 1):
-        if len(line) > MAX_LINE:
-            raise FileError(path, _TOO_LONG, number)
+    for number, line in enumerate(source.lines(source.unicode_encoding()), 1):
         if line.isspace():
             continue
         try:
-            value = parse_json(line)
-        except UnicodeError:
-            raise FileError(path, "This is not UTF-8 text. Save the file as UTF-8.", number) from None
+            value = parse_strictly(line)
         except ValueError as error:
-            raise FileError(path, f"Each line must be one whole JSON object in UTF-8: {error}.", number) from None
+            cause = str(error).removeprefix("JSON is malformed: ").partition(" at line 1 ")[0]
+            hint = " A file that is one JSON list should end in .json." * line.startswith("[")
+            raise FileError(source.path, f"Each line must be one whole JSON object: {cause}.{hint}", number) from None
         yield number, value
 
 
-def render(path: Path, records: Iterable[Record]) -> bytes:
+def render(source: Source, records: Sequence[Record], fields: Fields) -> bytes:
     """The file's new content. A record that it already holds keeps its line, and the blank lines above that."""
-    lines = list(_lines(path, "utf-8")) if path.exists() else []
-    mark = "\ufeff" if lines and lines[0].startswith("\ufeff") else ""
-    newline = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
+    encoding = source.unicode_encoding()
+    lines = list(source.lines(encoding))
+    newline = line_end(lines[0] if lines else "")
     spellings: dict[str, deque[str]] = defaultdict(deque)
     blanks: list[str] = []
-    for line in (line.removeprefix(mark) for line in lines):
-        if not line.strip():
+    for line in lines:
+        if line.isspace():
             blanks.append(line)
             continue
         with suppress(ValueError):
             spellings[to_json(parse_json(line))].append("".join(blanks) + line)
         blanks = []
     parts: list[str] = []
-    for number, record in enumerate(map(dict, records), 1):
-        if too_deep(record):
-            raise FileError(path, f"Not saved: case {number} is nested more than {MAX_NESTING} levels deep.")
-        text = to_json(record)
-        if len(text + newline) > MAX_LINE:
-            raise FileError(path, f"Not saved: case {number} is too long. {_TOO_LONG}")
+    for text in map(to_json, records):
         if parts and not parts[-1].endswith(("\n", "\r")):
             parts.append(newline)
         parts.append(spellings[text].popleft() if spellings.get(text) else text + newline)
-    return "".join((mark, *parts, *blanks)).encode()
-
-
-def _lines(path: Path, encoding: str) -> Iterator[str]:
-    try:
-        # Bytes that are not UTF-8 get through to the JSON parser, so that the error can name their line.
-        with path.open(encoding=encoding, errors="surrogateescape", newline="") as file:
-            yield from iter(partial(file.readline, MAX_LINE + 1), "")
-    except OSError as error:
-        raise FileError(path, f"Cannot read the file: {error.strerror}.") from error
+    return "".join((*parts, *blanks)).encode(encoding)

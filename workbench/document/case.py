@@ -1,24 +1,14 @@
 """What a case record means, however its author spelled it."""
 
-from functools import lru_cache
 from typing import Literal, TypeAlias
 
 import msgspec
 
-from workbench.document.errors import WorkbenchError
-from workbench.document.model import Record
+from workbench.document.fields import FIELDS, PLAIN, CaseError, Fields
+from workbench.document.fields import PARTS as PARTS
 from workbench.document.values import Json, brief, describe, spelled_truth, to_text
 
 Part: TypeAlias = dict[str, Json] | None
-
-PARTS = ("input", "output", "expectedOutput")
-FIELDS = ("id", *PARTS, "tags", "label")
-
-_SPELLINGS = {name.lower(): name for name in FIELDS} | {"expected": "expectedOutput"}
-
-
-class CaseError(WorkbenchError):
-    """A record that is not a case. Whoever read it adds the place."""
 
 
 class Case(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -34,51 +24,26 @@ class Case(msgspec.Struct, frozen=True, omit_defaults=True):
     """Its author gave it no id, so it has its number."""
 
 
-def field_named(key: str) -> str | None:
-    """The field that a key stands for, whatever its letter case and word separators."""
-    return _SPELLINGS.get("".join(key.lower().replace("_", " ").replace("-", " ").split()))
-
-
-@lru_cache(maxsize=256)
-def _keys_by_field(keys: tuple[str, ...]) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for key in keys:
-        if name := field_named(key):
-            if name in found:
-                raise CaseError(f'"{found[name]}" and "{key}" both give the case\'s {name}. Keep one.')
-            found[name] = key
-    if keys and not found:
-        listed = ", ".join(f'"{key}"' for key in keys)
-        raise CaseError(f"A case needs input, output or expected, but this one has only {listed}.")
-    return found
-
-
-def key_of(record: Record, name: str) -> str | None:
-    """The key under which this record holds a field."""
-    return _keys_by_field(tuple(record)).get(name)
-
-
-def with_field(record: Record, name: str, value: Json) -> Record:
-    """The record with a field set under the spelling it already has, or removed if the value is UNSET."""
-    key = key_of(record, name) or name
-    if value is msgspec.UNSET:
-        return {other: item for other, item in record.items() if other != key}
-    return {**record, key: value}
-
-
-def read_case(record: Json, number: int) -> Case:
+def read_case(record: Json, number: int, fields: Fields = PLAIN) -> Case:
     if not isinstance(record, dict):
         raise CaseError(f"A case must be an object with input, output or expected, but this is {describe(record)}.")
-    keys = _keys_by_field(tuple(record))
-    given = _id(record[keys["id"]]) if "id" in keys else ""
+    layout = fields.layout(tuple(record))
+    if layout.fault:
+        raise CaseError(layout.fault)
+    keys = layout.keys
+    if layout.nested or (fields.table and not all(record.values())):
+        record = fields.values(record)
+        keys = tuple(field if field in record else None for field in FIELDS)
+    name, given, output, expected, tags, label = keys
+    own_id = "" if name is None else _id(record[name])
     return Case(
-        given or str(number),
-        as_part(record[keys["input"]]) if "input" in keys else None,
-        as_part(record[keys["output"]]) if "output" in keys else None,
-        as_part(record[keys["expectedOutput"]]) if "expectedOutput" in keys else None,
-        _tags(record[keys["tags"]]) if "tags" in keys else (),
-        _label(record[keys["label"]]) if "label" in keys else None,
-        not given,
+        own_id or str(number),
+        None if given is None else as_part(record[given]),
+        None if output is None else as_part(record[output]),
+        None if expected is None else as_part(record[expected]),
+        () if tags is None else _tags(record[tags]),
+        None if label is None else _label(record[label]),
+        not own_id,
     )
 
 
@@ -114,4 +79,7 @@ def _label(value: Json) -> Literal["pass", "fail"] | None:
         return "pass"
     if text in ("fail", "failed", "0") or spelled_truth(text) is False:
         return "fail"
-    raise CaseError(f"A case's label must be pass or fail, but this is {brief(value)}.")
+    raise CaseError(
+        f"A case's label must be pass or fail, but this is {brief(value)}. "
+        "If it is not a verdict, set `columns: {label: unused}` on the suite."
+    )

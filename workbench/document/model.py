@@ -54,6 +54,8 @@ class Suite:
     """The cases themselves, or the path of their file from the project's folder."""
     description: str = ""
     min_pass_rate: float = 1
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The field that each column or key of its cases stands for, where the name does not say."""
 
 
 @dataclass(frozen=True)

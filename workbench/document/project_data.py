@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from workbench.document.case import CaseError, read_case
+from workbench.document.case import read_case
 from workbench.document.errors import WorkbenchError, did_you_mean
+from workbench.document.fields import UNUSED, CaseError, Fields, place_named
 from workbench.document.model import (
     FORMAT,
     Graph,
@@ -104,6 +105,7 @@ def _suite_data(suite: Suite) -> dict[str, Json]:
         validator=suite.validator,
         min_pass_rate=suite.min_pass_rate if suite.min_pass_rate != 1 else None,
         cases=suite.cases if isinstance(suite.cases, str) else [dict(record) for record in suite.cases],
+        columns=dict(suite.columns),
     )
 
 
@@ -168,11 +170,13 @@ def _position(data: Json, keys: Keys) -> Position:
 
 
 def _suite(data: Json, keys: Keys) -> Suite:
-    fields = _object(data, keys, "A suite", ("description", "target", "validator", "min_pass_rate", "cases"))
+    fields = _object(data, keys, "A suite", ("description", "target", "validator", "min_pass_rate", "cases", "columns"))
+    columns = _columns(fields.get("columns"), (*keys, "columns"))
     return Suite(
         validator=_text(fields.get("validator"), (*keys, "validator")),
         target=_target(fields.get("target"), (*keys, "target")),
-        cases=_cases(fields.get("cases"), (*keys, "cases")),
+        cases=_cases(fields.get("cases"), (*keys, "cases"), Fields(columns)),
+        columns=columns,
         min_pass_rate=_share(fields.get("min_pass_rate", 1), (*keys, "min_pass_rate")),
         description=_text(fields.get("description"), (*keys, "description")),
     )
@@ -193,7 +197,16 @@ def _share(data: Json, keys: Keys) -> float:
     return share
 
 
-def _cases(data: Json, keys: Keys) -> tuple[Record, ...] | str:
+def _columns(data: Json, keys: Keys) -> dict[str, str]:
+    columns = {name: _text(field, (*keys, name)) for name, field in _object(data, keys, '"columns"').items()}
+    for name, field in columns.items():
+        if field != UNUSED and not place_named(field):
+            choices = f"id, input, output, expected, tags, label, {UNUSED} or a nested field such as output.name"
+            raise DataError((*keys, name), f"The column {brief(name)} can be {choices}, but not {brief(field)}.")
+    return columns
+
+
+def _cases(data: Json, keys: Keys, fields: Fields) -> tuple[Record, ...] | str:
     if data is None or isinstance(data, str):
         return data or ()
     if not isinstance(data, list):
@@ -201,7 +214,7 @@ def _cases(data: Json, keys: Keys) -> tuple[Record, ...] | str:
     numbers: dict[str, int] = {}
     for number, record in enumerate(data, 1):
         try:
-            case = read_case(record, number)
+            case = read_case(record, number, fields)
         except CaseError as error:
             raise DataError((*keys, number - 1), str(error)) from None
         if (first := numbers.setdefault(case.id, number)) != number:

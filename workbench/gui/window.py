@@ -26,7 +26,7 @@ from workbench.gui.safety import Safety
 from workbench.gui.session import Session
 from workbench.gui.settings.form import SettingsPanel
 from workbench.gui.suites.page import SuitePage
-from workbench.gui.widgets import ask, empty_state
+from workbench.gui.widgets import action, ask, empty_state
 from workbench.models.base import ModelSetupError
 
 Area = Qt.DockWidgetArea
@@ -48,6 +48,8 @@ class Window(QMainWindow):
         self.run_bar = RunBar(session, self.runner, self.commands)
         self.history = HistoryPanel(session, self.runner, self.commands)
         self.safety = Safety(self, session, self.files)
+        self.accept_results = action(self, "Accept Output as Expected", self._accept_results, "Ctrl+E", "check-all")
+        self.results.offer(self.accept_results)
 
         nothing = empty_state(
             "Nothing is open. Choose File › New Project or File › Open, or add a validator from Edit."
@@ -154,6 +156,10 @@ class Window(QMainWindow):
         if self.session.place.kind == "suite" and (ids := self.suite_page.selected_ids()):
             return {self.session.place.name: ids}
         return self.results.selected_ids()
+
+    def _accept_results(self) -> None:
+        if self.runner.run:
+            self.suite_page.accept_results(self.runner.run, self.results.selected())
 
     def _show_place(self) -> None:
         self._editor.setCurrentWidget(self._pages[self.session.place.kind])

@@ -67,6 +67,7 @@ def _suite() -> dict[str, Json]:
         },
         min_pass_rate={"description": "The share of cases that must pass.", "type": ["number", "string"]},
         cases={"description": "The cases, or their file's path.", "type": ["array", "string", "null"], "items": case},
+        columns=_by_name({"type": "string"}, "The field that each column holds, such as Question: input, or unused."),
     )
 
 

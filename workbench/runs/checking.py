@@ -1,13 +1,17 @@
 """Problems found before a run: in the graphs, the suites, their cases and their models."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-from workbench.cases.files import read_cases
-from workbench.document.case import Case, read_case
+from workbench.cases.files import held_cases, is_table, read_cases
+from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
-from workbench.document.model import Project, Record, Suite
+from workbench.document.fields import PARTS, Fields
+from workbench.document.model import Graph, Project, Record, Suite
+from workbench.document.targets import Recorded
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import contract_problems
 from workbench.engine.problems import Problem
@@ -26,21 +30,45 @@ def held_records(project: Project, suite: Suite) -> tuple[Record, ...] | None:
     return project.case_files.get(suite.cases) if isinstance(suite.cases, str) else suite.cases
 
 
+def suite_fields(suite: Suite) -> Fields:
+    return Fields(suite.columns, table=isinstance(suite.cases, str) and is_table(Path(suite.cases)))
+
+
+def needed_parts(project: Project, suite: Suite) -> tuple[str, ...]:
+    """What the suite takes from each case."""
+    used = set(project.graphs.get(suite.validator, Graph()).nodes)
+    if not isinstance(suite.target, Recorded):
+        used = (used - {"output"}) | {"input"}
+    return tuple(part for part in PARTS if part in used)
+
+
 def suite_cases(project: Project, suite: Suite, instead: Path | None = None) -> Iterator[Case]:
-    if instead:
-        return read_cases(instead)
-    records = held_records(project, suite)
+    records = None if instead else held_records(project, suite)
     if records is None:
-        return read_cases(project.folder / str(suite.cases))
-    return (read_case(record, number) for number, record in enumerate(records, 1))
+        return read_cases(instead or project.folder / str(suite.cases), suite.columns, needed_parts(project, suite))
+    return held_cases(records, suite_fields(suite))
 
 
 def case_problems(project: Project, name: str) -> list[Problem]:
+    """Cases held in memory were checked as they came in, so only files are read."""
+    suite = project.suites[name]
+    if (records := held_records(project, suite)) is not None:
+        return [] if records else [Problem(NO_CASES, suite=name)]
+    path, stamp = project.folder / str(suite.cases), None
+    with suppress(OSError):
+        status = path.stat()
+        stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    fault = _file_fault(path, stamp, tuple(suite.columns.items()), needed_parts(project, suite))
+    return [Problem(fault, suite=name)] if fault else []
+
+
+# The window asks after every edit, and the file may be large.
+@lru_cache(maxsize=64)
+def _file_fault(path: Path, stamp: object, columns: tuple[tuple[str, str], ...], needed: tuple[str, ...]) -> str:
     try:
-        count = sum(1 for _ in suite_cases(project, project.suites[name]))
+        return "" if sum(1 for _ in read_cases(path, dict(columns), needed)) else NO_CASES
     except WorkbenchError as error:
-        return [Problem(str(error), suite=name)]
-    return [] if count else [Problem(NO_CASES, suite=name)]
+        return str(error)
 
 
 def model_problems(
@@ -66,12 +94,12 @@ def model_problems(
 
 
 def project_problems(project: Project, catalog: Catalog | None = None) -> list[Problem]:
-    """Errors first. Cases held in memory were checked as they came in, so only files are read."""
+    """Errors first."""
     catalog = catalog or Catalog(project.graphs)
     problems = [problem for graph in project.graphs for problem in graph_problems(catalog, graph)]
     for name, suite in project.suites.items():
         problems += contract_problems(catalog, name, suite)
-        problems += [] if held_records(project, suite) else case_problems(project, name)
+        problems += case_problems(project, name)
     problems += model_problems(catalog, list(project.graphs), Models(Roles(project.models)), unready="warning")
     if not project.suites:
         problems.append(Problem(NO_SUITES))

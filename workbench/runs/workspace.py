@@ -2,16 +2,21 @@
 
 import os
 import shutil
+from collections import deque
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from itertools import count
+from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from workbench.cases.files import read_records, write_records
+from workbench.cases.files import held_cases, is_table, read_records, write_records
 from workbench.document import edits
 from workbench.document.errors import FileError, WorkbenchError
-from workbench.document.model import SUFFIX, Project, Record, same_project
+from workbench.document.model import SUFFIX, Project, Record, Suite, same_project
 from workbench.document.project_file import parse_project, read_source, save_project
+from workbench.document.values import same
+from workbench.runs.checking import needed_parts, suite_fields
 from workbench.runs.stamps import Stamps
 from workbench.shipped import EXAMPLES
 
@@ -73,20 +78,46 @@ class Workspace:
         }
         return self._hold_cases(replace(project, case_files=held))
 
-    def use_case_file(self, project: Project, suite: str, path: Path) -> Project:
+    def use_case_file(
+        self, project: Project, suite: str, path: Path, columns: Mapping[str, str] | None = None
+    ) -> Project:
+        """Without `columns` the suite keeps its mapping. A file that has been edited here keeps the edits."""
         name = _relative(path, project.folder) if project.path else path.absolute().as_posix()
-        if name not in project.case_files:
-            project = self._hold(project, name)
-        return edits.put_suite(project, suite, replace(project.suites[suite], cases=name))
+        old = project.suites[suite]
+        new = replace(old, cases=name, columns=old.columns if columns is None else columns)
+        if name in self.edited_cases(project):
+            deque(held_cases(project.case_files[name], suite_fields(new)), maxlen=0)
+        else:
+            project = self._hold(project, new)
+        return edits.put_suite(project, suite, new)
+
+    def use_copy(self, project: Project, suite: str, suffix: str) -> Project:
+        """Go on in a new file beside the suite's own, written at the next save. Suites that read it alike follow."""
+        old = project.suites[suite]
+        source = PurePosixPath(str(old.cases))
+        names = (str(source.with_name(f"{source.stem}{f'-{n}' * (n > 1)}{suffix}")) for n in count(1))
+        name = next(each for each in names if each not in project.case_files and not (project.folder / each).exists())
+        records = project.case_files[str(old.cases)]
+        if not is_table(Path(name)):
+            records = tuple(map(suite_fields(old).counted, records))
+        self.stamps.take((project.folder / name).resolve())
+        self._on_disk.pop((project.folder / name).resolve(), None)
+        suites = {
+            key: replace(each, cases=name) if (each.cases, each.columns) == (old.cases, old.columns) else each
+            for key, each in project.suites.items()
+        }
+        return replace(project, suites=suites, case_files={**project.case_files, name: records})
 
     def save(self, project: Project, path: Path) -> Project:
         """The project as it now stands at `path`. In another folder it still points to the same case files."""
         path = path.absolute()
-        edited = {(project.folder / name).resolve(): records for name, records in self.edited_cases(project).items()}
+        edited = {(project.folder / name).resolve(): name for name in self.edited_cases(project)}
         if changed := [file for file in self.stamps.changed() if file in edited or file == path]:
             raise Conflict(changed)
-        for file, records in edited.items():
-            write_records(file, records)
+        for file, name in edited.items():
+            records = project.case_files[name]
+            columns = next(suite.columns for suite in project.suites.values() if suite.cases == name)
+            write_records(project.folder / name, records, columns)
             self._on_disk[file] = records
             self.stamps.take(file)
         before = project.path
@@ -110,13 +141,18 @@ class Workspace:
             if isinstance(suite.cases, str) and suite.cases not in project.case_files:
                 self.stamps.take((project.folder / suite.cases).resolve())
                 with suppress(FileError):
-                    project = self._hold(project, suite.cases)
+                    project = self._hold(project, suite)
         return project
 
-    def _hold(self, project: Project, name: str) -> Project:
+    def _hold(self, project: Project, suite: Suite) -> Project:
+        name = str(suite.cases)
         file = (project.folder / name).resolve()
         with self.stamps.reading(file):
-            records = self._on_disk[file] = tuple(read_records(project.folder / name))
+            records = tuple(read_records(project.folder / name, suite.columns, needed_parts(project, suite)))
+        # Undo steps hold the records that were read before, and must not count as edits.
+        if same(records, self._on_disk.get(file)):
+            records = self._on_disk[file]
+        self._on_disk[file] = records
         return replace(project, case_files={**project.case_files, name: records})
 
 

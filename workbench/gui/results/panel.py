@@ -1,6 +1,7 @@
 """The results table with its filters."""
 
 from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QStackedWidget, QToolButton, QWidget
 
 from workbench.document.errors import WorkbenchError
@@ -58,10 +59,19 @@ class ResultsPanel(QStackedWidget):
         runner.finished.connect(self._finish)
         runner.busy_changed.connect(self._summarise)
 
+    def selected(self) -> list[CaseResult]:
+        return [self.model.rows[at] for at in selected_rows(self.table)]
+
+    def offer(self, action: QAction) -> None:
+        """Something to do with the selected results, in their context menu."""
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.table.addAction(action)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
     def selected_ids(self) -> dict[str, list[str]]:
         """By suite."""
         ids: dict[str, list[str]] = {}
-        for result in (self.model.rows[at] for at in selected_rows(self.table)):
+        for result in self.selected():
             ids.setdefault(result.suite, []).append(result.id)
         return ids
 

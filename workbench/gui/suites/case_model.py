@@ -1,111 +1,113 @@
 """A suite's cases as an editable table."""
 
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec import UNSET
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
 
-from workbench.document import edits
-from workbench.document.case import CaseError, key_of, read_case, with_field
-from workbench.document.errors import EditError
-from workbench.document.model import Project, Record
-from workbench.document.values import Json, parse_json, to_text
+from workbench.cases.sheet import Records, Sheet
+from workbench.document.fields import FIELDS, PLAIN, cell_text, short_name
+from workbench.document.model import Project
+from workbench.document.values import Json
 from workbench.gui import theme
 from workbench.gui.results.model import ROOT, Index, Role
-from workbench.gui.session import Session
 from workbench.gui.widgets import tip
-from workbench.runs.checking import held_records
+from workbench.runs.checking import held_records, suite_fields
 
-COLUMNS = {"id": "Id", "input": "Input", "output": "Output", "expectedOutput": "Expected", "tags": "Tags"}
-_FIELDS = list(COLUMNS)
+Change = Callable[[Sheet], Records]
+
+_FLAGS = Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsEditable
+_SHOWN_ROLES = frozenset((Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.ForegroundRole))
+_INDEXED_AT_ONCE = 1000
 
 
 class CaseModel(QAbstractTableModel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, edit: Callable[[str, Change], bool]) -> None:
         super().__init__()
-        self._session = session
+        self.edit = edit
         self.suite = ""
-        self.records: tuple[Record, ...] = ()
+        self.sheet = Sheet((), PLAIN)
+        self.rows: Sequence[int] = ()
+        """The place among the suite's cases of each row that the search leaves."""
+        self._query, self._indexed = "", 0
+        self._indexer = QTimer(self, interval=1)
+        self._indexer.timeout.connect(self._index_more)
 
-    def show_suite(self, suite: str) -> None:
-        project = self._session.project
-        records = held_records(project, project.suites[suite]) or ()
-        if suite == self.suite and len(records) == len(self.records):
-            if records is not self.records:
-                self.records = records
-                self.dataChanged.emit(self.index(0, 0), self.index(len(records) - 1, len(COLUMNS) - 1))
-            return
-        self.beginResetModel()
-        self.suite, self.records = suite, records
-        self.endResetModel()
+    def sheet_of(self, project: Project, name: str) -> Sheet:
+        """That of the shown suite keeps what it has learned."""
+        suite = project.suites[name]
+        records, fields, old = held_records(project, suite) or (), suite_fields(suite), self.sheet.fields
+        if (name, fields.columns, fields.table) == (self.suite, old.columns, old.table):
+            return self.sheet.holding(records)
+        return Sheet(records, fields)
 
-    def replace(self, text: str, records: tuple[Record, ...]) -> bool:
-        def change(project: Project) -> Project:
-            _check(records)
-            return edits.set_cases(project, self.suite, records)
+    def show_suite(self, project: Project, name: str) -> None:
+        sheet = self.sheet_of(project, name)
+        if sheet.fields is not self.sheet.fields or sheet.records is not self.sheet.records:
+            self._show(sheet, name)
+            self._indexed = 0
+            self._indexer.start()
 
-        return self._session.edit(text, change)
+    def search(self, query: str) -> None:
+        self._query = query
+        self._show(self.sheet, self.suite)
+
+    def value(self, index: Index) -> Json:
+        return self.sheet.values(self.rows[index.row()]).get(FIELDS[index.column()], UNSET)
+
+    def set_value(self, index: Index, value: Json) -> bool:
+        change = self.rows[index.row()], FIELDS[index.column()], value
+        return self.edit(f"Edit case {change[0] + 1}", lambda sheet: sheet.with_values([change]))
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.records)
+        return 0 if parent.isValid() else len(self.rows)
 
     def columnCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(COLUMNS)
+        return 0 if parent.isValid() else len(FIELDS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role != Role.DisplayRole:
             return None
-        return COLUMNS[_FIELDS[section]] if orientation == Qt.Orientation.Horizontal else section + 1
+        if orientation == Qt.Orientation.Horizontal:
+            return short_name(FIELDS[section]).capitalize()
+        return self.rows[section] + 1 if section < len(self.rows) else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+        return _FLAGS
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        value, field = self._value(index), _FIELDS[index.column()]
-        if role == Role.ForegroundRole and value is UNSET:
-            return theme.color("disabled")
-        if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
+        if role not in _SHOWN_ROLES:
             return None
-        if field == "tags" and isinstance(value, list):
-            value = ", ".join(map(to_text, value))
-        text = "" if value is UNSET else to_text(value)
+        value, field = self.value(index), FIELDS[index.column()]
+        if role == Role.ForegroundRole:
+            return theme.color("disabled") if value is UNSET else None
+        text = cell_text(field, value)
         if role == Role.DisplayRole:
-            return str(index.row() + 1) if field == "id" and not text else text[:300].replace("\n", " ⏎ ")
+            return str(self.rows[index.row()] + 1) if field == "id" and not text else one_line(text)
         return text if role == Role.EditRole else tip(text)
 
     def setData(self, index: Index, text: Any, role: int = Role.EditRole) -> bool:
         if text == self.data(index, Role.EditRole):
             return True
-        field, at = _FIELDS[index.column()], index.row()
-        value = _read_cell(text, self._value(index))
-        if field == "tags" and text:
-            value = list(read_case({"tags": text}, 0).tags)
-        record = with_field(self.records[at], field, value)
-        return self.replace(f"Edit case {at + 1}", (*self.records[:at], record, *self.records[at + 1 :]))
+        return self.set_value(index, self.sheet.typed(self.rows[index.row()], FIELDS[index.column()], text))
 
-    def _value(self, index: Index) -> Json:
-        record = self.records[index.row()]
-        key = key_of(record, _FIELDS[index.column()])
-        return UNSET if key is None else record[key]
+    def _show(self, sheet: Sheet, suite: str) -> None:
+        rows = sheet.search(self._query)
+        if rows and rows == self.rows and sheet.fields is self.sheet.fields:
+            self.sheet = sheet
+            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(FIELDS) - 1))
+        else:
+            self.beginResetModel()
+            self.sheet, self.rows, self.suite = sheet, rows, suite
+            self.endResetModel()
 
-
-def _read_cell(text: str, old: Json) -> Json:
-    """A cell keeps its type: text stays text, and JSON stays JSON. In an empty cell, an object or list is JSON."""
-    if not text:
-        return UNSET
-    if not isinstance(old, str) and (old is not UNSET or text.lstrip().startswith(("{", "["))):
-        with suppress(ValueError):
-            return parse_json(text)
-    return text
+    def _index_more(self) -> None:
+        self.sheet.index(self._indexed, self._indexed + _INDEXED_AT_ONCE)
+        self._indexed += _INDEXED_AT_ONCE
+        if self._indexed >= len(self.sheet.records):
+            self._indexer.stop()
 
 
-def _check(records: tuple[Record, ...]) -> None:
-    rows: dict[str, int] = {}
-    for number, record in enumerate(records, 1):
-        try:
-            name = read_case(record, number).id
-        except CaseError as error:
-            raise EditError(f"Row {number}: {error}") from None
-        if rows.setdefault(name, number) != number:
-            raise EditError(f'Rows {rows[name]} and {number} would both have the id "{name}".')
+def one_line(text: str) -> str:
+    return text[:300].replace("\r\n", "\n").replace("\n", " ⏎ ")

@@ -1,105 +1,162 @@
 """The suite view."""
 
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from msgspec import UNSET
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFileDialog, QStackedWidget, QToolBar, QWidget
+from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, QTimer
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget, QToolBar, QToolButton, QWidget
 
-from workbench.document.case import read_case, with_field
+from workbench.cases.sheet import Records, Sheet
+from workbench.document import edits
+from workbench.document.errors import EditError
+from workbench.document.model import Project
+from workbench.gui import theme
 from workbench.gui.project_files import ProjectFiles
+from workbench.gui.runs.runner import ShownRun
 from workbench.gui.session import Session
-from workbench.gui.suites.case_model import CaseModel
+from workbench.gui.suites.case_files import CaseFiles
+from workbench.gui.suites.case_model import CaseModel, Change
+from workbench.gui.suites.case_table import CaseTable
 from workbench.gui.suites.form import SuiteForm
-from workbench.gui.widgets import (
-    ElidedLabel,
-    action,
-    ask,
-    column,
-    empty_state,
-    label,
-    selected_rows,
-    table_view,
-)
+from workbench.gui.widgets import ElidedLabel, action, column, empty_state, label, row
+from workbench.runs.accepting import run_outputs
 from workbench.runs.checking import held_records
+from workbench.runs.results import CaseResult
+
+_EMPTY = "No cases yet. Add one, paste rows from a spreadsheet, or drop a case file here."
 
 
 class SuitePage(QWidget):
     def __init__(self, session: Session, files: ProjectFiles) -> None:
         super().__init__()
-        self._session, self._files = session, files
+        self._session, self._files = session, CaseFiles(self, session, files)
         self._title, self._source = label(tone="title"), ElidedLabel()
         self.form = SuiteForm(session)
-        self.model = CaseModel(session)
-        self.table = table_view(self.model, "Cases")
-        for index, width in enumerate((100, 180, 220, 220, 60)):
-            self.table.setColumnWidth(index, width)
+        self.search = QLineEdit(placeholderText="Search cases", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search cases")
+        self.search.setFixedWidth(170)
+        self.model = CaseModel(lambda text, change: self._edit(text, {self.model.suite: change}))
+        self.cases = CaseTable(self, self.model, self.search)
+        self.table, self.add = self.cases.view, self.cases.add
         self._empty = empty_state("")
+        self._empty.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.table)
         self._stack.addWidget(self._empty)
 
-        self.add = action(self, "Add Case", self._add, "Ctrl+Return", "plus")
-        self.duplicate = action(self, "Duplicate", self._duplicate, "Ctrl+D", "content-duplicate")
-        self.delete = action(self, "Delete", self._delete, "Ctrl+Delete", "trash-can-outline")
-        self.use_file = action(self, "Use Case File…", self._use_file, icon="file-table-outline")
-        self.tools = QToolBar()
-        self.tools.setIconSize(QSize(18, 18))
-        self.tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.tools.addActions([self.add, self.duplicate, self.delete, self.use_file])
-        self.tools.addWidget(self._source)
-        self.setLayout(column(column(self._title, self.form, margin=10, spacing=8), self.tools, self._stack))
-        self.setFocusProxy(self.table)
+        self.use_file = action(self, "Use Case File…", self._files.choose, icon="file-table-outline")
+        self.map_columns = action(self, "Columns…", self._files.map_columns, icon="table-column")
+        self.use_copy = action(self, "Continue in a Copy…", self._files.copy, icon="file-multiple-outline")
+        self.export = action(self, "Export…", self._export, icon="export")
+        self.menu = QMenu(self)
+        for group in *self.cases.groups, [self.use_file, self.map_columns, self.use_copy, self.export]:
+            self.menu.addSeparator()
+            self.menu.addActions(group)
+        # The canvas has the same keys.
+        for item in chain(*self.cases.groups):
+            item.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            (self if item is self.add else self._stack).addAction(item)
+        self.addAction(action(self, "Search Cases", self.search.setFocus, QKeySequence.StandardKey.Find))
+        self.tools = self._tool_bar()
+        top = column(row(self._title, self._source), self.form, margin=10, spacing=8)
+        self.setLayout(column(top, row(self.tools, self.search, margin=2), self._stack))
+        self.setAcceptDrops(True)
 
-        self.table.selectionModel().selectionChanged.connect(self._enable)
-        for signal in session.changed, session.moved, session.problems_changed:
+        self._stack.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._stack.customContextMenuRequested.connect(self._show_menu)
+        self.search.textChanged.connect(self.model.search)
+        self.search.returnPressed.connect(self.setFocus)
+        for signal in session.changed, session.moved, session.problems_changed, self.search.textChanged:
             signal.connect(self._refresh)
 
     def selected_ids(self) -> list[str]:
-        return [read_case(self.model.records[at], at + 1).id for at in selected_rows(self.table)]
+        return self.model.sheet.ids(self.cases.selected())
+
+    def accept_results(self, run: ShownRun, results: Sequence[CaseResult]) -> None:
+        """Make what each case gave in the run its expected output."""
+
+        def change(suite: str, sheet: Sheet) -> Records:
+            own = [result for result in results if result.suite == suite]
+            return sheet.accepting(run_outputs(sheet, own, run.folder, run.id))
+
+        changes = {result.suite: partial(change, result.suite) for result in results}
+        if changes and self._edit("Accept output as expected", changes):
+            self._session.told.emit(f"Accepted {len(results):,} output{'s' * (len(results) > 1)} as expected.")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            # The file manager waits until the drop returns, so no dialog opens inside it.
+            QTimer.singleShot(0, self, partial(self._files.use, path))
+
+    def _tool_bar(self) -> QToolBar:
+        tools = QToolBar()
+        tools.setIconSize(QSize(18, 18))
+        tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        tools.addActions([self.add, self.cases.duplicate, self.cases.delete, self.use_file, self.map_columns])
+        more = QToolButton()
+        more.setText("More")
+        more.setIcon(theme.icon("dots-horizontal"))
+        more.setToolButtonStyle(tools.toolButtonStyle())
+        more.clicked.connect(lambda: self.menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
+        tools.addWidget(more)
+        return tools
+
+    def _show_menu(self, point: QPoint) -> None:
+        self.menu.popup(self._stack.mapToGlobal(point))
+
+    def _edit(self, text: str, changes: Mapping[str, Change]) -> bool:
+        """Each by its suite, all in one step."""
+
+        def apply(project: Project) -> Project:
+            for name, change in changes.items():
+                if name not in project.suites or held_records(project, project.suites[name]) is None:
+                    raise EditError(f'The cases of the suite "{name}" are not open.')
+                project = self._files.editable(project, name)
+                sheet = self.model.sheet_of(project, name)
+                project = edits.set_cases(project, name, sheet.checked(change(sheet)))
+            return project
+
+        return self._session.edit(text, apply)
+
+    def _export(self) -> None:
+        sheet = self.model.sheet
+        self._files.export(tuple(sheet.records[at] for at in self.model.rows), sheet.fields)
 
     def _refresh(self) -> None:
         project, (kind, name) = self._session.project, self._session.place
         if kind != "suite":
             return
-        suite = project.suites[name]
+        suite, moved = project.suites[name], name != self.model.suite
         self._title.setText(name)
-        self.model.show_suite(name)
-        count, readable = len(self.model.records), held_records(project, suite) is not None
-        where = suite.cases if isinstance(suite.cases, str) else "the project file"
-        self._source.set_text(f"{count:,} case{'s' * (count != 1)} in {where}")
+        self.model.show_suite(project, name)
+        if moved:
+            self.search.clear()
+        count, shown = len(self.model.sheet.records), len(self.model.rows)
+        readable, in_file = held_records(project, suite) is not None, isinstance(suite.cases, str)
+        where = suite.cases if in_file else "the project file"
+        total = f"{shown:,} of " * (shown < count) + f"{count:,} case{'s' * (count != 1)} in {where}"
+        self._source.set_text(total if readable else f"{where} cannot be read")
         problems = "\n".join(problem.message for problem in self._session.problems if problem.suite == name)
-        self._empty.setText("No cases yet. Add one, or use a case file." if readable else problems)
-        self._stack.setCurrentWidget(self.table if count else self._empty)
-        self.add.setEnabled(readable)
-        self._enable()
+        self._empty.setText("No case matches." if count else _EMPTY if readable else problems)
+        self._stack.setCurrentWidget(self.table if shown else self._empty)
+        self.setFocusProxy(self.table if shown else self._empty)
+        self.map_columns.setEnabled(in_file)
+        self.use_copy.setEnabled(in_file and readable)
+        self.export.setEnabled(bool(shown))
+        self.cases.writable = readable
+        self.cases.enable()
 
-    def _enable(self) -> None:
-        for item in self.duplicate, self.delete:
-            item.setEnabled(self.table.selectionModel().hasSelection())
 
-    def _add(self) -> None:
-        if self.model.replace("Add case", (*self.model.records, {})):
-            self.table.setCurrentIndex(self.model.index(len(self.model.records) - 1, 1))
-            self.table.setFocus()
-
-    def _duplicate(self) -> None:
-        records, rows = self.model.records, selected_rows(self.table)
-        copies = (with_field(records[at], "id", UNSET) for at in rows)
-        self.model.replace("Duplicate cases", (*records[: rows[-1] + 1], *copies, *records[rows[-1] + 1 :]))
-
-    def _delete(self) -> None:
-        rows = set(selected_rows(self.table))
-        self.model.replace("Delete cases", tuple(item for at, item in enumerate(self.model.records) if at not in rows))
-
-    def _use_file(self) -> None:
-        name, project = self._session.place.name, self._session.project
-        chosen, _ = QFileDialog.getOpenFileName(self, "Use Case File", str(project.folder), "Cases (*.jsonl *.ndjson)")
-        inline = project.suites[name].cases
-        question = "The file takes the place of the cases that are in the project."
-        if chosen and (
-            isinstance(inline, str) or not inline or ask(self, question, "", ["Replace", "Cancel"]) == "Replace"
-        ):
-            self._session.edit(
-                "Use case file", lambda project: self._files.workspace.use_case_file(project, name, Path(chosen))
-            )
+def _dropped(data: QMimeData) -> Path | None:
+    urls = data.urls()
+    return Path(urls[0].toLocalFile()) if len(urls) == 1 and urls[0].isLocalFile() else None

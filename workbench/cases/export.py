@@ -1,0 +1,62 @@
+"""Cases written to a new file for other programs, under the usual names."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from workbench.cases import table
+from workbench.cases.files import is_table, is_workbook, new_content
+from workbench.cases.spreadsheet import inert
+from workbench.document.atomic import write_atomically
+from workbench.document.errors import FileError
+from workbench.document.fields import PARTS, PLAIN, Fields, cell_text, place_named, short_name
+from workbench.document.model import Record
+
+
+def export(path: Path, records: Iterable[Record], fields: Fields) -> None:
+    """Replaces the file. In a table, no cell runs as a formula."""
+    plain = [_plain(record, fields) for record in records]
+    if not is_table(path):
+        write_atomically(path, new_content(path, plain))
+        return
+    names, rows = table.grid([], [dict(_cells(record)) for record in plain], PLAIN)
+    write_atomically(path, (_workbook if is_workbook(path) else _delimited)(path, [names, *rows]))
+
+
+def _plain(record: Record, fields: Fields) -> Record:
+    others = {key: value for key, value in record.items() if not fields.place(key)}
+    values = {short_name(field): value for field, value in fields.values(record).items()}
+    return values | {f"{key} (unused)" if place_named(key) else key: value for key, value in others.items()}
+
+
+def _cells(record: Record, prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in record.items():
+        place = place_named(prefix + key)
+        if isinstance(value, dict) and value and place and place[0] in PARTS:
+            yield from _cells(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, cell_text(prefix or key, value)
+
+
+def _delimited(path: Path, rows: list[list[str]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, "excel" if path.suffix.lower() == ".csv" else "excel-tab").writerows(
+        map(inert, row) for row in rows
+    )
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _workbook(path: Path, rows: list[list[str]]) -> bytes:
+    from xlsxwriter import Workbook
+
+    data = io.BytesIO()
+    with Workbook(data, {"in_memory": True}) as book:
+        sheet, as_text = book.add_worksheet("Cases"), book.add_format({"num_format": "@"})
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(rows[0]), 30, as_text)
+        for number, cells in enumerate(rows):
+            for column, cell in enumerate(cells):
+                if cell and sheet.write_string(number, column, cell):
+                    raise FileError(path, f"Case {number} is too long for Excel, or past its last row. Use CSV.")
+    return data.getvalue()

@@ -1,0 +1,193 @@
+"""A suite's cases as rows to edit. Each edit returns new records, and leaves those it does not touch as they are."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from itertools import compress, count
+from operator import not_
+
+from msgspec import UNSET
+
+from workbench.document.case import read_case
+from workbench.document.errors import EditError
+from workbench.document.fields import FIELDS, PARTS, CaseError, Fields, cell_text
+from workbench.document.model import Record
+from workbench.document.values import Json, brief, parse_json
+
+Records = tuple[Record, ...]
+
+
+class Sheet:
+    """Remembers each record's id and words, so that an edit or a search does not read every record again."""
+
+    def __init__(self, records: Records, fields: Fields) -> None:
+        self.records, self.fields = records, fields
+        # By the identity of a record, which `_kept` stops from being reused.
+        self._ids: dict[int, str] = {}
+        self._words: dict[int, str] = {}
+        self._kept: list[Record] = []
+
+    def holding(self, records: Records) -> "Sheet":
+        sheet = copy(self)
+        sheet.records = records
+        return sheet
+
+    def values(self, at: int) -> dict[str, Json]:
+        try:
+            return self.fields.values(self.records[at])
+        except CaseError:
+            return {}
+
+    def index(self, start: int, stop: int) -> None:
+        """Read some rows ahead of need."""
+        self._looked_up(self._ids, self.records[start:stop])
+
+    def ids(self, rows: Iterable[int]) -> list[str]:
+        own = self._looked_up(self._ids, self.records)
+        return [own[at] or str(at + 1) for at in rows]
+
+    def search(self, text: str) -> Sequence[int]:
+        rows: Sequence[int] = range(len(self.records))
+        if text := text.strip().casefold():
+            rows = [at for at, words in enumerate(self._looked_up(self._words, self.records)) if text in words]
+        return rows
+
+    def checked(self, records: Records) -> Records:
+        """The records, if they are all cases with different ids."""
+        own = self._looked_up(self._ids, records, strict=True)
+        named = list(filter(None, own))
+        taken = set(named)
+        numbers = map(str, compress(count(1), map(not_, own))) if 0 < len(named) < len(own) else ()
+        if len(taken) < len(named) or not taken.isdisjoint(numbers):
+            rows: dict[str, int] = {}
+            for number, name in enumerate(own, 1):
+                if (first := rows.setdefault(name := name or str(number), number)) != number:
+                    raise EditError(f"Rows {first} and {number} would both have the id {brief(name)}.")
+        return records
+
+    def with_values(self, changes: Iterable[tuple[int, str, Json]]) -> Records:
+        """Each change is a row, a field and its value or UNSET. A row past the end is added."""
+        records = list(self.records)
+        for at, field, value in changes:
+            if at >= len(records):
+                records += [self._blank()] * (at + 1 - len(records))
+            try:
+                records[at] = self.fields.with_field(records[at], field, value)
+            except CaseError as error:
+                raise EditError(f"Row {at + 1}: {error}") from None
+        return self._named(records, range(len(self.records), len(records)))
+
+    def typed(self, at: int, field: str, text: str) -> Json:
+        """A cell keeps its type: text stays text, and JSON stays JSON. In an empty cell, an object or list is JSON."""
+        if not text:
+            return UNSET
+        if field not in PARTS:
+            return list(read_case({"tags": text}, 0).tags) if field == "tags" else text
+        old = self.values(at).get(field, UNSET) if at < len(self.records) else UNSET
+        if not isinstance(old, str):
+            with suppress(ValueError):
+                value = parse_json(text)
+                if self.fields.table:
+                    return value if isinstance(old, dict) and isinstance(value, dict) else text
+                return value if old is not UNSET or isinstance(value, dict | list) else text
+        return text
+
+    def added(self) -> Records:
+        return self._named([*self.records, self._blank()], [len(self.records)])
+
+    def duplicated(self, rows: Sequence[int]) -> Records:
+        """The copies follow the last of the rows."""
+        end = rows[-1] + 1
+        records = [*self.records[:end], *(self.records[at] for at in rows), *self.records[end:]]
+        return self._named(records, range(end, end + len(rows)), copies=True)
+
+    def without(self, rows: Collection[int]) -> Records:
+        gone = set(rows)
+        return tuple(record for at, record in enumerate(self.records) if at not in gone)
+
+    def tagged(self, rows: Iterable[int], text: str, *, remove: bool = False) -> Records:
+        chosen = {tag.casefold(): tag for tag in read_case({"tags": text}, 0).tags}
+        changes = []
+        for at in rows:
+            old = read_case({"tags": self.values(at).get("tags")}, 0).tags
+            others = [tag for tag in old if tag.casefold() not in chosen]
+            if len(new := others if remove else [*others, *chosen.values()]) != len(old):
+                changes.append((at, "tags", new or UNSET))
+        return self.with_values(changes)
+
+    def accepting(self, outputs: Mapping[int, Json]) -> Records:
+        """With these outputs as the rows' expected ones."""
+        for at, output in outputs.items():
+            if output is UNSET:
+                raise EditError(f"Row {at + 1} has no output of its own. Run it, and accept the output from Results.")
+        records = self.with_values((at, "expectedOutput", output) for at, output in outputs.items())
+        for at in outputs if self.fields.table else ():
+            if "expectedOutput" not in self.fields.values(records[at]):
+                raise EditError(f"Row {at + 1}: a table cannot expect empty text. Continue in a JSON Lines copy.")
+        return records
+
+    def pasted(self, block: Sequence[Sequence[Json]], rows: Iterable[int], column: int, *, typed: bool) -> Records:
+        """Into `rows` in turn. Under a header row, columns go by name and the cases are added at the end."""
+        if typed and self.is_header(block[0]):
+            return self._appended(block[0], block[1:])
+        if (over := column + max(map(len, block)) - len(FIELDS)) > 0:
+            raise EditError(f"The block is {over} too wide for the columns here. Copy it with its header row.")
+        return self.with_values(
+            (at, field, self.typed(at, field, cell) if typed else cell)
+            for at, cells in zip(rows, block, strict=False)
+            for field, cell in zip(FIELDS[column:], cells, strict=False)
+        )
+
+    def is_header(self, cells: Sequence[str]) -> bool:
+        places = [place for place in map(self.fields.place, cells) if place]
+        return len(set(places)) > 1 and any(place[0] in PARTS for place in places)
+
+    def _appended(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> Records:
+        names, cells_as = [name.strip() for name in header], Fields(self.fields.columns, table=True)
+        if len(set(filter(None, names))) < len(list(filter(None, names))):
+            raise EditError("Two of the pasted columns have the same name.")
+        records = list(self.records)
+        for number, cells in enumerate(rows, 2):
+            if "".join(cells[len(names) :]):
+                raise EditError(f"Row {number} of the block has more cells than its header.")
+            if "".join(cells).strip():
+                record = {name: cell for name, cell in zip(names, cells, strict=False) if name}
+                records.append(record if self.fields.table else cells_as.counted(record))
+        return self._named(records, range(len(self.records), len(records)))
+
+    def _blank(self) -> Record:
+        return dict.fromkeys(self.records[0], "") if self.fields.table and self.records else {}
+
+    def _named(self, records: list[Record], new: Sequence[int], *, copies: bool = False) -> Records:
+        """Gives a new row an id if it would share one: its original's, or a number that another case has as its id."""
+        if new:
+            own = self._looked_up(self._ids, records)
+            taken = set(own)
+            numbers = (name for name in map(str, count(len(records))) if name not in taken)
+            for at in new:
+                if own[at] and copies:
+                    name = next(name for n in count(2) if (name := f"{own[at]}-{n}") not in taken)
+                elif not own[at] and str(at + 1) in taken:
+                    name = next(numbers)
+                else:
+                    continue
+                taken.add(name)
+                records[at] = self.fields.with_field(records[at], "id", name)
+        return tuple(records)
+
+    def _looked_up(self, known: dict[int, str], records: Sequence[Record], *, strict: bool = False) -> list[str]:
+        """`strict` refuses a record that is not a case."""
+        found: list[Json] = list(map(known.get, map(id, records)))
+        for at in [at for at, item in enumerate(found) if item is None] if None in found else ():
+            record = records[at]
+            try:
+                case = read_case(record, 0, self.fields)
+            except CaseError as error:
+                if strict:
+                    raise EditError(f"Row {at + 1}: {error}") from None
+            else:
+                self._kept.append(record)
+                self._ids[id(record)] = "" if case.numbered else case.id
+                self._words[id(record)] = "\n".join([cell_text("", item) for item in record.values()]).casefold()
+            found[at] = known.get(id(record), "")
+        return found

@@ -1,0 +1,165 @@
+"""Which key or column of a record holds which field of its case."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+import msgspec
+from msgspec import UNSET
+
+from workbench.document.errors import WorkbenchError
+from workbench.document.model import Record
+from workbench.document.values import Json, brief, describe, to_text
+
+PARTS = ("input", "output", "expectedOutput")
+FIELDS = ("id", *PARTS, "tags", "label")
+UNUSED = "unused"
+
+Place = tuple[str, ...]
+"""A field, then the path to a value inside it. Empty for a key that is not used."""
+
+_SPELLINGS = {name.lower(): name for name in FIELDS} | {"expected": "expectedOutput"}
+_DEEPEST = 20
+
+
+class CaseError(WorkbenchError):
+    """A record that is not a case. Whoever read it adds the place."""
+
+
+class Layout(msgspec.Struct, frozen=True):
+    keys: tuple[str | None, ...]
+    """The key of each of FIELDS."""
+    nested: dict[str, dict[Place, str]]
+    """By part, the key of each path inside it."""
+    fault: str
+
+
+def folded(key: str) -> str:
+    return "".join(key.lower().replace("_", " ").replace("-", " ").split())
+
+
+def short_name(field: str) -> str:
+    return "expected" if field == "expectedOutput" else field
+
+
+def place_named(key: str) -> Place:
+    """What a key stands for, whatever its letter case and word separators."""
+    head, *path = (step.strip() for step in key.split("."))
+    field = _SPELLINGS.get(folded(head))
+    if not field or (path and (field not in PARTS or not all(path) or len(path) > _DEEPEST)):
+        return ()
+    return field, *path
+
+
+def listed(names: Iterable[str]) -> str:
+    shown = [brief(name, 40) for name in names]
+    return ", ".join(shown[:30]) + (f" and {len(shown) - 30} more" if len(shown) > 30 else "")
+
+
+def how_to_map(columns: Mapping[str, str]) -> str:
+    example = ", ".join(f"{brief(name, 40)}: {field}" for name, field in columns.items())
+    return f"Say which is which with `columns: {{{example}}}` on the suite, or with Columns in the window."
+
+
+class Fields:
+    """One suite's way to read and edit records. `columns` is its mapping; in a `table`, every cell is text."""
+
+    def __init__(self, columns: Mapping[str, str] | None = None, *, table: bool = False) -> None:
+        self.columns, self.table = columns or {}, table
+        self._mapped = {folded(name): place_named(target) for name, target in self.columns.items()}
+        self.layout = lru_cache(maxsize=256)(self._layout)
+
+    def place(self, key: str) -> Place:
+        return self._mapped[folded(key)] if folded(key) in self._mapped else place_named(key)
+
+    def unknown(self, keys: Iterable[str]) -> list[str]:
+        """Those that neither name a field nor are in the mapping."""
+        return [key for key in keys if not place_named(key) and folded(key) not in self._mapped]
+
+    def counted(self, record: Record) -> Record:
+        """Without a table's empty cells, except those of the input and output, which are empty text."""
+        if not self.table or all(record.values()):
+            return record
+        layout = self.layout(tuple(record))
+        judged: set[str | None] = set()
+        for part in "input", "output":
+            whole, inner = layout.keys[FIELDS.index(part)], layout.nested.get(part, {}).values()
+            if any(map(record.get, inner)) or whole is None:
+                judged.update(inner)
+            else:
+                judged.add(whole)
+        return {key: cell for key, cell in record.items() if cell or key in judged}
+
+    def values(self, record: Record) -> dict[str, Json]:
+        """By field."""
+        record = self.counted(record)
+        layout = self.layout(tuple(record))
+        values = {field: record[key] for field, key in zip(FIELDS, layout.keys, strict=True) if key is not None}
+        for part, paths in layout.nested.items():
+            if part in values:
+                raise CaseError(f"The case's {short_name(part)} is given both whole and as {listed(paths.values())}.")
+            for (*parents, name), key in paths.items():
+                holder = values.setdefault(part, {})
+                for parent in parents:
+                    holder = holder.setdefault(parent, {})
+                holder[name] = record[key]
+        return values
+
+    def with_field(self, record: Record, field: str, value: Json) -> Record:
+        """The record with a field set under the keys it already has, or removed if the value is UNSET."""
+        layout = self.layout(tuple(record))
+        whole = layout.keys[FIELDS.index(field)]
+        own = {(field, *path): key for path, key in layout.nested.get(field, {}).items()}
+        own |= {} if whole is None else {(field,): whole}
+        if value is UNSET:
+            cells = {}
+        elif self.table:
+            cells = cells_of((field,), cell_text(field, value) if field == "tags" else value)
+        else:
+            cells = {(field,): value}
+        new = {own.get(place) or self._new_key(place): cell for place, cell in cells.items()}
+        if self.table:
+            return {**record, **dict.fromkeys(own.values(), ""), **new}
+        return {key: item for key, item in record.items() if key in new or key not in own.values()} | new
+
+    def _new_key(self, place: Place) -> str:
+        for key in *self.columns, ".".join((short_name(place[0]), *place[1:])), ".".join(place):
+            if self.place(key) == place:
+                return key
+        raise CaseError(f"No column can be named {brief('.'.join(place))}. Check the suite's columns.")
+
+    def _layout(self, keys: tuple[str, ...]) -> Layout:
+        found: dict[Place, str] = {}
+        fault = ""
+        for key in keys:
+            if (place := self.place(key)) and found.setdefault(place, key) != key:
+                fault = f'"{found[place]}" and "{key}" both give the case\'s {".".join(place)}. Keep one.'
+        nested: dict[str, dict[Place, str]] = {}
+        for place, key in found.items():
+            if len(place) > 1:
+                nested.setdefault(place[0], {})[place[1:]] = key
+            for outer in (found[place[:end]] for end in range(2, len(place)) if place[:end] in found):
+                return Layout((None,) * len(FIELDS), {}, f'"{key}" is inside "{outer}". Keep one.')
+        if (unknown := self.unknown(keys)) and not any(place[0] in PARTS for place in found):
+            from workbench.document.guessing import guess_columns
+
+            hint = how_to_map(guess_columns(unknown, FIELDS) or {unknown[-1]: "output"})
+            fault = f"A case needs input, output or expected, but this one has only {listed(keys)}. {hint}"
+        return Layout(tuple(found.get((field,)) for field in FIELDS), nested, fault)
+
+
+def cell_text(field: str, value: Json) -> str:
+    if field == "tags" and isinstance(value, list):
+        return ", ".join(map(to_text, value))
+    return "" if value is UNSET else to_text(value)
+
+
+def cells_of(place: Place, value: Json) -> dict[Place, str]:
+    """A value as a table's cells, if they would read back as its equal."""
+    if isinstance(value, dict) and value and place[0] in PARTS:
+        return {inner: cell for key, item in value.items() for inner, cell in cells_of((*place, key), item).items()}
+    if value is None or isinstance(value, dict | list):
+        raise CaseError(f"A table's cells are text, and cannot hold {describe(value)}. Use a JSON Lines copy.")
+    return {place: to_text(value)}
+
+
+PLAIN = Fields()

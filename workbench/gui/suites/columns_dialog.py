@@ -1,0 +1,66 @@
+"""Saying which column of a case file holds what, above a preview of its rows."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox, QDialog, QTableWidget, QTableWidgetItem, QWidget
+
+from workbench.cases.mapping import Mapper
+from workbench.document.fields import FIELDS, UNUSED, cell_text, short_name
+from workbench.gui.suites.case_model import one_line
+from workbench.gui.widgets import button, column, label, row, tip
+
+_CHOICES: Sequence[str] = [*map(short_name, FIELDS), UNUSED]
+_HELP = "Choose what each column holds, or type a nested field such as output.name. The file itself is not changed."
+
+
+class ColumnsDialog(QDialog):
+    def __init__(self, parent: QWidget, name: str, mapper: Mapper) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Columns of {name}")
+        self._mapper = mapper
+        self.preview = QTableWidget(len(mapper.records) + 1, len(mapper.choices))
+        self.preview.setAccessibleName("Preview")
+        self.preview.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.preview.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.preview.setTabKeyNavigation(False)
+        self.preview.setWordWrap(False)
+        self.preview.setHorizontalHeaderLabels(list(mapper.choices))
+        self.preview.setVerticalHeaderLabels(["Holds", *(str(at + 1) for at in range(len(mapper.records)))])
+        self.preview.horizontalHeader().setDefaultSectionSize(max(150, 760 // len(mapper.choices)))
+        self.preview.horizontalHeader().setStretchLastSection(True)
+        self.fault = label(tone="fail", wrap=True)
+        self.ok = button("Use These Columns", self.accept, default=True)
+        self.boxes = {key: self._add_column(at, key) for at, key in enumerate(mapper.choices)}
+        self.preview.resizeRowToContents(0)
+        buttons = row(None, button("Cancel", self.reject), self.ok)
+        self.setLayout(column(label(_HELP, wrap=True), self.preview, self.fault, buttons, margin=12, spacing=8))
+        before: QWidget = self.preview
+        for widget in self.boxes.values():
+            self.setTabOrder(before, widget)
+            before = widget
+        self.resize(880, 460)
+        self._check()
+
+    def _add_column(self, at: int, key: str) -> QComboBox:
+        box = QComboBox(editable=True)
+        box.addItems(_CHOICES)
+        box.setCurrentIndex(box.findText(self._mapper.choices[key]))
+        box.setCurrentText(self._mapper.choices[key])
+        box.setAccessibleName(f"What {key} holds")
+        box.currentTextChanged.connect(partial(self._choose, key))
+        self.preview.setCellWidget(0, at, box)
+        for number, record in enumerate(self._mapper.records, 1):
+            text = cell_text("", record.get(key, ""))
+            item = QTableWidgetItem(one_line(text))
+            item.setToolTip(tip(text))
+            self.preview.setItem(number, at, item)
+        return box
+
+    def _choose(self, key: str, choice: str) -> None:
+        self._mapper.choices[key] = choice.strip()
+        self._check()
+
+    def _check(self) -> None:
+        self.fault.setText(self._mapper.fault())
+        self.ok.setEnabled(not self.fault.text())

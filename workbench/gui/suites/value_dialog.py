@@ -1,0 +1,40 @@
+"""A cell in an editor of its own: text of several lines, or JSON."""
+
+from msgspec import UNSET
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QWidget
+
+from workbench.cases.jsonl import parse_strictly
+from workbench.document.values import Json, to_text
+from workbench.gui.widgets import action, button, column, label, row
+
+
+class ValueDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, value: Json) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.value = value
+        self.text = QPlainTextEdit("" if value is UNSET else to_text(value, 2), tabChangesFocus=True)
+        self.text.setAccessibleName(title)
+        self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.as_json = QCheckBox("&JSON")
+        self.as_json.setChecked(value is not UNSET and not isinstance(value, str))
+        self.fault = label(tone="fail", wrap=True)
+        self.ok = button("OK", self.accept, default=True)
+        self.ok.setToolTip("Ctrl+Enter")
+        self.addAction(action(self, "OK", self.ok.click, "Ctrl+Return"))
+        buttons = row(self.as_json, None, button("Cancel", self.reject), self.ok)
+        self.setLayout(column(self.text, self.fault, buttons, margin=12, spacing=8))
+        self.resize(640, 440)
+        self.text.textChanged.connect(self._read)
+        self.as_json.toggled.connect(self._read)
+
+    def _read(self) -> None:
+        # toPlainText would turn no-break spaces into spaces.
+        text, fault = self.text.document().toRawText().replace("\u2029", "\n"), ""
+        try:
+            self.value = parse_strictly(text) if self.as_json.isChecked() else text
+        except ValueError as error:
+            fault = f"This is not JSON: {error}."
+        self.fault.setText(fault)
+        self.ok.setEnabled(not fault)
