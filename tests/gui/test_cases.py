@@ -54,6 +54,14 @@ def test_rows_come_and_go_with_ids_of_their_own_and_undo(window, show):
     assert held(window) == CASES
 
 
+def test_adding_a_case_keeps_what_was_being_typed(window, show):
+    show(CASES)
+    press(window, 0, 1, "F2")
+    do.retype(QApplication.focusWidget(), "typed")
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier)
+    assert [record.get("input") for record in held(window)] == ["typed", None, None]
+
+
 def test_pasting_grows_the_table_and_copying_keeps_types(window, show):
     page = show([])
     QApplication.clipboard().setText('Expected\tInput\r\n007\t"two\nlines"\r\n')

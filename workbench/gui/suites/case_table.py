@@ -88,10 +88,16 @@ class CaseTable(QObject):
 
     def _grow(self, text: str, change: Change, at: int, column: int) -> None:
         """An edit that may add rows, which a search would hide."""
+        self._finish_cell()
         before = len(self._model.sheet.records)
         if self._model.edit(text, change) and len(self._model.sheet.records) > before:
             self._search.clear()
             self._go(at, column)
+            self.view.setFocus()
+
+    def _finish_cell(self) -> None:
+        """A cell that is being typed in is kept once it loses the focus."""
+        if self.view.isAncestorOf(QApplication.focusWidget() or self.view):
             self.view.setFocus()
 
     def _go(self, row: int, column: int) -> None:
@@ -115,6 +121,7 @@ class CaseTable(QObject):
         self._model.edit("Clear cells", lambda sheet: sheet.with_values((*cell, UNSET) for cell in cells))
 
     def _accept(self) -> None:
+        self._finish_cell()
         outputs = {at: self._model.sheet.values(at).get("output", UNSET) for at in self.selected()}
         self._model.edit("Accept output as expected", lambda sheet: sheet.accepting(outputs))
 
