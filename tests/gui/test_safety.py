@@ -68,6 +68,7 @@ def test_a_file_with_merge_marks_leaves_the_project_open_and_is_not_overwritten(
 
 @pytest.mark.parametrize("pulled", [False, True])
 def test_unsaved_work_comes_back_after_a_crash(window, path, pulled):
+    window.safety._poll.stop()
     describe(window, "mine")
     window.session.edit("Cases", lambda project: edits.set_cases(project, "suite", ({"output": "typed"},)))
     edited = window.session.project

@@ -50,9 +50,9 @@ class Job:
 def prepare(project: Project, suites: Sequence[str] | None = None, options: Options | None = None) -> Job:
     """A job for the named suites, or for all. Raises CannotRun with every error found."""
     options = options or Options()
-    if options.scope.outputs_of:
-        project = _without_targets(project)
     chosen = {name: project.suites[name] for name in _chosen(project, suites)}
+    if options.scope.outputs_of:
+        chosen = {name: replace(suite, target=Recorded()) for name, suite in chosen.items()}
     catalog, models = Catalog(project.graphs), options.models(project)
     graphs = [graph for suite in chosen.values() for graph in suite_graphs(suite)]
     problems = runnable_problems(catalog, *graphs) + model_problems(catalog, graphs, models)
@@ -81,10 +81,6 @@ def prepare(project: Project, suites: Sequence[str] | None = None, options: Opti
         raise CannotRun([Problem("No case matches the selection, so nothing would be checked.")])
     used = {role: models.roles.model_for(role) for role in catalog.roles(*graphs)}
     return Job(project, options, models, planner, outside, take_snapshot(project, planner, parts, used, options.scope))
-
-
-def _without_targets(project: Project) -> Project:
-    return replace(project, suites={name: replace(suite, target=Recorded()) for name, suite in project.suites.items()})
 
 
 def _chosen(project: Project, suites: Sequence[str] | None) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import msgspec
+from msgspec.json import encode
 from platformdirs import user_state_path
 
 from workbench.document.atomic import write_atomically
@@ -12,6 +13,8 @@ from workbench.document.model import Project
 from workbench.document.project_data import from_data, to_data
 from workbench.document.values import Json
 from workbench.runs.workspace import Workspace
+
+_SLICE = 2000
 
 
 class Unsaved(msgspec.Struct):
@@ -36,7 +39,13 @@ def unsaved_work(workspace: Workspace, project: Project) -> Unsaved:
 
 
 def keep(file: Path, unsaved: Unsaved) -> None:
-    write_atomically(file, msgspec.json.encode(unsaved))
+    def in_slices(records: list[Json]) -> msgspec.Raw:
+        # One call would hold the interpreter, and so the window, for all of a large file.
+        slices = (encode(records[at : at + _SLICE])[1:-1] for at in range(0, len(records), _SLICE))
+        return msgspec.Raw(b"[" + b",".join(slices) + b"]")
+
+    files = {name: in_slices(records) for name, records in unsaved.case_files.items()}
+    write_atomically(file, encode(msgspec.structs.replace(unsaved, case_files=files)))
 
 
 def read_unsaved(file: Path) -> Unsaved:
