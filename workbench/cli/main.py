@@ -18,6 +18,9 @@ COMMANDS = {
     "run": "run a project's suites",
     "check": "list the problems that can be found without running",
     "runs": "list, delete or prune a project's stored runs",
+    "crosscheck": "put one prompt to several models, and compare their answers",
+    "invariants": "check a state, or each of a sequence, against invariants",
+    "rules": "check a state, or each of a sequence, against rules",
 }
 
 

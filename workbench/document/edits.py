@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from workbench.document.errors import EditError
-from workbench.document.model import Graph, Node, Position, Project, Record, Suite, Wire, name_fault
+from workbench.document.model import Graph, Node, Panel, Position, Project, Record, Suite, Wire, name_fault
 
 T = TypeVar("T")
 
@@ -55,6 +55,19 @@ def remove_suite(project: Project, name: str) -> Project:
 def rename_suite(project: Project, old: str, new: str) -> Project:
     check_name(new, project.suites.keys() - {old}, "suite")
     return replace(project, suites=renamed(project.suites, old, new))
+
+
+def put_panel(project: Project, name: str, panel: Panel) -> Project:
+    return replace(project, panels={**project.panels, name: panel})
+
+
+def remove_panel(project: Project, name: str) -> Project:
+    return replace(project, panels=without(project.panels, {name}))
+
+
+def rename_panel(project: Project, old: str, new: str) -> Project:
+    check_name(new, project.panels.keys() - {old}, "panel")
+    return replace(project, panels=renamed(project.panels, old, new))
 
 
 def set_cases(project: Project, suite_name: str, records: tuple[Record, ...]) -> Project:

@@ -59,6 +59,15 @@ class Suite:
 
 
 @dataclass(frozen=True)
+class Panel:
+    """The settings of a node of this type, with data to try them on."""
+
+    type: str
+    settings: Mapping[str, Json] = field(default_factory=dict)
+    sample: Mapping[str, Json] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Project:
     graphs: Mapping[str, Graph] = field(default_factory=dict)
     suites: Mapping[str, Suite] = field(default_factory=dict)
@@ -67,6 +76,7 @@ class Project:
     description: str = ""
     case_files: Mapping[str, tuple[Record, ...]] = field(default_factory=dict)
     """Case files held in memory for editing, by `Suite.cases`. Any other is read from disk when it runs."""
+    panels: Mapping[str, Panel] = field(default_factory=dict)
     path: Path | None = field(default=None, compare=False)
 
     @property
@@ -84,7 +94,8 @@ def same_project(a: Project, b: Project) -> bool:
     def values(project: Project) -> list[Json]:
         graphs = project.graphs.items()
         settings = {name: {key: node.settings for key, node in graph.nodes.items()} for name, graph in graphs}
-        return [settings, {name: suite.cases for name, suite in project.suites.items()}, project.case_files]
+        panels = {name: vars(panel) for name, panel in project.panels.items()}
+        return [settings, panels, {name: suite.cases for name, suite in project.suites.items()}, project.case_files]
 
     return a == b and same(values(a), values(b))
 

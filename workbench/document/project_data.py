@@ -10,6 +10,7 @@ from workbench.document.model import (
     FORMAT,
     Graph,
     Node,
+    Panel,
     Position,
     Project,
     Record,
@@ -39,6 +40,7 @@ def to_data(project: Project) -> dict[str, Json]:
         models=dict(project.models),
         graphs={name: _graph_data(graph) for name, graph in project.graphs.items()},
         suites={name: _suite_data(suite) for name, suite in project.suites.items()},
+        panels={name: _panel_data(panel) for name, panel in project.panels.items()},
         layout={name: layout for name, graph in project.graphs.items() if (layout := _layout_data(graph))},
     )
 
@@ -47,7 +49,7 @@ def from_data(data: Json) -> Project:
     if not isinstance(data, dict) or "format" not in data:
         raise DataError((), f'This is not a project file, which starts with "format: {FORMAT}".')
     check_format(data["format"])
-    _object(data, (), "A project", ("format", "description", "models", "graphs", "suites", "layout"))
+    _object(data, (), "A project", ("format", "description", "models", "graphs", "suites", "panels", "layout"))
     layout = _object(data.get("layout"), ("layout",), "The layout")
     models = _named(data.get("models"), ("models",))
     return Project(
@@ -59,6 +61,9 @@ def from_data(data: Json) -> Project:
         },
         suites={
             name: _suite(suite, ("suites", name)) for name, suite in _named(data.get("suites"), ("suites",)).items()
+        },
+        panels={
+            name: _panel(panel, ("panels", name)) for name, panel in _named(data.get("panels"), ("panels",)).items()
         },
     )
 
@@ -92,6 +97,10 @@ def _graph_data(graph: Graph) -> dict[str, Json]:
 def _node_data(node: Node) -> dict[str, Json]:
     wires = {port: str(wire) for port, wire in node.wires.items()}
     return {"type": node.type, **node.settings} | ({"in": wires} if wires else {})
+
+
+def _panel_data(panel: Panel) -> dict[str, Json]:
+    return {"type": panel.type, **panel.settings} | _filled(sample=dict(panel.sample))
 
 
 def _layout_data(graph: Graph) -> dict[str, Json]:
@@ -154,6 +163,15 @@ def _node(data: Json, keys: Keys) -> Node:
     wires = _object(settings.pop("in", None), (*keys, "in"), '"in"')
     sources = {port: _text(source, (*keys, "in", port)) for port, source in wires.items()}
     return Node(type_name, settings, {port: Wire.parse(source) for port, source in sources.items() if source})
+
+
+def _panel(data: Json, keys: Keys) -> Panel:
+    settings = dict(_object(data, keys, "A panel"))
+    sample = _object(settings.pop("sample", None), (*keys, "sample"), '"sample"')
+    node = _node(settings, keys)
+    if node.wires:
+        raise DataError((*keys, "in"), "A panel has no wires.")
+    return Panel(node.type, node.settings, sample)
 
 
 def _placed(graph: Graph, data: Json, keys: Keys) -> Graph:

@@ -44,6 +44,19 @@ def add_node(project: Project, graph: str, type_name: str, position: Position) -
     return edits.put_graph(project, graph, document), name
 
 
+def panel_to_node(project: Project, panel: str, graph: str) -> tuple[Project, str, str]:
+    """The project with the panel's settings as a node below the others, with the graph's name and the node's.
+
+    With no graph named, a validator is made.
+    """
+    document = project.graphs[graph] if graph else new_validator()
+    graph = graph or edits.free_name("validator", project.graphs)
+    setup, name = project.panels[panel], edits.free_name(panel.replace(".", " "), document.nodes)
+    below = max((y for _, y in document.positions.values()), default=-160) + 160
+    document = edits.move_nodes(edits.put_node(document, name, Node(setup.type, setup.settings)), {name: (380, below)})
+    return edits.put_graph(project, graph, document), graph, name
+
+
 def connect(project: Project, graph: str, wire: Wire, node: str, port: str) -> Project:
     if refusal := why_not_connect(Catalog(project.graphs), graph, wire, node, port):
         raise EditError(refusal)

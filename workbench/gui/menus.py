@@ -25,7 +25,7 @@ Arrows: move between nodes; with Shift, move the node
 Wheel: zoom
 Middle button, Space or Alt, and drag: pan
 Alt+Shift and drag: cut wires
-Ctrl+1 to Ctrl+8: go to a panel"""
+Ctrl+1 to Ctrl+8: go to a part of the window"""
 
 
 def build_menus(window: "Window") -> None:
@@ -52,7 +52,7 @@ def build_menus(window: "Window") -> None:
     for number, (name, dock) in enumerate(window.docks.items(), 2):
         panels.append(action(window, name, partial(window.show_panel, dock), f"Ctrl+{number}"))
     zooms = [canvas[name] for name in ("layout", "fit", "zoom_in", "zoom_out")]
-    _fill(view, zooms, panels, [action(window, "Reset Panels", window.arrange_panels)], _themes(window))
+    _fill(view, zooms, panels, [action(window, "Reset Layout", window.arrange_panels)], _themes(window))
 
     run = bar.addMenu("&Run")
     commands = window.commands
@@ -63,6 +63,7 @@ def build_menus(window: "Window") -> None:
         [window.run_bar.model_button.edit],
     )
     commands.options.add_to(run)
+    _fill(bar.addMenu("&Panels"), list(window.tree.panel_actions.values()))
     gestures = action(window, "&Keys and Gestures", lambda: ask(window, "On the canvas", _GESTURES), Keys.HelpContents)
     _fill(bar.addMenu("&Help"), [gestures, action(window, "&About", partial(_about, window))])
 

@@ -3,17 +3,20 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QToolBar, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtGui import QCursor, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolBar, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.document import edits
-from workbench.document.model import Graph, Suite
+from workbench.document.model import Graph, Panel, Suite
 from workbench.engine import editing
 from workbench.gui import theme
+from workbench.gui.panels.kinds import KINDS
 from workbench.gui.session import Place, Session
 from workbench.gui.widgets import action, column, tip
 
-_ICONS = {"suite": "table-check", "graph": "graph-outline"}
+_ICONS = {"suite": "table-check", "graph": "graph-outline", "panel": "view-dashboard-outline"}
+_RENAME = {"graph": editing.rename_graph, "suite": edits.rename_suite, "panel": edits.rename_panel}
+_REMOVE = {"graph": edits.remove_graph, "suite": edits.remove_suite, "panel": edits.remove_panel}
 
 
 class ProjectTree(QWidget):
@@ -39,6 +42,10 @@ class ProjectTree(QWidget):
                 self, "New Graph", lambda: self._new_graph("graph", editing.new_graph()), icon="shape-rectangle-plus"
             ),
         ]
+        self.panel_actions = {
+            name: action(self, f"New {kind.title} Panel", partial(self._new_panel, name), icon=kind.icon)
+            for name, kind in KINDS.items()
+        }
         own = [
             action(self, "Rename", self._start_renaming, "F2", "pencil-outline"),
             action(self, "Duplicate", self._duplicate, "Ctrl+D", "content-duplicate"),
@@ -51,6 +58,11 @@ class ProjectTree(QWidget):
         tools = QToolBar()
         tools.setIconSize(QSize(18, 18))
         tools.addActions(self.new_actions)
+        panels = QMenu(self)
+        panels.addActions(list(self.panel_actions.values()))
+        tools.addAction(
+            action(self, "New Panel", lambda: panels.popup(QCursor.pos()), icon="view-dashboard-edit-outline")
+        )
         self.setLayout(column(tools, self.tree))
         self.setFocusProxy(self.tree)
 
@@ -61,11 +73,7 @@ class ProjectTree(QWidget):
             signal.connect(self._refresh)
 
     def _refresh(self) -> None:
-        project = self._session.project
-        places = [
-            *(Place("suite", name) for name in project.suites),
-            *(Place("graph", name) for name in project.graphs),
-        ]
+        places = self._session.places()
         self.tree.blockSignals(True)
         if places != list(self.items) or any(item.text(0) != place.name for place, item in self.items.items()):
             self._rebuild(places)
@@ -84,7 +92,8 @@ class ProjectTree(QWidget):
 
     def _rebuild(self, places: list[Place]) -> None:
         self.tree.clear()
-        groups = {kind: QTreeWidgetItem(self.tree, [f"{kind.capitalize()}s"]) for kind in _ICONS}
+        kinds = {place.kind for place in places}
+        groups = {kind: QTreeWidgetItem(self.tree, [f"{kind.capitalize()}s"]) for kind in _ICONS if kind in kinds}
         self.items = {place: QTreeWidgetItem(groups[place.kind], [place.name]) for place in places}
         for group in groups.values():
             group.setFlags(Qt.ItemFlag.ItemIsEnabled)
@@ -105,8 +114,7 @@ class ProjectTree(QWidget):
     def _renamed(self) -> None:
         for (kind, old), item in self.items.items():
             if (new := item.text(0).strip()) != old:
-                rename = editing.rename_graph if kind == "graph" else edits.rename_suite
-                self._session.edit(f"Rename {old}", partial(rename, old=old, new=new), then=Place(kind, new))
+                self._session.edit(f"Rename {old}", partial(_RENAME[kind], old=old, new=new), then=Place(kind, new))
                 break
         self._refresh()
 
@@ -120,15 +128,22 @@ class ProjectTree(QWidget):
         suite = suite or Suite(place.name if place.kind == "graph" else next(iter(project.graphs), ""))
         self._session.edit(f"Add {name}", partial(edits.put_suite, name=name, suite=suite), then=Place("suite", name))
 
+    def _new_panel(self, wanted: str, panel: Panel | None = None) -> None:
+        """With no panel to copy, the wanted name is a kind."""
+        name = edits.free_name(wanted, self._session.project.panels)
+        put = partial(edits.put_panel, name=name, panel=panel or KINDS[wanted].page_type().starter)
+        self._session.edit(f"Add {name}", put, then=Place("panel", name))
+
     def _duplicate(self) -> None:
         project, (kind, name) = self._session.project, self._session.place
         if kind == "graph":
             self._new_graph(name, project.graphs[name])
         elif kind == "suite":
             self._new_suite(name, project.suites[name])
+        elif kind == "panel":
+            self._new_panel(name, project.panels[name])
 
     def _delete(self) -> None:
         kind, name = self._session.place
-        self._session.edit(
-            f"Delete {name}", partial(edits.remove_graph if kind == "graph" else edits.remove_suite, name=name)
-        )
+        if kind in _REMOVE:
+            self._session.edit(f"Delete {name}", partial(_REMOVE[kind], name=name))

@@ -17,7 +17,7 @@ from workbench.models.names import DEFAULT_ROLES
 
 
 class Place(NamedTuple):
-    kind: Literal["graph", "suite", "none"] = "none"
+    kind: Literal["graph", "suite", "panel", "none"] = "none"
     name: str = ""
 
 
@@ -55,6 +55,13 @@ class Session(QObject):
         """Carry on with the project as it was saved, which may be at another path."""
         self._path = project.path
         self.show(project, self.place)
+
+    def places(self) -> list[Place]:
+        return [
+            *(Place("graph", name) for name in self.project.graphs),
+            *(Place("suite", name) for name in self.project.suites),
+            *(Place("panel", name) for name in self.project.panels),
+        ]
 
     def roles(self) -> list[str]:
         """Those that the project maps, and those that its nodes ask."""
@@ -94,10 +101,7 @@ class Session(QObject):
         self.project = project if project.path == self._path else replace(project, path=self._path)
         if project.graphs is not self.catalog.graphs:
             self.catalog = Catalog(project.graphs)
-        places = [
-            *(Place("graph", name) for name in project.graphs),
-            *(Place("suite", name) for name in project.suites),
-        ]
+        places = self.places()
         self.place = place if place in places else next(iter(places), Place())
         if self.place != before[1]:
             self.moved.emit()

@@ -12,6 +12,8 @@ from workbench.gui.canvas.palette import Palette
 from workbench.gui.focus import Focus
 from workbench.gui.graph_page import GraphPage
 from workbench.gui.menus import build_menus
+from workbench.gui.panels.frame import PanelFrame
+from workbench.gui.panels.page import Host
 from workbench.gui.problems_list import ProblemsList
 from workbench.gui.project_files import ProjectFiles
 from workbench.gui.project_tree import ProjectTree
@@ -55,6 +57,10 @@ class Window(QMainWindow):
             "Nothing is open. Choose File › New Project or File › Open, or add a validator from Edit."
         )
         self._pages: dict[str, QWidget] = {"none": nothing, "graph": self.graph_page, "suite": self.suite_page}
+        self.panel_frame = self._pages["panel"] = PanelFrame(
+            Host(session, self.runner, self.commands.options), self.focus
+        )
+        self._usual_layout: QByteArray | None = None
         self._editor = QStackedWidget()
         for page in self._pages.values():
             self._editor.addWidget(page)
@@ -115,7 +121,7 @@ class Window(QMainWindow):
         self.runner.clear()
         self.safety.close()
         self.preferences.setValue("geometry", self.saveGeometry())
-        self.preferences.setValue("panels", self.saveState())
+        self.preferences.setValue("panels", self._usual_layout or self.saveState())
 
     def _dock(self, name: str, panel: QWidget) -> QDockWidget:
         dock = QDockWidget(name, self)
@@ -163,9 +169,20 @@ class Window(QMainWindow):
 
     def _show_place(self) -> None:
         self._editor.setCurrentWidget(self._pages[self.session.place.kind])
+        self._make_room(self.session.place.kind == "panel")
         self.node_palette.setEnabled(self.session.place.kind == "graph")
         self.setWindowTitle(f"{self.session.project.name}[*] – Validation Workbench")
         self.setWindowModified(not self.session.undo_stack.isClean())
+
+    def _make_room(self, wide: bool) -> None:
+        """A panel has no use for the docks around the canvas."""
+        if wide and self._usual_layout is None:
+            self._usual_layout = self.saveState()
+            for dock in self.docks.values():
+                dock.setVisible(dock.widget() is self.tree)
+        elif not wide and self._usual_layout is not None:
+            self.restoreState(self._usual_layout)
+            self._usual_layout = None
 
     def _count_problems(self) -> None:
         count = len(self.session.problems)

@@ -20,12 +20,14 @@ def project_schema(types: Mapping[str, type[NodeType]]) -> dict[str, Json]:
     coordinate = {"type": "number", "minimum": -MAX_COORDINATE, "maximum": MAX_COORDINATE}
     position = {"type": "array", "items": coordinate, "minItems": 2, "maxItems": 2}
     graph = _record(description=_TEXT, nodes=_by_name({"$ref": "#/$defs/node"}, "Each node by its name."))
+    panel = {"type": "object", "required": ["type"], "properties": {"sample": {"type": ["object", "null"]}}}
     project = _record(
         format={"const": FORMAT},
         description=_TEXT,
         models=_by_name(_TEXT, "A model for each role, as local or ENDPOINT:NAME."),
         graphs=_by_name(graph, "Each graph by its name."),
         suites=_by_name(_suite(), "Each suite by its name."),
+        panels=_by_name(panel, "Each panel by its name: the settings of a node, and a sample to try them on."),
         layout=_by_name(_by_name(position, "[x, y] by node."), "Positions on the canvas, by graph."),
     )
     return {

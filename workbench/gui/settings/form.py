@@ -60,11 +60,11 @@ class PlaceForm(QWidget):
         self._editor.edited.connect(self._describe)
         hint = "Select a node on the canvas to change its settings." if self._place.kind == "graph" else ""
         self.setLayout(column(label(hint, "muted", wrap=True), self._editor, None, margin=10, spacing=8))
-        self._editor.setVisible(self._place.kind != "none")
+        self._editor.setVisible(self._place.kind in ("graph", "suite"))
 
     def refresh(self) -> None:
         project, (kind, name) = self._session.project, self._place
-        if kind != "none":
+        if kind in ("graph", "suite"):
             self._editor.show_value((project.graphs[name] if kind == "graph" else project.suites[name]).description)
 
     def _describe(self, read: Callable[[], Json]) -> None:

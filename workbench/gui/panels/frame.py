@@ -1,0 +1,87 @@
+"""The shown panel, under its heading and the button that turns it into a node."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+
+from workbench.engine import editing
+from workbench.gui.focus import Focus
+from workbench.gui.panels.kinds import KINDS
+from workbench.gui.panels.page import Host, PanelPage
+from workbench.gui.session import Place
+from workbench.gui.widgets import ElidedLabel, action, caption, column, empty_state, label, row
+
+
+class PanelFrame(QWidget):
+    def __init__(self, host: Host, focus: Focus) -> None:
+        super().__init__()
+        self._host, self._session, self._focus = host, host.session, focus
+        self._key: tuple[str, str] | None = None
+        self._graph = ""
+        self.page: QWidget = QWidget()
+        self._title, self._kind = label(tone="title"), ElidedLabel()
+        self.add = action(self, "", lambda: self._add_to(self._graph), icon="graph-outline")
+        self._graphs = QMenu(self)
+        self._graphs.aboutToShow.connect(self._list_graphs)
+        adding, others = QToolButton(), QToolButton()
+        adding.setDefaultAction(self.add)
+        adding.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        others.setText("▾")
+        others.setAccessibleName("Add to another graph")
+        others.setMenu(self._graphs)
+        others.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        heading = row(self._title, self._kind, adding, others, spacing=0)
+        heading.setContentsMargins(10, 4, 6, 4)
+        self._layout = column(heading, self.page)
+        self.setLayout(self._layout)
+        self._session.opened.connect(self._start_afresh)
+        for signal in self._session.changed, self._session.moved:
+            signal.connect(self._refresh)
+
+    def _start_afresh(self) -> None:
+        self._key = None
+        self._refresh()
+
+    def _refresh(self) -> None:
+        project, (kind, name) = self._session.project, self._session.place
+        if kind == "graph":
+            self._graph = name
+        key = (name, project.panels[name].type) if kind == "panel" else None
+        if key != self._key:
+            self._key = key
+            self._swap(self._page_for(*key) if key else QWidget())
+        if key:
+            self._graph = self._graph if self._graph in project.graphs else next(iter(project.graphs), "")
+            self.add.setText(caption(f"Add as a Node to {self._graph or 'a New Validator'}"))
+            self._title.setText(name)
+            self._kind.set_text(KINDS[key[1]].title if key[1] in KINDS else "")
+        if isinstance(self.page, PanelPage):
+            self.page.refresh()
+
+    def _page_for(self, name: str, kind: str) -> QWidget:
+        if kind not in KINDS:
+            return empty_state(f'There is no panel of the type "{kind}". It stays in the project as it is.')
+        return KINDS[kind].page_type()(self._host, name)
+
+    def _swap(self, page: QWidget) -> None:
+        self._layout.removeWidget(self.page)
+        self.page.hide()
+        self.page.deleteLater()
+        self.page = page
+        self._layout.addWidget(page, 1)
+        self.setFocusProxy(page)
+
+    def _list_graphs(self) -> None:
+        self._graphs.clear()
+        for graph in *self._session.project.graphs, "":
+            self._graphs.addAction(
+                action(self._graphs, caption(graph or "A New Validator"), partial(self._add_to, graph))
+            )
+
+    def _add_to(self, graph: str) -> None:
+        self._session.finish_typing()
+        panel = self._session.place.name
+        project, graph, node = editing.panel_to_node(self._session.project, panel, graph)
+        self._session.edit(f"Add {node}", lambda _: project, then=Place("graph", graph))
+        self._focus.jump(graph, node)
