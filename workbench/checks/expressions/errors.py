@@ -1,0 +1,17 @@
+"""Why an expression has no value."""
+
+from workbench.document.errors import WorkbenchError
+
+
+class ExpressionError(WorkbenchError):
+    def __init__(self, cause: str, column: int) -> None:
+        """Columns count from 1."""
+        super().__init__(cause, column)
+        self.cause, self.column = cause, column
+
+    def __str__(self) -> str:
+        return f"Column {self.column}: {self.cause}"
+
+
+class Fault(WorkbenchError):
+    """An operation could not be done. Whoever asked for it adds the place."""

@@ -1,0 +1,67 @@
+"""One invariant: an expression, a sentence that is skipped, or a mistake."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+from workbench.checks.expressions import Expression, ExpressionError
+from workbench.checks.expressions.report import Mark, Report, one_or_many, result_of
+from workbench.checks.expressions.syntax import KEYWORDS, MAX_LENGTH
+from workbench.checks.rules.rule import Rule
+from workbench.document.errors import WorkbenchError
+
+_OPERATOR = re.compile(r"==|!=|>=|<=|&&|\|\||=>|=<")
+_QUOTED = re.compile(r"\"[^\"]*\"|(?<!\w)'[^']*'")
+_WORD = re.compile(r"[^\W\d][\w'’-]*[.,;:!?]?")
+_CODE = re.compile(r"[<>=&|\[\]]|\w\(")
+
+
+class Invariant:
+    def __init__(self, text: str, *, data_only: bool = False) -> None:
+        self.text, self.fault, self._skipped = text, "", ""
+        self._expression: Expression | None = None
+        try:
+            self._expression = Expression(text, data_only=data_only)
+        except ExpressionError as error:
+            self._skipped = _why_skipped(text)
+            self.fault = "" if self._skipped else str(error)
+
+    @property
+    def skipped(self) -> bool:
+        return bool(self._skipped)
+
+    def mark(self, state: object) -> Mark:
+        if self._expression:
+            return "pass" if self._expression.holds(state) else "fail"
+        if self.fault:
+            raise WorkbenchError(self.fault)
+        return "skipped"
+
+    def explain(self, state: object, mark: Mark) -> str:
+        if not self._expression:
+            return self._skipped
+        evidence = self._expression.evidence(state)
+        return ("Holds" if mark == "pass" else "Broken") + (f": {evidence}." if evidence else ".")
+
+
+def check_invariants(states: object, invariants: Iterable[str], *, data_only: bool = False) -> Report:
+    """`states` is one state or a list of them."""
+    states = one_or_many(states)
+    texts = [invariants] if isinstance(invariants, str) else invariants
+    return Report([result_of(Invariant(text, data_only=data_only), states) for text in texts], states)
+
+
+def _why_skipped(text: str) -> str:
+    if not Rule(text).fault:
+        return "This is a rule, so it was not evaluated as an invariant."
+    return "This reads like a sentence, so it was not evaluated." * _is_sentence(text)
+
+
+def _is_sentence(text: str) -> bool:
+    """No expression has two plain words in a row. One slip can make two, so near operators it takes three."""
+    if len(text) > MAX_LENGTH or len(text.split()) <= 3 or _OPERATOR.search(text):
+        return False
+    words = _QUOTED.sub('""', text).split()
+    runs = groupby(words, lambda word: bool(_WORD.fullmatch(word)) and word.lower() not in KEYWORDS)
+    longest = max((len(list(run)) for plain, run in runs if plain), default=0)
+    return longest >= (3 if _CODE.search(text) else 2)

@@ -1,0 +1,1 @@
+"""What the panels that check states share."""

@@ -1,0 +1,133 @@
+"""Where a panel's states come from: typed, a file, or the outputs of the shown run."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from msgspec import UNSET
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from workbench.cases.files import SUFFIXES
+from workbench.checks.expressions.states import State, as_states, parse_states, read_states, spell_states
+from workbench.document.errors import WorkbenchError
+from workbench.document.values import Json, same, to_text
+from workbench.gui.background import Background
+from workbench.gui.panels.page import Host
+from workbench.gui.panels.states.lines import CodeBox
+from workbench.gui.runs.runner import ShownRun
+from workbench.gui.widgets import Choice, button, column, empty_state, label, restyle, row, set_note
+from workbench.runs.outputs import output_states
+
+TYPED = {"file": UNSET, "outputs_of": UNSET}
+_OPEN = f"State files ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
+
+
+class StatesEditor(QWidget):
+    edited = Signal(object)
+    """New values for keys of the sample."""
+    loaded = Signal()
+    """`states` is another list."""
+
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self._host, self._work = host, Background(self)
+        self.states: list[State] = []
+        self._sample: Mapping[str, Json] = {}
+        self._typed: list[State] = []
+        self._read_from: object = UNSET
+        self.source = Choice("Where the states come from")
+        self.source.chosen.connect(lambda values: self.edited.emit(TYPED | values))
+        self.box = CodeBox("States", 'One on each line, such as {"stock": 10}')
+        self.box.setLineWrapMode(CodeBox.LineWrapMode.NoWrap)
+        self.box.typed.connect(self._read_typed)
+        self._about, self.fault = empty_state(""), label(tone="fail", wrap=True)
+        self.open = button("Open File…", self._choose_file)
+        heading = row(label("States", "title"), self.source, self.open)
+        heading.setStretch(1, 1)
+        layout = column(heading, self.box, self._about, self.fault, spacing=6)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.fault.hide()
+        for signal in host.runner.run_changed, host.runner.busy_changed:
+            signal.connect(self._follow_run)
+
+    def show_sample(self, sample: Mapping[str, Json]) -> None:
+        self._sample = sample
+        given = sample.get("states")
+        typed = [] if given is None else as_states(given)
+        if not same(typed, self._typed):
+            self._typed, self._read_from = typed, UNSET
+            self.box.show_text(spell_states(typed))
+        suite, file = (to_text(sample.get(key) or "") for key in ("outputs_of", "file"))
+        run, busy = self._host.runner.run, self._host.runner.busy
+        self._offer(suite, file, run)
+        source = (suite, run, busy) if suite else file
+        if source == self._read_from:
+            return
+        self._read_from = source
+        self.box.setVisible(not source)
+        self._about.setVisible(bool(source))
+        self._work.cancel()
+        if not source:
+            self._show(self._typed)
+        elif not suite:
+            self._load(partial(read_states, self._host.session.project.folder / file), file)
+        elif run and suite in run.snapshot.suite_names and not busy:
+            self._load(partial(output_states, run.folder, run.id, suite), f"the outputs of run {run.id}")
+        else:
+            self._show([], "Waiting for the run to end." if busy else f'Run the suite "{suite}" to check its outputs.')
+
+    def add(self, state: State) -> int:
+        """Show the typed states with this one among them, and say where it is."""
+        states = self._typed if any(same(state, each) for each in self._typed) else [*self._typed, state]
+        # Forgotten, so that the box is rewritten even if it holds half-typed text.
+        self._typed = []
+        self.edited.emit(TYPED | {"states": states})
+        self.show_sample(self._sample)
+        return next(at for at, each in enumerate(states) if same(state, each))
+
+    def _follow_run(self) -> None:
+        self.show_sample(self._sample)
+
+    def _offer(self, suite: str, file: str, run: ShownRun | None) -> None:
+        options: list[tuple[str, object]] = [("Typed", {})]
+        options += [(Path(file).name, {"file": file})] * bool(file)
+        suites = dict.fromkeys([*(run.snapshot.suite_names if run else ()), *self._host.session.project.suites, suite])
+        options += [(f"Outputs of {name}", {"outputs_of": name}) for name in suites if name]
+        self.source.offer(options, {"outputs_of": suite} if suite else {"file": file} if file else {})
+
+    def _load(self, read: Callable[[], list[State]], origin: str) -> None:
+        def done(states: list[State]) -> None:
+            self._show(states, f"{len(states):,} state{'s' * (len(states) != 1)} from {origin}")
+
+        self._show([], "Reading…")
+        self._work.start(lambda _: read(), done, lambda error: self._show([], fault=str(error)))
+
+    def _show(self, states: list[State], about: str = "", fault: str = "") -> None:
+        self.states = states
+        self._about.setText(about)
+        set_note(self.fault, fault, "fail")
+        self.fault.setVisible(bool(fault))
+        restyle(self.box, "invalid", bool(fault))
+        self.loaded.emit()
+
+    def _read_typed(self, text: str) -> None:
+        try:
+            self._typed = parse_states(text)
+        except WorkbenchError as error:
+            self._show([], fault=str(error))
+            return
+        self._show(self._typed)
+        self.edited.emit({"states": self._typed or UNSET})
+
+    def _choose_file(self) -> None:
+        project = self._host.session.project
+        chosen, _ = QFileDialog.getOpenFileName(self, "Open States", str(project.folder), _OPEN)
+        if chosen:
+            path = Path(chosen)
+            inside = project.path and path.is_relative_to(project.folder)
+            # Choosing the same file again reads it afresh.
+            self._read_from = UNSET
+            self.edited.emit(TYPED | {"file": (path.relative_to(project.folder) if inside else path).as_posix()})
+            self.show_sample(self._sample)

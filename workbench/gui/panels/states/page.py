@@ -1,0 +1,149 @@
+"""A page that takes states through a node's checks, and shows each one's result at each step."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import ClassVar
+
+from msgspec import UNSET
+from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtWidgets import QSplitter, QTableView, QWidget
+
+from workbench.checks.expressions.report import Report
+from workbench.document import edits
+from workbench.document.values import Json
+from workbench.gui import theme
+from workbench.gui.background import Background
+from workbench.gui.panels.page import Host, PanelPage
+from workbench.gui.panels.states.editor import StatesEditor
+from workbench.gui.panels.states.lines import MarkedLines
+from workbench.gui.panels.states.tables import GridModel, ResultsModel
+from workbench.gui.widgets import column, label, row, set_note, table_view
+from workbench.nodes.families.conditions import Invariants, Rules
+from workbench.nodes.settings import configure
+
+_PAUSE_MS = 60
+_ROWS_SHOWN = 6
+_LONGEST_DETAIL = 400
+
+
+class StatesPage(PanelPage):
+    node_type: ClassVar[type[Invariants | Rules]]
+    """Its setting of the same name as its type lists the checks."""
+    noun: ClassVar[str]
+    hint: ClassVar[str]
+    words: ClassVar[Mapping[str, str]]
+    """For each mark in the grid."""
+
+    def __init__(self, host: Host, name: str) -> None:
+        super().__init__(host, name)
+        spec = self.node_type.spec
+        self.node, self._faults = self.node_type(), ""
+        self._wanted_step: int | None = None
+        self._work = Background(self)
+        self._soon = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._soon.timeout.connect(self._evaluate)
+        self.lines, self.states = MarkedLines(spec.title, self.hint), StatesEditor(host)
+        self.lines.typed.connect(lambda _: self.set_setting(spec.type, self.lines.lines() or UNSET))
+        self.states.edited.connect(self._edit_sample)
+        self.states.loaded.connect(self._soon.start)
+        self.results_model, self.grid_model = ResultsModel(self.noun), GridModel(self.noun, self.words)
+        self.results, self.grid = table_view(self.results_model, "Results"), table_view(self.grid_model, "Steps")
+        self._verdict, self.summary, self.detail = label(), label(wrap=True), label(wrap=True)
+        self.left = column(label(spec.title, "title"), self.lines, self.states, margin=10, spacing=8)
+        self.right = column(spacing=0)
+        self._arrange()
+        self.results.selectionModel().currentRowChanged.connect(self._go_to_first_fault)
+        self.grid.selectionModel().currentChanged.connect(self._explain)
+        self.setFocusProxy(self.lines)
+
+    def _arrange(self) -> None:
+        self.results.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        for table in self.results, self.grid:
+            table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.results.setColumnWidth(0, 240)
+        self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        header = self.grid.horizontalHeader()
+        header.setStretchLastSection(False)
+        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance(f"{self.noun} 10 Viol") + 16)
+        self.detail.setMargin(8)
+        self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        heading = row(self._verdict, self.summary, margin=10)
+        heading.setStretch(1, 1)
+        self.right.addLayout(heading)
+        self.right.addWidget(self.results)
+        self.right.addWidget(self.grid, 1)
+        self.right.addWidget(self.detail)
+        self.left.setStretchFactor(self.lines, 1)
+        self.left.setStretchFactor(self.states, 1)
+        splitter = QSplitter(childrenCollapsible=False)
+        for layout in self.left, self.right:
+            side = QWidget()
+            side.setLayout(layout)
+            splitter.addWidget(side)
+        splitter.setSizes([400, 660])
+        self.setLayout(column(splitter))
+
+    def refresh(self) -> None:
+        node, faults = configure(self.node_type, self.panel.settings)
+        assert isinstance(node, Invariants | Rules)
+        if (node, " ".join(faults)) != (self.node, self._faults):
+            self.node, self._faults = node, " ".join(faults)
+            self._soon.start()
+        self.lines.show_lines(getattr(node, node.spec.type))
+        self.states.show_sample(self.panel.sample)
+
+    def show_state(self, state: dict[str, Json]) -> None:
+        self._wanted_step = self.states.add(state)
+        self._soon.start()
+
+    def _edit_sample(self, values: Mapping[str, Json]) -> None:
+        sample = {key: value for key, value in {**self.panel.sample, **values}.items() if value is not UNSET}
+        panel = replace(self.panel, sample=sample)
+        typing = ("panel", self.name, "states") if values.keys() == {"states"} else None
+        self.session.edit(
+            f"Change the states of {self.name}", lambda old: edits.put_panel(old, self.name, panel), merge=typing
+        )
+
+    def _evaluate(self) -> None:
+        node, states = self.node, self.states.states
+        self._work.start(lambda _: node.report(states), self._show, lambda error: self._tell("error", str(error)))
+
+    def _tell(self, status: str, text: str) -> None:
+        self._verdict.setPixmap(theme.status_icon(status).pixmap(18, 18))
+        set_note(self.summary, text, status)
+
+    def _show(self, report: Report) -> None:
+        self.lines.mark({result.text: result.status for result in report.results})
+        self.results_model.show(report)
+        self.grid_model.show(report)
+        self._tell("error" if self._faults else report.status, self._faults or report.summary)
+        rows = min(max(len(report.results), 1), _ROWS_SHOWN) * self.results.verticalHeader().defaultSectionSize()
+        self.results.setFixedHeight(rows + self.results.horizontalHeader().sizeHint().height() + 8)
+        used = sum(map(self.grid.columnWidth, range(1, len(report.results) + 1)))
+        spare = self.grid.width() - self.grid.verticalHeader().sizeHint().width() - used - 12
+        self.grid.setColumnWidth(0, max(spare, 220))
+        self.detail.setText("Select a cell to see the values behind it.")
+        faults = [(result.step - 1, at) for at, result in enumerate(report.results, 1) if result.step]
+        if self._wanted_step is not None:
+            self._select(self._wanted_step, 0)
+            self._wanted_step = None
+        elif faults:
+            self._select(*min(faults))
+
+    def _go_to_first_fault(self, index: QModelIndex) -> None:
+        if index.isValid():
+            result = self.results_model.report.results[index.row()]
+            if result.step:
+                self._select(result.step - 1, index.row() + 1)
+            self._show_detail(f"{result.text}: {result.message}")
+
+    def _select(self, step: int, check: int) -> None:
+        self.grid.setCurrentIndex(index := self.grid_model.index(step, check))
+        self.grid.scrollTo(index)
+
+    def _explain(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self._show_detail(self.grid_model.detail(index))
+
+    def _show_detail(self, text: str) -> None:
+        self.detail.setText(text if len(text) <= _LONGEST_DETAIL else f"{text[:_LONGEST_DETAIL]}…")

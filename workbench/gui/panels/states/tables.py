@@ -1,0 +1,100 @@
+"""A report as two tables: a row for each check, and a grid of states by checks."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+
+from workbench.checks.expressions.report import Report, outcome
+from workbench.checks.expressions.values import shown
+from workbench.gui import theme
+from workbench.gui.widgets import tip
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_Role = Qt.ItemDataRole
+_STATUS_WORDS = {"pass": "Held", "fail": "Failed", "error": "Error", "skipped": "Skipped"}
+
+
+class _ReportModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.report = Report([], [])
+
+    def show(self, report: Report) -> None:
+        self.beginResetModel()
+        self.report = report
+        self.endResetModel()
+
+
+class ResultsModel(_ReportModel):
+    def __init__(self, noun: str) -> None:
+        super().__init__()
+        self._headings = noun, "Result"
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.report.results)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self._headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if role != _Role.DisplayRole:
+            return None
+        return self._headings[section] if orientation == Qt.Orientation.Horizontal else section + 1
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        result = self.report.results[index.row()]
+        text = result.message if index.column() else result.text
+        if role in (_Role.DisplayRole, _Role.ToolTipRole):
+            return text if role == _Role.DisplayRole else tip(text)
+        if role == _Role.AccessibleTextRole:
+            return f"{_STATUS_WORDS[result.status]}: {text}"
+        return theme.status_icon(result.status) if role == _Role.DecorationRole and not index.column() else None
+
+
+class GridModel(_ReportModel):
+    """The first column is the state."""
+
+    def __init__(self, noun: str, words: Mapping[str, str]) -> None:
+        super().__init__()
+        self._noun, self._words = noun, words
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.report.states)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 1 + len(self.report.results)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return section + 1 if role == _Role.DisplayRole else None
+        if role == _Role.DisplayRole:
+            return f"{self._noun} {section}" if section else "State"
+        return tip(self.report.results[section - 1].text) if role == _Role.ToolTipRole and section else None
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        if role == _Role.ToolTipRole:
+            return tip(self.detail(index))
+        if not index.column():
+            return self._state(index.row()) if role == _Role.DisplayRole else None
+        mark = self.report.results[index.column() - 1].marks[index.row()]
+        if role == _Role.DisplayRole:
+            return self._words[mark]
+        if role == _Role.DecorationRole and mark != "skipped":
+            return theme.icon("circle-medium") if mark == "fired" else theme.status_icon(mark)
+        if role == _Role.BackgroundRole and mark in ("fail", "error"):
+            return theme.color(f"{mark}_fill")
+        return theme.color("muted") if role == _Role.ForegroundRole and mark == "skipped" else None
+
+    def detail(self, index: Index) -> str:
+        step = index.row()
+        if not index.column():
+            idle = {result.marks[step] for result in self.report.results} == {"skipped"}
+            return f"Step {step + 1}: {self._state(step)}" + f". No {self._noun.lower()} applies." * idle
+        check = self.report.results[index.column() - 1].check
+        return f"Step {step + 1}, {check.text}: {outcome(check, self.report.states[step])[1]}"
+
+    def _state(self, step: int) -> str:
+        state: Any = self.report.states[step]
+        return ", ".join(f"{name} = {shown(value)}" for name, value in list(state.items())[:30])

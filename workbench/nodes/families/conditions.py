@@ -1,0 +1,137 @@
+"""Checks written in the expression language. Its libraries are imported on first use."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated
+
+from workbench.document.case import as_part
+from workbench.document.values import Json
+from workbench.nodes.base import REASON, RESULT, NodeType, Spec, setting
+from workbench.nodes.ports import NodeError, Port
+
+if TYPE_CHECKING:
+    from workbench.checks import expressions
+    from workbench.checks.expressions.report import Check, Report
+    from workbench.checks.invariants import Invariant
+    from workbench.checks.rules import Rule
+
+_STATES = (Port("state", doc="One state, or a list of states in order."),)
+
+
+class Expression(NodeType, frozen=True):
+    """Checks one condition, such as `total >= 0 && items.size() > 0`. The reason gives the values that it read.
+
+    An object's properties are its fields, and anything else is `value`. A missing field is an error.
+    """
+
+    spec = Spec(
+        "expression",
+        "Expression",
+        "Checks",
+        "function-variant",
+        (Port("state", doc="The value under test."),),
+        (RESULT, REASON),
+    )
+
+    expression: Annotated[str, setting("The condition.", "text")] = ""
+
+    @cached_property
+    def _compiled(self) -> "expressions.Expression":
+        from workbench.checks import expressions
+
+        return expressions.Expression(self.expression, data_only=True)
+
+    def check(self) -> None:
+        if not self.expression.strip():
+            raise NodeError("Give an expression, such as total >= 0.")
+        _ = self._compiled
+
+    def run(self, state: Json) -> tuple[bool, str]:
+        state = as_part(state)
+        holds, evidence = self._compiled.holds(state), self._compiled.evidence(state)
+        verdict = f"{self.expression.strip()} is {'true' if holds else 'false'}"
+        return holds, f"{verdict}: {evidence}." if evidence else f"{verdict}."
+
+
+class Invariants(NodeType, frozen=True):
+    """Checks that every invariant holds in every state. The reason gives the first step and the values that broke each.
+
+    One that reads like a sentence is skipped. If nothing is evaluated, that is an error.
+    """
+
+    spec = Spec("invariants", "Invariants", "Checks", "shield-check-outline", _STATES, (RESULT, REASON))
+
+    invariants: Annotated[tuple[str, ...], setting("Expressions that must hold, such as stock >= 0.")] = ()
+
+    @cached_property
+    def _parsed(self) -> "list[Invariant]":
+        from workbench.checks.invariants import Invariant
+
+        return [Invariant(text, data_only=True) for text in self.invariants]
+
+    def check(self) -> None:
+        _refuse_faults(self._parsed)
+        if all(invariant.skipped for invariant in self._parsed):
+            raise NodeError("Give an invariant that is an expression, such as stock >= 0.")
+
+    def summary(self) -> str:
+        return "; ".join(self.invariants[:5])
+
+    def report(self, states: Sequence[object]) -> "Report":
+        from workbench.checks.expressions.report import Report, result_of
+
+        return Report([result_of(invariant, states) for invariant in self._parsed], states)
+
+    def run(self, state: Json) -> tuple[bool, str]:
+        return _verdict(self, state)
+
+
+class Rules(NodeType, frozen=True):
+    """Checks states against rules such as `DEAD if neighbors < 2`: where the condition holds, the field must be that.
+
+    A state that no rule covers is an error unless that is allowed. An `unchanged` rule covers a state and never fails.
+    """
+
+    spec = Spec("rules", "Rules", "Checks", "state-machine", _STATES, (RESULT, REASON))
+
+    rules: Annotated[tuple[str, ...], setting("Each is EFFECT if condition, or field = VALUE when condition.")] = ()
+    field: Annotated[str, setting("The state field, for rules that name none.")] = "state"
+    allow_uncovered: Annotated[bool, setting("Pass a state that no rule covers.")] = False
+
+    @cached_property
+    def _parsed(self) -> "list[Rule]":
+        from workbench.checks.rules import Rule
+
+        return [Rule(text, self.field.strip(), data_only=True) for text in self.rules]
+
+    def check(self) -> None:
+        _refuse_faults(self._parsed)
+        if all(rule.unchanged for rule in self._parsed):
+            raise NodeError("Give a rule that can fail, such as DEAD if neighbors < 2.")
+        if not all(rule.field for rule in self._parsed):
+            raise NodeError("Name the state field.")
+
+    def summary(self) -> str:
+        return "; ".join(self.rules[:5])
+
+    def report(self, states: Sequence[object]) -> "Report":
+        from workbench.checks.rules.engine import report_on
+
+        return report_on(states, self._parsed, self.allow_uncovered)
+
+    def run(self, state: Json) -> tuple[bool, str]:
+        return _verdict(self, state)
+
+
+def _refuse_faults(checks: "Sequence[Check]") -> None:
+    if faults := [f'"{check.text[:80]}": {check.fault}' for check in checks if check.fault]:
+        raise NodeError(" ".join(faults))
+
+
+def _verdict(node: Invariants | Rules, value: Json) -> tuple[bool, str]:
+    from workbench.checks.expressions.states import as_states
+
+    report = node.report(as_states(value))
+    if report.status == "error":
+        raise NodeError(report.reason)
+    return report.ok, report.reason
