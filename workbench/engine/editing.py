@@ -2,21 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from msgspec import UNSET, to_builtins
 
 from workbench.document import edits
 from workbench.document.case import PARTS
 from workbench.document.errors import EditError
-from workbench.document.model import Graph, Node, Position, Project, Suite, Wire
+from workbench.document.model import Graph, Node, Panel, Position, Project, Suite, Wire
 from workbench.document.targets import GraphTarget
 from workbench.document.values import Json, same
 from workbench.engine.catalog import Catalog
 from workbench.engine.rules import why_not_connect
+from workbench.models.base import ModelSetupError
 from workbench.models.names import DEFAULT_ROLES
+from workbench.models.roles import Roles
 from workbench.nodes import registry
 from workbench.nodes.families.boundary import Input, Output
-from workbench.nodes.settings import setting_fault, settings_of
+from workbench.nodes.settings import names_in, setting_fault, settings_of
+
+Configured = TypeVar("Configured", Node, Panel)
 
 
 def new_validator() -> Graph:
@@ -106,10 +111,7 @@ def rename_graph(project: Project, old: str, new: str) -> Project:
     edits.check_name(new, project.graphs.keys() - {old}, "graph")
     graphs = {}
     for name, graph in edits.renamed(project.graphs, old, new).items():
-        nodes = {
-            node_name: replace(node, settings={**node.settings, **dict.fromkeys(_keys_naming(node, old), new)})
-            for node_name, node in graph.nodes.items()
-        }
+        nodes = {node_name: _follow_graph(node, old, new) for node_name, node in graph.nodes.items()}
         graphs[name] = replace(graph, nodes=nodes)
     suites = {
         name: replace(
@@ -119,13 +121,34 @@ def rename_graph(project: Project, old: str, new: str) -> Project:
         )
         for name, suite in project.suites.items()
     }
-    return replace(project, graphs=graphs, suites=suites)
+    panels = {name: _follow_graph(panel, old, new) for name, panel in project.panels.items()}
+    return replace(project, graphs=graphs, suites=suites, panels=panels)
 
 
-def _keys_naming(node: Node, graph: str) -> list[str]:
+def role_for(project: Project, wanted: str) -> tuple[Project, str]:
+    """A role's name stands for itself. A model's gives the role that has it, which is made if there is none."""
+    if wanted in project.models:
+        return project, wanted
+    try:
+        model = Roles({}, wanted).model_for(wanted)
+    except ModelSetupError as error:
+        raise EditError(str(error)) from None
+    role = next((role for role, held in project.models.items() if held == model), None)
+    role = role or edits.free_name(model.partition(":")[2] or model, project.models)
+    return replace(project, models={**project.models, role: model}), role
+
+
+def _follow_graph(holder: Configured, old: str, new: str) -> Configured:
+    settings = dict(holder.settings)
+    for key in _keys_naming(holder, old):
+        settings[key] = new if settings[key] == old else [new if name == old else name for name in settings[key]]
+    return replace(holder, settings=settings)
+
+
+def _keys_naming(node: Node | Panel, graph: str) -> list[str]:
     node_type = registry.find(node.type)
     items = settings_of(node_type) if node_type else ()
-    return [item.name for item in items if item.editor == "graph" and node.settings.get(item.name) == graph]
+    return [item.name for item in items if item.editor == "graph" and graph in names_in(node.settings.get(item.name))]
 
 
 def _rewire(graph: Graph, change: Callable[[Wire], Wire]) -> Graph:

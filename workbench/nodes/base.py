@@ -18,7 +18,7 @@ Family: TypeAlias = Literal["Graph", "Data", "Checks", "Logic", "Models"]
 
 
 def setting(doc: str, editor: Editor = "", **limits: Any) -> msgspec.Meta:
-    """Annotates a field. The `text` editor has several lines; `graph` and `role` name one in the project."""
+    """Annotates a field. The `text` editor has several lines; `graph` and `role` name the project's."""
     return msgspec.Meta(description=doc, extra={"editor": editor}, **limits)
 
 
@@ -102,6 +102,10 @@ class NodeType(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
 
     def check(self) -> None:
         """Raise NodeError if the settings cannot work."""
+
+    def chats(self) -> bool:
+        """Whether its roles must be chat models, which the local judge is not."""
+        return not self.spec.works_locally
 
     def summary(self) -> str:
         """The settings in a few words, for the canvas."""

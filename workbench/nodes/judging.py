@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 
 
 async def judge(
-    context: Context, role: str, question: Question, max_tokens: int, temperature: float | None
+    context: Context,
+    role: str,
+    question: Question,
+    max_tokens: int,
+    temperature: float | None,
+    sample: tuple[int, ...] = (),
 ) -> tuple[bool, str, str]:
     """The verdict, the whole reply and the reason. No verdict is a WorkbenchError."""
     if context.is_local(role):
@@ -23,7 +28,7 @@ async def judge(
     from workbench.checks.judge_prompt import judge_messages
     from workbench.checks.verdict import read_verdict
 
-    reply = await context.chat(role, Request(judge_messages(*question), max_tokens, temperature), read_verdict)
+    reply = await context.chat(role, Request(judge_messages(*question), max_tokens, temperature, sample), read_verdict)
     verdict = read_verdict(reply)
     said = f"The judge said {'YES' if verdict.passed else 'NO'} to: {question.expectation}"
     return verdict.passed, reply, verdict.reason or said

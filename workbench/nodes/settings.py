@@ -32,7 +32,13 @@ def settings_of(node_type: type[NodeType]) -> tuple[Setting, ...]:
 
 def named_by(node: NodeType, editor: Editor) -> list[str]:
     """The graphs or the roles that a node's settings name."""
-    return [getattr(node, item.name) for item in settings_of(type(node)) if item.editor == editor]
+    values = (getattr(node, item.name) for item in settings_of(type(node)) if item.editor == editor)
+    return [name for value in values for name in names_in(value)]
+
+
+def names_in(value: Json) -> list[str]:
+    """A setting holds one name, several, or none."""
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
 def configure(node_type: type[NodeType], settings: Mapping[str, Json]) -> tuple[NodeType, list[str]]:

@@ -80,12 +80,12 @@ def model_problems(
     for graph in catalog.reached(*graphs):
         for name, (node, _, _) in catalog.nodes(graph).items():
             for role in named_by(node, "role") if node else ():
-                if not node or (role, node.spec.works_locally) in checked:
+                if not node or (role, node.chats()) in checked:
                     continue
-                checked.add((role, node.spec.works_locally))
+                checked.add((role, node.chats()))
                 severity: Literal["error", "warning"] = "error"
                 try:
-                    (models.roles.model_for if node.spec.works_locally else models.roles.require_chat)(role)
+                    (models.roles.require_chat if node.chats() else models.roles.model_for)(role)
                     severity = unready
                     models.require(role)
                 except ModelSetupError as error:

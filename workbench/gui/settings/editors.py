@@ -13,8 +13,9 @@ from workbench.document.errors import EditError
 from workbench.document.values import Json, parse_json, same, spelled_number, to_json, to_text
 from workbench.gui import theme
 from workbench.gui.session import Session
+from workbench.gui.settings.name_list import NameList
 from workbench.gui.widgets import Choice, column, label, restyle, tip
-from workbench.nodes.settings import Setting
+from workbench.nodes.settings import Setting, names_in
 
 
 class _Spelling(NamedTuple):
@@ -66,8 +67,8 @@ class Editor(QWidget):
         super().__init__()
         self.setting, self.field = setting, field
         self.fault = label(tone="fail", wrap=True)
-        heading = [label(title_of(setting), "muted")] if captioned else []
-        self.setLayout(column(*heading, field, self.fault, spacing=3))
+        self.heading = label(title_of(setting), "muted")
+        self.setLayout(column(*[self.heading] * captioned, field, self.fault, spacing=3))
         self.setToolTip(tip(setting.doc))
         field.setObjectName(setting.name)
         field.setAccessibleName(title_of(setting))
@@ -109,6 +110,24 @@ class _Pick(Editor):
 
     def _show(self, value: Json) -> None:
         self._choice.offer_names(self._names(), to_text(value))
+
+
+class _PickOrNone(_Pick):
+    def _show(self, value: Json) -> None:
+        names = [*self._names()]
+        missing = [] if value is None or value in names else [(f"{to_text(value)} (missing)", value)]
+        self._choice.offer([("None", None), *((name, name) for name in names), *missing], value)
+
+
+class _Several(Editor):
+    def __init__(self, setting: Setting, session: Session) -> None:
+        self._list = NameList(session, roles=setting.editor == "role")
+        super().__init__(setting, self._list)
+        self._list.edited.connect(lambda names: self.edited.emit(lambda: names))
+        self._list.refused.connect(self.show_fault)
+
+    def _show(self, value: Json) -> None:
+        self._list.show_names([to_text(name) for name in names_in(value)])
 
 
 class _Typed(Editor):
@@ -157,7 +176,10 @@ def editor_for(setting: Setting, session: Session) -> Editor:
     info = inspect.type_info(setting.type)
     info = info.type if isinstance(info, inspect.Metadata) else info
     if setting.editor in ("graph", "role"):
-        return _Pick(setting, lambda: session.project.graphs if setting.editor == "graph" else session.project.models)
+        if isinstance(info, inspect.VarTupleType):
+            return _Several(setting, session)
+        pick = _PickOrNone if setting.default is None else _Pick
+        return pick(setting, lambda: session.project.graphs if setting.editor == "graph" else session.project.models)
     match info:
         case inspect.BoolType():
             return _Flag(setting)

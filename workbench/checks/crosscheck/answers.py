@@ -1,0 +1,234 @@
+"""Reading a reply's final answer: a number, YES or NO, a choice, a name or a short statement."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from workbench.checks.crosscheck.amounts import Amount, amounts, in_digits
+from workbench.checks.crosscheck.wording import NEGATION, claim, content
+from workbench.checks.local_judge.words import plain, sentences
+from workbench.checks.verdict import NoVerdict, read_verdict
+from workbench.document.values import parse_json, to_text
+from workbench.models.reasoning import without_reasoning
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE | re.MULTILINE)
+
+
+_MARKED = _pattern(
+    r"(?:(?<!this )(?<!your )\b(?:answer|verdict|correct (?:option|choice))"
+    r"(?: is\b(?! not\b) ?:?| would be\b| ?[:=])|<answer>"
+    r"|^#### (?=[-$]?\d\S*$)|^A:(?![^\n]*+\n+B:))\s*+(?=(?P<said>[^\n<]{1,300}+))"
+)
+_BOXED = re.compile(r"\\boxed\{((?>(?:[^{}]|\{[^{}]*+\})*))\}")
+_BOLD = re.compile(r"\*\*([^*\n]{1,40})\*\*(?!:)")
+_TRUTH = _pattern(r"\A(?:(yes|true|correct|yep)|no|false|incorrect|nope)(?: ?[,.!:;—–]| -|\Z)")
+_LETTER = re.compile(
+    r"\A(?:(?i:option|choice) )?\(?([A-H]|[a-h](?=\)|\.?\Z))(?:[).:,]| [-–—(]| is\b| because\b|\Z)"
+    r"|\b(?i:option|choice|choose|pick|go with|it's|it is) \(?([A-H])\b(?! is (?:not|wrong|incorrect))"
+)
+_OPTION = re.compile(r"(?<!\S)\(?([A-Ha-h])[).:] ((?>(?:(?!\s\(?[A-Ha-h][).:] )[^\n])+))")
+_EITHER = re.compile(r"(?<!\S)\S++ or (?:an? |the )?\S++")
+_ASKS_NUMBER = _pattern(r"\bhow (?!do|does|did|can|to|is|are|would|should)\w|\b(?:calculate|compute|solve|what year)\b")
+_ASKS_NAME = _pattern(r"\A(?:who|whom|which|where|name)\b")
+_ASKS_TRUTH = _pattern(r"\A(?:is|are|was|were|do|does|did|can|could|will|would|should|has|have)\b(?! you\b)(?!.* or )")
+_ASKS_PROSE = _pattern(r"\A(?:please )?(?:write|explain|describe|summari[sz]e|review|list|suggest|why|how (?:do|to))\b")
+_CONCLUDES = _pattern(r"\A(?:so|therefore|thus|hence|overall|in (?:total|all|conclusion|short)|altogether|finally)\b")
+_EXPLAINS = _pattern(r"\A(?:here's|here is|because|(?:this|that)(?: is|'s) because|explanation|reason|steps?\b|to see)")
+_ASIDE = _pattern(
+    r"\A(?:(?:to )?(?:double-)?check|(?:to )?verify|note\b|let me know|(?:I )?hope|confidence|source)"
+    r"|\A(?:sure|certainly|of course|okay|ok|(?:great|good) question)\W*\Z|[?:]\Z"
+)
+_REMARK = _pattern(r"(?<=\S) \([^()]*+\)|,? (?:because|since|which|although|rather than)\b.*|(?:,| and| but) not\b.*")
+_CLAUSE = re.compile(r"[,;:] | [-–—] |—")
+_LEADS_TO = _pattern(r"[=≈]|\b(?:is|are|was|be|equals|gives|gets?|total of)\b")
+_CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w'+#-]*+"
+_NAME = re.compile(rf"\b{_CAPITALISED}(?>(?: (?:(?:of|de|da|van|von|and) )?{_CAPITALISED}| \d[\d.]*+)*)")
+_MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
+_DATE = re.compile(
+    rf"\b(?:(\d\d?)(?:st|nd|rd|th)? (?:of )?({_MONTH})|({_MONTH}) (\d\d?)(?:st|nd|rd|th)?)\b(?:,?( \d{{4}}))?"
+)
+# "Virginia" is not short for "West Virginia".
+_DISTINGUISHING = frozenset(content("new north south east west northern southern eastern western non"))
+_SHORT = 3
+
+
+@dataclass(frozen=True)
+class Answer:
+    kind: Literal["number", "verdict", "choice", "name", "statement"]
+    text: str
+    amount: Amount | None = None
+    terms: tuple[str, ...] = ()
+    negated: bool = False
+
+    def same(self, other: "Answer") -> bool:
+        if self.amount and other.amount:
+            return self.amount.same(other.amount)
+        if not (self.terms and other.terms):
+            return (self.kind, self.text) == (other.kind, other.text)
+        # Order counts in "Ann beat Bo", but not on the two sides of an "is".
+        if all(re.search(r"\b(?:is|are)(?:n't)? ", each.text) for each in (self, other)) and claim(self.text) == claim(
+            other.text
+        ):
+            return True
+        short, long = sorted((self.terms, other.terms), key=len)
+        shortened = "name" in (self.kind, other.kind) and long[-len(short) :] == short
+        alike = short == long or (shortened and _DISTINGUISHING.isdisjoint(long[: -len(short)]))
+        return alike and self.negated == other.negated
+
+
+def verdict_answer(passed: bool) -> Answer:
+    return Answer("verdict", "YES" if passed else "NO")
+
+
+class _Prompt:
+    """What the prompt asks for, and what it already says, which is then no part of an answer."""
+
+    def __init__(self, text: str) -> None:
+        parts = sentences(plain(text))
+        question = next((part for part in reversed(parts) if part.endswith("?")), parts[0] if parts else "")
+        options = {letter.upper(): said.strip(" ,.?") for letter, said in _OPTION.findall(text)}
+        self.options = options if {"A", "B"} <= options.keys() else {}
+        self.offers_two = question.endswith("?") and bool(_EITHER.search(question))
+        # What the prompt offers to choose from can be the answer.
+        offered = " ".join([*self.options.values(), *_EITHER.findall(question)])
+        self.terms = set(_terms(text)) - set(_terms(offered))
+        self.numbers = {amount.value for amount in amounts(in_digits(text))}
+        self.wants_number, self.wants_name = bool(_ASKS_NUMBER.search(question)), bool(_ASKS_NAME.match(question))
+        self.wants_prose = bool(_ASKS_PROSE.match(question))
+        self.is_question = question.endswith("?")
+        self.polar = question if _ASKS_TRUTH.match(question) else ""
+
+
+_prompt = lru_cache(maxsize=8)(_Prompt)
+
+
+def final_answer(reply: str, prompt: str = "") -> Answer | None:
+    """None for a reply that has no short answer, such as an essay. The prompt helps to tell answer from padding."""
+    asked = _prompt(prompt)
+    answer = _read(without_reasoning(reply) or "", asked)
+    if answer and answer.kind != "choice":
+        for letter, option in asked.options.items():
+            if (offered := _stated(option, _prompt(""))) and offered.same(answer):
+                return Answer("choice", letter)
+    return answer
+
+
+def _read(reply: str, asked: _Prompt) -> Answer | None:
+    text = _DATE.sub(r"\2\3 \1\4\5", _undecorated(reply))
+    if asked.offers_two:
+        text = re.sub(r" than (?:an? |the )?\S*\w", "", text)
+    marked = [*(match["said"] for match in _MARKED.finditer(text)), *map(_undecorated, _BOXED.findall(reply))]
+    with suppress(ValueError, AttributeError):
+        fields = parse_json(re.sub(r"\A```\w*|```\Z", "", reply.strip())).items()
+        marked += [to_text(value) for key, value in fields if re.fullmatch(r"(?i)(?:final.?)?answer|result", key)]
+    stated = [_stated(first, asked) for said in reversed(marked[-_SHORT:]) for first in sentences(said)[:1]]
+    # The last one counts, unless it is only talk about the answer.
+    if answer := min(filter(None, stated), key=lambda found: found.kind == "statement", default=None):
+        return answer
+    with suppress(NoVerdict):
+        return verdict_answer(read_verdict(reply).passed)
+    said = [sentence for sentence in sentences(text) if not _ASIDE.search(sentence)]
+    if not said or "```" in reply or (asked.wants_prose and len(said) > 1):
+        return None
+    conclusion = next(filter(_CONCLUDES.match, reversed(said)), "")
+    for sentence in filter(None, (conclusion, said[0], said[-1])):
+        if answer := _picked(sentence) or _confirmed(sentence, asked):
+            return answer
+    bold = [span for span in _BOLD.findall(reply) if not re.search(r"(?i):|^step\b", span)]
+    if len(bold) == 1 and (answer := _stated(_undecorated(bold[0]), asked)) and answer.kind != "statement":
+        return answer if answer.kind == "choice" or not NEGATION.search(said[0]) else _worded(said[0], asked)
+    worded = _worded(conclusion or said[0], asked)
+    if len(said) == 1 and (bare := _number(said[0], asked)) and bare.text == in_digits(said[0]).rstrip(".!"):
+        return bare
+    named = worded and worded.kind == "name" and (asked.wants_name or (asked.is_question and not asked.numbers))
+    if asked.wants_number or (not named and (asked.numbers or conclusion or "=" in text or len(said) <= _SHORT)):
+        for sentence in _likeliest_first(said, conclusion, asked):
+            if answer := _number(sentence, asked, new_only=not asked.wants_number or sentence != conclusion):
+                return answer
+        repeats_prompt = not asked.polar and set(_terms(in_digits(said[-1]))) <= asked.terms
+        if (asked.wants_number or asked.offers_two or repeats_prompt) and (answer := _number(said[-1], asked)):
+            return answer
+    return worded if len(said) == 1 or conclusion or asked.is_question else None
+
+
+def _undecorated(text: str) -> str:
+    text = re.sub(r"(?<!\\)\$\$?(?![\s$])((?:[^$\n]|(?<=\\)\$){1,200}?)(?<![\s\\])\$\$?(?![\d<])", r"\1", text)
+    text = re.sub(r"\\[dt]?frac\{(\d++)\}\{(\d++)\}", r" \1/\2", plain(text).replace("{,}", ","))
+    text = re.sub(r"\\(?:boxed|text|mathbf|textbf)\b|\\[()\[\],!]|\\(?=[$%])|\*\*|__|[`{}\r]", "", text)
+    return re.sub(r"(?m)^ ?(?:[-*•]|\d\d?[.)](?= .*\n+ ?\d\d?[.)] )) ", "", re.sub(r"[^\S\n]++", " ", text)).strip()
+
+
+def _stated(said: str, asked: _Prompt) -> Answer | None:
+    """Read words that are known to be the answer."""
+    said = said.strip(" \"'*")
+    if answer := _picked(said):
+        return answer
+    worded = _worded(said, asked)
+    if worded and worded.kind == "name" and not asked.wants_number and not amounts(in_digits(said.split()[0])):
+        return worded
+    return _number(said, asked) or worded
+
+
+def _picked(sentence: str) -> Answer | None:
+    sentence = _CONCLUDES.sub("", sentence).lstrip(", ")
+    if truth := _TRUTH.match(sentence):
+        return verdict_answer(bool(truth[1]))
+    letter = _LETTER.search(sentence)
+    return Answer("choice", (letter[1] or letter[2]).upper()) if letter else None
+
+
+def _confirmed(sentence: str, asked: _Prompt) -> Answer | None:
+    """YES or NO, where the sentence says the question back as a statement."""
+    question = claim(asked.polar)
+    point = claim(" ".join(asked.polar.split()[-2:])).about
+    for clause in _CLAUSE.split(_REMARK.sub("", sentence)) if asked.polar else ():
+        said = claim(clause)
+        if said.about & point and said.about <= question.about | {"number"}:
+            return verdict_answer(said.negated == question.negated)
+    return None
+
+
+def _likeliest_first(said: list[str], conclusion: str, asked: _Prompt) -> list[str]:
+    """A fact is given first and then enlarged on. Working ends with its result, unless it is offered as proof."""
+    is_fact = asked.is_question and not asked.numbers and not any("=" in sentence for sentence in said)
+    leads = len(said[0].split()) <= 2 or any(map(_EXPLAINS.match, said[1:2]))
+    return [*filter(None, [conclusion]), *(said if is_fact else [*said[:leads], *reversed(said)])]
+
+
+def _number(sentence: str, asked: _Prompt, new_only: bool = False) -> Answer | None:
+    for clause in reversed(_CLAUSE.split(in_digits(_REMARK.sub("", sentence).rstrip(".!")))):
+        found = [] if NEGATION.search(clause) else amounts(clause)
+        after = max((lead.end() for lead in _LEADS_TO.finditer(clause[: found[-1].start])), default=0) if found else 0
+        found = [amount for amount in found if amount.start >= after]
+        new = [amount for amount in found if amount.value not in asked.numbers]
+        if chosen := found if clause[:after].endswith("=") else new or ([] if new_only else found):
+            return Answer("number", chosen[0].text, chosen[0])
+    return None
+
+
+def _worded(sentence: str, asked: _Prompt) -> Answer | None:
+    sentence = _REMARK.sub("", _CONCLUDES.sub("", sentence)).strip(" ,.!")
+    clauses = _CLAUSE.split(sentence)
+    # A list is one answer, but what follows a comma is otherwise a remark.
+    if len(clauses) < 2 or not all(len(clause.split()) <= 2 for clause in clauses) or " and " not in sentence:
+        sentence = next((clause for clause in clauses if set(_terms(clause)) - asked.terms), sentence)
+    negated, terms = bool(NEGATION.search(sentence)), _terms(sentence)
+    new = [term for term in terms if term not in asked.terms]
+    names = [name for name in _NAME.finditer(sentence) if set(_terms(name[0])) - asked.terms]
+    # Any word has a capital at the start of a sentence.
+    names = [name for name in names if name.start() or asked.wants_name or set(new) <= set(_terms(name[0]))]
+    if len(names) == 1 and (asked.is_question or len(new) <= _SHORT) and not asked.polar:
+        name = names[0][0]
+        if asked.is_question or _terms(name) == terms or re.search(rf"\b(?:is|was) {re.escape(name)}\Z", sentence):
+            return Answer("name", f"not {name}" if negated else name, terms=tuple(_terms(name)), negated=negated)
+    kept = new or terms
+    return Answer("statement", sentence, terms=tuple(kept), negated=negated) if 0 < len(kept) <= _SHORT else None
+
+
+def _terms(text: str) -> list[str]:
+    return content(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)))

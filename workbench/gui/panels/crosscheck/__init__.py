@@ -1,0 +1,1 @@
+"""The Cross-check panel."""
