@@ -173,7 +173,7 @@ def test_every_format_gives_the_same_results(tmp_path):
         "s.json": json.dumps(states),
         "s.yaml": "".join(f"- {json.dumps(state)}\n" for state in states),
         "s.jsonl": "\n".join(map(json.dumps, states)),
-        "s.csv": '\ufeffLog\n\na;b;on;note;zip;tags;order.id\n'
+        "s.csv": "\ufeffLog\n\nA;b;On;note;ZIP;tags;Order.Id\n"
         '9;10.0;TRUE;;01234;["x"];12\n10;10.0;FALSE;output;12345;[];x',
     }
     checks = ["a < b", "a != b", "on", "note == null", "zip.startsWith('0')", "'x' in tags", "order.id == '12'"]

@@ -7,12 +7,12 @@ import sys
 import types
 from collections.abc import Callable, Collection, Mapping, Sequence, Sized
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from itertools import islice
 from typing import Any, NamedTuple
 
 from workbench.checks.expressions.errors import Fault
-from workbench.checks.expressions.values import Cell, calculate, contains, described, equal, exact, meant
+from workbench.checks.expressions.values import Cell, Row, calculate, contains, described, equal, exact, meant
 from workbench.checks.paths import missing_key
 from workbench.document.errors import did_you_mean
 
@@ -90,6 +90,8 @@ def find(holder: Any, name: str) -> Any:
     """A field's value, or MISSING."""
     if type(holder) is dict:
         return holder.get(name, MISSING)
+    if type(holder) is Row:
+        return holder.get(holder.spelling(name), MISSING)
     if type(holder) is WithValue:
         return holder.value if name == "value" else find(holder.target, name)
     if isinstance(holder, Mapping) and name in holder:
@@ -108,7 +110,13 @@ def field(holder: Any, name: str, place: str = "the state") -> Any:
     if type(holder) in _DATA or isinstance(holder, _CLOSED):
         hint = f" Did you mean {name}()?" * (name in METHODS)
         raise Fault(f'There is no "{name}" in {place}, which is {described(holder)}.{hint}')
-    raise Fault(str(missing_key(name, dict.fromkeys(names(holder)), place)))
+    raise Fault(_missing(name, tuple(names(holder)), place))
+
+
+@lru_cache(maxsize=256)
+def _missing(name: str, known: tuple[str, ...], place: str) -> str:
+    """Finding the nearest name is slow, and each state of a long sequence asks the same."""
+    return str(missing_key(name, dict.fromkeys(known), place))
 
 
 def names(holder: Any) -> list[str]:
@@ -123,7 +131,7 @@ def item(holder: Any, key: Any) -> Any:
     if isinstance(holder, Mapping):
         if type(key) in (str, Cell, int) and key in holder:
             return holder[key]
-        raise Fault(str(missing_key(str(key), dict.fromkeys(names(holder)), "the object")))
+        raise Fault(_missing(str(key), tuple(names(holder)), "the object"))
     if not isinstance(holder, Sequence) or isinstance(holder, str):
         raise Fault(f"There are no items in {described(holder)}.")
     index = exact(key)

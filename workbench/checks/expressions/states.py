@@ -11,7 +11,7 @@ from workbench.cases import jsonl
 from workbench.cases.files import SUFFIXES, is_table
 from workbench.cases.json_list import MAX_BYTES
 from workbench.cases.source import Source
-from workbench.checks.expressions.values import Cell
+from workbench.checks.expressions.values import Cell, Row
 from workbench.document import yaml_reader
 from workbench.document.case import as_part, part_value
 from workbench.document.errors import FileError, WorkbenchError
@@ -98,12 +98,12 @@ def _yaml(source: Source) -> Json:
 def _nested(path: Path, rows: Iterable[tuple[int, dict[str, str]]]) -> Iterator[State]:
     """The column `order.total` is a field of `order`."""
     for line, record in rows:
-        state: State = {}
+        state = Row()
         for column, text in record.items():
             *parents, name = column.split(".", MAX_NESTING)
             holder: Json = state
             for parent in parents:
-                holder = holder.setdefault(parent, {}) if isinstance(holder, dict) else None
+                holder = holder.setdefault(parent, Row()) if isinstance(holder, dict) else None
             if not isinstance(holder, dict) or name in holder:
                 raise FileError(path, f'The column "{column}" overlaps another. Keep one.', line)
             holder[name] = _cell(text.strip())

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 from workbench.checks.expressions.errors import Fault
 from workbench.document.errors import did_you_mean
+from workbench.document.fields import folded
 from workbench.document.values import KIND_PHRASES, brief, kind_of, spelled_number
 
 Number: TypeAlias = int | float | Fraction
@@ -36,6 +37,17 @@ class Cell(str):
         if (found := spelled_number(self)) is not None:
             return found
         return _TRUTHS.get(self.lower(), str(self)) if self else None
+
+
+class Row(dict[str, Any]):
+    """A table's row. People head a column `Unit Price` and mean `unit_price`."""
+
+    def spelling(self, name: str) -> str:
+        """A name in capitals is taken as it is, since `PAID` beside a column `paid` is an enum's name."""
+        if name in self or name.isupper():
+            return name
+        alike = [key for key in self if folded(key) == folded(name)]
+        return alike[0] if len(alike) == 1 else name
 
 
 def meant(value: Any) -> Any:

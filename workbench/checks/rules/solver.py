@@ -10,6 +10,7 @@ import z3  # type: ignore[import-untyped]
 
 from workbench.checks.expressions.closures import ORDERS, closure
 from workbench.checks.expressions.errors import ExpressionError
+from workbench.checks.expressions.members import find
 from workbench.checks.expressions.syntax import COMPARISONS, Term
 from workbench.checks.expressions.values import as_number, exact, meant
 from workbench.document.errors import WorkbenchError
@@ -198,7 +199,7 @@ def _values(samples: Sequence[dict[str, Json]], path: Path) -> Iterator[Json]:
     for state in samples:
         value: Json = state
         for name in path:
-            value = value.get(name) if isinstance(value, dict) else None
+            value = find(value, name) if isinstance(value, dict) else None
         if isinstance(value := meant(value), str | int | float):
             yield value
 

@@ -1,6 +1,6 @@
 """The Analyse button, and what it found."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from workbench.checks.rules import Analysis, Finding, analyse
@@ -24,6 +24,7 @@ class Findings(QWidget):
         self._found: list[Finding] = []
         self.start, self.note, self.list = button("Analyse", self._analyse), label(wrap=True), QListWidget()
         self.list.setAccessibleName("Findings")
+        self.list.setIconSize(QSize(16, 16))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for signal in self.list.itemClicked, self.list.itemActivated:
             signal.connect(self._choose)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from workbench.gui import theme
 
 _MARGIN = 42
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class CodeBox(QPlainTextEdit):
@@ -82,7 +83,7 @@ class MarkedLines(CodeBox):
                 top = int(self.blockBoundingGeometry(block).translated(self.contentOffset()).top())
                 if top > self._margin.height():
                     break
-                painter.drawText(QRect(0, top, 20, height), Qt.AlignmentFlag.AlignRight, str(number))
+                painter.drawText(QRect(0, top, 20, height), _RIGHT, str(number))
                 if status := self._statuses.get(text):
                     theme.status_icon(status).paint(painter, QRect(24, top, 16, height))
             block = block.next()

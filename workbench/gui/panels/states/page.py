@@ -64,7 +64,7 @@ class StatesPage(PanelPage):
         self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         header = self.grid.horizontalHeader()
         header.setStretchLastSection(False)
-        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance(f"{self.noun} 10 Viol") + 16)
+        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance(max(self.words.values(), key=len)) + 36)
         self.detail.setMargin(8)
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         heading = row(self._verdict, self.summary, margin=10)
@@ -105,6 +105,10 @@ class StatesPage(PanelPage):
         )
 
     def _evaluate(self) -> None:
+        if self._work.busy:
+            # Keystrokes would otherwise pile up threads.
+            self._soon.start()
+            return
         node, states = self.node, self.states.states
         self._work.start(lambda _: node.report(states), self._show, lambda error: self._tell("error", str(error)))
 
@@ -124,7 +128,7 @@ class StatesPage(PanelPage):
         self.grid.setColumnWidth(0, max(spare, 220))
         self.detail.setText("Select a cell to see the values behind it.")
         faults = [(result.step - 1, at) for at, result in enumerate(report.results, 1) if result.step]
-        if self._wanted_step is not None:
+        if self._wanted_step is not None and report.states is self.states.states:
             self._select(self._wanted_step, 0)
             self._wanted_step = None
         elif faults:

@@ -70,7 +70,7 @@ class GridModel(_ReportModel):
         if orientation == Qt.Orientation.Vertical:
             return section + 1 if role == _Role.DisplayRole else None
         if role == _Role.DisplayRole:
-            return f"{self._noun} {section}" if section else "State"
+            return f"No. {section}" if section else "State"
         return tip(self.report.results[section - 1].text) if role == _Role.ToolTipRole and section else None
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
