@@ -1,0 +1,154 @@
+"""What a narrative can assert. A claim records what was said, true or not, and names metrics as the data does."""
+
+from typing import Literal, TypeAlias
+
+import msgspec
+
+Direction: TypeAlias = Literal["up", "down", "flat", "better", "worse"]
+Statistic: TypeAlias = Literal["mean", "typical", "median", "min", "max", "count", "first", "last", "every", "some"]
+Relation: TypeAlias = Literal["equal", "about", "just_above", "just_below", "above", "below", "at_least", "at_most"]
+Strength: TypeAlias = Literal["none", "weak", "moderate", "strong", "meaningful"]
+Part: TypeAlias = Literal["start", "middle", "end", "first_half", "second_half", "somewhere"]
+
+
+class Period(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A stretch of the series: from `first` to `last`, or a `part`.
+
+    Dates are YYYY, YYYY-MM or YYYY-MM-DD, with ???? for a year that is not given. An end left empty is open.
+    """
+
+    first: str = ""
+    last: str = ""
+    part: Part | None = None
+
+
+class _Claim(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
+    start: int
+    end: int
+
+
+class Trend(_Claim, frozen=True, kw_only=True):
+    """A metric moves in a direction, over all the data unless a period is given. `negated` denies that it does."""
+
+    metric: str
+    direction: Direction
+    negated: bool = False
+    period: Period | None = None
+
+
+class Value(_Claim, frozen=True, kw_only=True):
+    """A figure for a metric. `every` bounds all its values, `some` is one that it took, and `typical` a usual one.
+
+    `unit` is as written (%, ms, hours, km), and `step` is the place the figure was rounded to, such as 0.1.
+    """
+
+    metric: str
+    statistic: Statistic
+    value: float
+    unit: str = ""
+    relation: Relation = "equal"
+    step: float | None = None
+    period: Period | None = None
+
+
+class Change(_Claim, frozen=True, kw_only=True):
+    """A metric changed by an amount. With the unit %, the amount is a share of where it began."""
+
+    metric: str
+    amount: float
+    unit: str = ""
+    period: Period | None = None
+
+
+class Extreme(_Claim, frozen=True, kw_only=True):
+    """A metric peaks or bottoms out in a period. `overall` says that this is the highest or lowest point of all."""
+
+    metric: str
+    which: Literal["max", "min"]
+    period: Period
+    overall: bool = True
+
+
+class Comparison(_Claim, frozen=True, kw_only=True):
+    """One metric is, on average, higher than another."""
+
+    higher: str
+    lower: str
+
+
+class Span(_Claim, frozen=True, kw_only=True):
+    """The data covers so many days (a month is 30). `whole` is false for a stretch that only has to lie within it."""
+
+    days: float
+    relation: Relation = "equal"
+    whole: bool = True
+
+
+class Coverage(_Claim, frozen=True, kw_only=True):
+    """The data runs from one date to another."""
+
+    period: Period
+
+
+class Correlation(_Claim, frozen=True, kw_only=True):
+    """Two metrics are related, with whichever of strength, sign and coefficient is said. `negated` denies them."""
+
+    a: str
+    b: str
+    strength: Strength | None = None
+    sign: Literal["positive", "negative"] | None = None
+    r: float | None = None
+    negated: bool = False
+
+
+class Cause(_Claim, frozen=True, kw_only=True):
+    """One metric is asserted to cause a change in another."""
+
+    a: str
+    b: str
+
+
+class Pattern(_Claim, frozen=True, kw_only=True):
+    """A named pattern is present, or with `negated` absent. An empty name stands for any pattern at all."""
+
+    name: str
+    negated: bool = False
+
+
+class Framing(_Claim, frozen=True, kw_only=True):
+    """A metric's trend is presented as good or as bad news."""
+
+    metric: str
+    tone: Literal["good", "bad"]
+
+
+class Absolute(_Claim, frozen=True, kw_only=True):
+    """A conclusion is put as certain or universal: always, never, proves."""
+
+
+class Caveat(_Claim, frozen=True, kw_only=True):
+    """The text acknowledges that the data is limited or its conclusions tentative."""
+
+
+class Unclear(_Claim, frozen=True, kw_only=True):
+    """Something is asserted that fits no other kind, or could be read in several ways."""
+
+    why: str
+
+
+Claim: TypeAlias = (
+    Trend
+    | Value
+    | Change
+    | Extreme
+    | Comparison
+    | Span
+    | Coverage
+    | Correlation
+    | Cause
+    | Pattern
+    | Framing
+    | Absolute
+    | Caveat
+    | Unclear
+)

@@ -1,0 +1,67 @@
+"""What came of checking a narrative. `start` and `end` count characters of its text."""
+
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from workbench.document.values import Json
+
+Category: TypeAlias = Literal[
+    "data_consistency", "correlation_accuracy", "pattern_validity", "overgeneralization", "missing_caveats"
+]
+
+
+class Finding(msgspec.Struct, frozen=True):
+    category: Category
+    start: int
+    end: int
+    message: str
+    evidence: str = ""
+    metric: str | None = None
+
+
+class Confirmed(msgspec.Struct, frozen=True):
+    start: int
+    end: int
+    message: str
+    evidence: str = ""
+    metric: str | None = None
+
+
+class Unchecked(msgspec.Struct, frozen=True):
+    start: int
+    end: int
+    why: str
+    metric: str | None = None
+
+
+Outcome: TypeAlias = Finding | Confirmed | Unchecked
+
+
+class Report(msgspec.Struct, frozen=True):
+    findings: tuple[Finding, ...] = ()
+    confirmed: tuple[Confirmed, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
+
+    @property
+    def valid(self) -> bool:
+        """Nothing was found wrong. That is a pass only if something was `checked`."""
+        return not self.findings
+
+    @property
+    def checked(self) -> bool:
+        return bool(self.findings or self.confirmed)
+
+    @property
+    def issues(self) -> list[str]:
+        return list(dict.fromkeys(finding.message for finding in self.findings))
+
+    @property
+    def summary(self) -> str:
+        if not self.checked:
+            return "Nothing was checked: no claim could be compared with the data."
+        return f"{len(self.findings)} wrong, {len(self.confirmed)} confirmed, {len(self.unchecked)} unchecked."
+
+    def as_json(self) -> dict[str, Json]:
+        lists = {name: msgspec.to_builtins(list(getattr(self, name))) for name in self.__struct_fields__}
+        return {"valid": self.valid, "issues": self.issues, "checked": self.checked, **lists}
