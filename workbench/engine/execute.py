@@ -129,14 +129,17 @@ class _Context:
             raise NodeError(call.error)
         return call
 
-    async def run_graph(self, name: str, runs: Mapping[str, Mapping[str, Json]]) -> list[dict[str, Outcome]]:
-        plan = self._executor.planner.plan(name)
+    async def run_graph(
+        self, name: str, runs: Mapping[str, Mapping[str, Json]], sample: int | None = None
+    ) -> list[dict[str, Outcome]]:
+        executor = self._executor if sample is None else self._executor.sampling(sample)
+        plan = executor.planner.plan(name)
         if plan.waits:
             import asyncio
 
-            traces = await asyncio.gather(*(self._executor.run(plan, inputs) for inputs in runs.values()))
+            traces = await asyncio.gather(*(executor.run(plan, inputs) for inputs in runs.values()))
         else:
-            traces = [self._executor.run_pure(plan, inputs) for inputs in runs.values()]
+            traces = [executor.run_pure(plan, inputs) for inputs in runs.values()]
         self._detail.children += (Child(label, name, trace) for label, trace in zip(runs, traces, strict=True))
         return [outcomes(plan, trace) for trace in traces]
 

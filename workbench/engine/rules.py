@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
+from workbench.document.case import PARTS
 from workbench.document.errors import WorkbenchError, did_you_mean
 from workbench.document.model import Wire
 from workbench.document.values import KIND_PHRASES, Json
@@ -51,12 +52,37 @@ def node_faults(catalog: Catalog, graph: str, name: str) -> Iterator[str]:
             return
         if not catalog.graph_ports(called).outputs:
             yield f'The graph "{called}" has no Output.'
+    for called in bound.node.validators():
+        for problem in validator_problems(catalog, called):
+            if problem.severity == "error" and problem.node:
+                yield f'"{called}" cannot be the validator because of its node "{problem.node}". {problem.message}'
     for port in bound.ports.inputs:
         if port.required and port.name not in wires and setting_for(bound.node, port) is UNSET:
             yield f'Wire the input "{port.name}"' + (", or fill in its setting." if port.from_setting else ".")
     for port_name, wire in wires.items():
         if fault := wire_fault(catalog, graph, wire, name, port_name):
             yield fault
+
+
+def validator_problems(catalog: Catalog, graph: str) -> list[Problem]:
+    inputs, outputs = catalog.graph_ports(graph)
+    problems = [] if outputs else [Problem("A validator needs at least one Output, or it checks nothing.", graph)]
+    for port in inputs:
+        if port.name not in PARTS and port.required:
+            given = "A validator is given only input, output and expectedOutput."
+            problems.append(Problem(given + did_you_mean(port.name, PARTS), graph, port.name))
+        elif port.name in PARTS and port.kind not in ("object", "any"):
+            problems.append(
+                Problem(f"A validator's inputs are objects, not {KIND_PHRASES[port.kind]}.", graph, port.name)
+            )
+    for port in outputs:
+        feeding = upstream(catalog.graphs[graph], port.name)
+        if port.kind not in ("boolean", "string"):
+            problems.append(Problem(f"A check must be boolean or string, not {port.kind}.", graph, port.name))
+        elif len(feeding) > 1 and "output" not in feeding:
+            blind = 'This check never looks at the "output" input, so a wrong output cannot fail it.'
+            problems.append(Problem(blind, graph, port.name, severity="warning"))
+    return problems
 
 
 def setting_for(node: NodeType, port: Port) -> Json:

@@ -80,8 +80,10 @@ class Context(Protocol):
     async def locally(self, work: "LocalWork") -> ModelCall:
         """Do work that may need the local judge's model, on that model's thread."""
 
-    async def run_graph(self, name: str, runs: Mapping[str, Mapping[str, Json]]) -> list[dict[str, Outcome]]:
-        """Run a graph once for each labelled set of inputs."""
+    async def run_graph(
+        self, name: str, runs: Mapping[str, Mapping[str, Json]], sample: int | None = None
+    ) -> list[dict[str, Outcome]]:
+        """Run a graph once for each labelled set of inputs. Calls with another `sample` share no model's reply."""
 
     def explain(self, port: str, reason: str) -> None:
         """Give the reason for one output's value."""
@@ -106,6 +108,10 @@ class NodeType(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     def chats(self) -> bool:
         """Whether its roles must be chat models, which the local judge is not."""
         return not self.spec.works_locally
+
+    def validators(self) -> tuple[str, ...]:
+        """Those of its graphs that must keep a validator's contract."""
+        return ()
 
     def summary(self) -> str:
         """The settings in a few words, for the canvas."""

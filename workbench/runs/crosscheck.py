@@ -102,7 +102,9 @@ class _Untraced:
     async def locally(self, work: "LocalWork") -> ModelCall:
         return self._counted(await self._models.locally(work))
 
-    async def run_graph(self, name: str, runs: Mapping[str, Mapping[str, Json]]) -> list[dict[str, Outcome]]:
+    async def run_graph(
+        self, name: str, runs: Mapping[str, Mapping[str, Json]], sample: int | None = None
+    ) -> list[dict[str, Outcome]]:
         planner = self._executor.planner
         if name not in planner.catalog.graphs:
             raise WorkbenchError(missing_graph(planner.catalog, name))
@@ -110,7 +112,8 @@ class _Untraced:
         for role in planner.catalog.roles(name):
             self._models.require(role)
         plan = planner.plan(name)
-        traces = [await self._executor.run(plan, inputs) for inputs in runs.values()]
+        executor = self._executor if sample is None else self._executor.sampling(sample)
+        traces = [await executor.run(plan, inputs) for inputs in runs.values()]
         self._calls += (call for trace in traces for call in calls_in(trace.details.values()))
         return [outcomes(plan, trace) for trace in traces]
 

@@ -28,7 +28,7 @@ class Subgraph(NodeType, frozen=True):
         return site.graph_ports(self.graph)
 
     async def run(self, context: Context, *values: Json) -> tuple[Json, ...]:
-        (outcomes,) = await context.run_graph(self.graph, {self.graph: _given(context.ports.inputs, values)})
+        (outcomes,) = await context.run_graph(self.graph, {self.graph: given_inputs(context.ports.inputs, values)})
         for name, outcome in outcomes.items():
             context.explain(name, outcome.reason)
         return tuple(_from_inside(outcome.value) for outcome in outcomes.values())
@@ -78,7 +78,7 @@ class ForEach(NodeType, frozen=True):
 
     async def run(self, context: Context, *values: Json) -> tuple[Json, ...]:
         count = len(self._sources)
-        shared = _given(context.ports.inputs, values)
+        shared = given_inputs(context.ports.inputs, values)
         runs = {label: shared | inputs for label, inputs in self._runs(*values[:count]).items()}
         outcomes = dict(zip(runs, await context.run_graph(self.graph, runs), strict=True))
         for label, item in outcomes.items():
@@ -112,7 +112,7 @@ class ForEach(NodeType, frozen=True):
         checked = {label: item for label, item in outcomes.items() if not all(o.left_out for o in item.values())}
         if not checked and not self.allow_empty:
             raise NodeError(f"There are no {self.over} to check.")
-        failures = {label: reasons for label, item in checked.items() if (reasons := _failures(label, item))}
+        failures = {label: reasons for label, item in checked.items() if (reasons := failed_checks(label, item))}
         lines = [f"{label}: {' '.join(reasons)}" for label, reasons in failures.items()]
         return [label for label in checked if label not in failures], lines
 
@@ -122,7 +122,7 @@ def _listed(lines: list[str]) -> str:
     return "\n".join(lines[:_REASONS_SHOWN] + [f"… and {more} more."] * (more > 0))
 
 
-def _given(ports: tuple[Port, ...], values: tuple[Json, ...]) -> dict[str, Json]:
+def given_inputs(ports: tuple[Port, ...], values: tuple[Json, ...]) -> dict[str, Json]:
     return {port.name: value for port, value in zip(ports, values, strict=True) if value is not UNSET}
 
 
@@ -135,7 +135,7 @@ def _result(item: Mapping[str, Outcome]) -> Json:
     return next(iter(values.values())) if len(values) == 1 else values
 
 
-def _failures(label: str, item: Mapping[str, Outcome]) -> list[str]:
+def failed_checks(label: str, item: Mapping[str, Outcome]) -> list[str]:
     reasons = []
     for name, (value, reason, left_out) in item.items():
         passed = False if isinstance(value, Halt) else spelled_truth(value) if isinstance(value, str) else value
