@@ -21,5 +21,6 @@ class Kind(NamedTuple):
 KINDS = {
     "crosscheck": Kind("Cross-check", "compare-horizontal", "crosscheck.page:CrosscheckPage"),
     "invariants": Kind("Invariants", "shield-check-outline", "invariants.page:InvariantsPage"),
+    "narrative": Kind("Narrative", "text-box-check-outline", "narrative.page:NarrativePage"),
     "rules": Kind("Rules", "state-machine", "rules.page:RulesPage"),
 }

@@ -50,14 +50,13 @@ def advised_report(text: str, data: Data, settings: Settings, advice: Advice) ->
     if added := advice.claims:
         kept = [claim for claim in known if not (isinstance(claim, Unclear) and any(overlap(claim, a) for a in added))]
         joint = check_claims(sorted([*kept, *added], key=lambda claim: claim.start), text, data, settings)
-        disputed = (
+        disputed = {
             item
             for item in set(joint.confirmed) - set(own.confirmed)
             for found in own.findings
             if found.metric == item.metric and found.start < item.end and item.start < found.end
-        )
-        dropped = set(disputed)
-        confirmed = tuple(item for item in joint.confirmed if item not in dropped)
+        }
+        confirmed = tuple(item for item in joint.confirmed if item not in disputed)
         report = Report(tuple(dict.fromkeys(own.findings + joint.findings)), confirmed, joint.unchecked)
     opinions = tuple(Finding(REVIEW, 0, len(text), issue) for issue in advice.issues or ())
     return Report(report.findings + opinions, report.confirmed, report.unchecked)

@@ -6,9 +6,10 @@ from typing import TypeAlias, TypeVar
 
 import msgspec
 
-from workbench.checks.fences import NotJson, json_in
+from workbench.cases.jsonl import parse_strictly
+from workbench.checks.fences import code_blocks
 from workbench.document.errors import WorkbenchError
-from workbench.document.values import Json, to_text
+from workbench.document.values import Json, brief, to_text
 from workbench.models.base import Message
 from workbench.models.reasoning import without_reasoning
 
@@ -35,9 +36,12 @@ def decoded(reply: str, shape: type[T]) -> T:
     said = without_reasoning(reply)
     if said is None:
         raise UnreadableReply("Its reasoning never ends.")
+    blocks = [block.text for block in code_blocks(said)]
+    source = blocks[0] if len(blocks) == 1 and not said.lstrip().startswith("{") else said
     try:
-        return msgspec.convert(json_in(said), shape)
-    except NotJson as error:
-        raise UnreadableReply(str(error)) from None
+        # A repeated key would let a reply say both true and false.
+        return msgspec.convert(parse_strictly(source), shape)
     except msgspec.ValidationError as error:
         raise UnreadableReply(f"{error}.") from None
+    except ValueError as error:
+        raise UnreadableReply(f"{brief(said)} is not one JSON object: {error}.") from None
