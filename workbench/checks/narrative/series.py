@@ -133,7 +133,7 @@ def _dates(cells: Sequence[Json]) -> list[date]:
 def _date(text: str, day_first: bool) -> date:
     with suppress(ValueError):
         return date.fromisoformat(text)
-    day = parser.parse(text[:60], datetime(1, 1, 1), dayfirst=day_first, ignoretz=True).date()
+    day = parser.parse(text[:60], default=datetime(1, 1, 1), dayfirst=day_first, ignoretz=True).date()
     if day.year == 1 or (text.isdigit() and len(text) != 4):
         raise ValueError(text)
     return day

@@ -1,0 +1,57 @@
+"""Checking claims against data, whoever read them."""
+
+from collections.abc import Iterable
+
+from workbench.checks.narrative import claims as kinds
+from workbench.checks.narrative.checking import figures, relations, scope, trends
+from workbench.checks.narrative.checking.outcomes import unchecked
+from workbench.checks.narrative.claims import Claim
+from workbench.checks.narrative.data import Data
+from workbench.checks.narrative.report import Confirmed, Finding, Outcome, Report, Unchecked
+from workbench.checks.narrative.settings import DEFAULTS, Settings
+
+
+def check_claims(claims: Iterable[Claim], text: str, data: Data, settings: Settings = DEFAULTS) -> Report:
+    claims = list(claims)
+    found = [_check(claim, text, data, settings) for claim in claims]
+    outcomes = dict.fromkeys([*found, scope.missing_caveat(claims, data, settings)])
+    return Report(
+        tuple(outcome for outcome in outcomes if isinstance(outcome, Finding)),
+        tuple(outcome for outcome in outcomes if isinstance(outcome, Confirmed)),
+        tuple(outcome for outcome in outcomes if isinstance(outcome, Unchecked)),
+    )
+
+
+def _check(claim: Claim, text: str, data: Data, settings: Settings) -> Outcome | None:
+    match claim:
+        case kinds.Caveat():
+            return None
+        case kinds.Unclear():
+            return unchecked(claim, claim.why)
+        case kinds.Absolute():
+            return scope.check_absolute(claim, text, data, settings)
+        case kinds.Span():
+            return scope.check_span(claim, data)
+        case kinds.Coverage():
+            return scope.check_coverage(claim, data)
+        case kinds.Correlation():
+            return relations.check_correlation(claim, data, settings)
+        case kinds.Cause():
+            return relations.check_cause(claim, data)
+        case kinds.Pattern():
+            return relations.check_pattern(claim, data)
+        case kinds.Comparison():
+            return figures.check_comparison(claim, data)
+    if (metric := data.metrics.get(claim.metric)) is None:
+        return unchecked(claim, f"The data has no statistics for {claim.metric}.")
+    match claim:
+        case kinds.Trend():
+            return trends.check_trend(claim, metric, data, settings)
+        case kinds.Extreme():
+            return trends.check_extreme(claim, metric)
+        case kinds.Framing():
+            return trends.check_framing(claim, metric, settings)
+        case kinds.Value():
+            return figures.check_value(claim, metric, data, settings)
+        case kinds.Change():
+            return figures.check_change(claim, metric, settings)

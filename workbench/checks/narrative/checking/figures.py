@@ -1,0 +1,180 @@
+"""Checking figures, with room for rounding."""
+
+from collections.abc import Sequence
+from statistics import fmean, median
+
+from workbench.checks.narrative.checking.outcomes import judged, unchecked
+from workbench.checks.narrative.checking.periods import is_everything, spelled, stretch
+from workbench.checks.narrative.checking.trends import NO_STRETCH
+from workbench.checks.narrative.claims import Change, Comparison, Relation, Value
+from workbench.checks.narrative.data import Data, Metric, shown
+from workbench.checks.narrative.report import Outcome
+from workbench.checks.narrative.settings import Settings
+from workbench.checks.narrative.units import conversions, other_scales, unit_of
+
+_ROUGH = 4
+_SAID = {
+    "mean": "the mean of {} is",
+    "typical": "{} is typically",
+    "median": "the median of {} is",
+    "min": "the minimum of {} is",
+    "max": "the maximum of {} is",
+    "count": "the number of values of {} is",
+    "first": "{} starts at",
+    "last": "{} ends at",
+    "every": "{} is always",
+    "some": "{} reaches",
+}
+
+
+def agrees(actual: float, relation: Relation, value: float, room: float) -> bool:
+    room += 1e-9 * abs(value)
+    if relation in ("above", "at_least"):
+        return actual >= value - room
+    if relation in ("below", "at_most"):
+        return actual <= value + room
+    low, high = {"just_above": (0.2, 1.5), "just_below": (1.5, 0.2)}.get(relation, (1, 1))
+    return value - low * room <= actual <= value + high * room
+
+
+def _room(claim: Value, value: float, factor: float, metric: Metric, settings: Settings) -> float:
+    step = claim.step or 10.0 ** -len(f"{claim.value:.10f}".rstrip("0").partition(".")[2])
+    if claim.relation in ("above", "below", "at_least", "at_most"):
+        return min(step * factor / 2, abs(value) * settings.tolerance / 4)
+    rough = claim.relation != "equal" or claim.statistic == "typical"
+    share = abs(value) * settings.tolerance * (_ROUGH if rough else 1)
+    # The zeros of 8,000 may or may not be rounding.
+    rounding = step * factor / 2 if step <= 1 else min(step * factor / 2, abs(value) * (0.1 if rough else 0.05))
+    if metric.min is not None and metric.max is not None and metric.max > metric.min:
+        # 2% is a lot for an uptime or a body weight.
+        share = min(share, (metric.max - metric.min) / (4 if rough else 10))
+    return max(share, rounding)
+
+
+def check_value(claim: Value, metric: Metric, data: Data, settings: Settings) -> Outcome:
+    ways = [(1.0, 0.0)] if claim.statistic == "count" else conversions(claim.unit, metric)
+    if claim.unit == ":" and unit_of(metric) in ("s", "sec", "secs", "seconds"):
+        ways = [(60, 0)]
+    if not ways:
+        return unchecked(claim, f"A figure in {claim.unit} cannot be compared with {metric.name}.")
+    outcomes = [_check(claim, factor, offset, metric, data, settings) for factor, offset in ways]
+    verdict, found = max(outcomes, key=lambda outcome: (outcome[0] is True, outcome[0] is None))
+    if verdict is None:
+        return unchecked(claim, found)
+    if not verdict and any(
+        _check(claim, factor, 0, metric, data, settings)[0] for factor in other_scales(claim.unit, metric)
+    ):
+        return unchecked(claim, f"The unit of {metric.name} is not known. Put it in the name, as in wait_minutes.")
+    relation = "" if claim.relation == "equal" else claim.relation.replace("_", " ") + " "
+    unit = claim.unit.strip(":")
+    figure = (
+        unit + shown(claim.value) if unit in tuple("$€£¥₹") else shown(claim.value) + " " * unit[:1].isalpha() + unit
+    )
+    said = (
+        f"{_SAID[claim.statistic].format(metric.name)} {relation}{figure}{spelled(claim.period) * bool(metric.series)}"
+    )
+    return judged(
+        claim,
+        verdict,
+        said,
+        found,
+        f"{metric.name}{spelled(claim.period)}: {found}" if metric.series and claim.period else metric.evidence,
+    )
+
+
+def _check(
+    claim: Value, factor: float, offset: float, metric: Metric, data: Data, settings: Settings
+) -> tuple[bool | None, str]:
+    """The verdict, and what the data shows or why there is none."""
+    value, statistic, relation = claim.value * factor + offset, claim.statistic, claim.relation
+    room = _room(claim, value, factor, metric, settings)
+    values: Sequence[float] = metric.series.values if metric.series else ()
+    known = {"mean": metric.mean, "typical": metric.mean, "min": metric.min, "max": metric.max, "count": metric.count}
+    if claim.period and not is_everything(claim.period, metric, data):
+        indexes = stretch(claim.period, metric.series, slack=True) if metric.series else None
+        if indexes is not None and not indexes:
+            return False, "the series has no values then"
+        if indexes:
+            values = values[indexes.start : indexes.stop]
+            known = {
+                "mean": fmean(values),
+                "typical": fmean(values),
+                "min": min(values),
+                "max": max(values),
+                "count": len(values),
+            }
+            if statistic in ("first", "last") or (
+                statistic in ("min", "max", "typical") and claim.period.first == claim.period.last
+            ):
+                statistic = "some"
+        elif statistic in ("every", "count"):
+            return None, NO_STRETCH
+        elif statistic not in ("min", "max") or metric.series:
+            statistic = "some"
+    if values and statistic in ("median", "first", "last"):
+        known |= {"median": median(values), "first": values[0], "last": values[-1]}
+        if statistic != "median" and not agrees(known[statistic] or 0, relation, value, room):
+            statistic = "some" if claim.period else statistic
+    low, high = known["min"], known["max"]
+    if (actual := known.get(statistic)) is not None:
+        room = 0 if statistic == "count" and relation == "equal" else room
+        noun = {"typical": "mean", "min": "minimum", "max": "maximum", "first": "first value", "last": "last value"}
+        return agrees(actual, relation, value, room), f"the {noun.get(statistic, statistic)} is {shown(actual)}"
+    if low is None or high is None or statistic in ("mean", "count"):
+        return None, f"The data does not give this statistic of {metric.name}."
+    found = f"it ranges from {shown(low)} to {shown(high)}" if low < high else f"it is {shown(low)}"
+    if statistic == "every":
+        return all(agrees(end, relation, value, room) for end in (low, high)), found
+    if statistic == "some" and any(agrees(one, relation, value, room) for one in values or (low, high)):
+        exact = claim.statistic == "some" and (bool(values) or claim.period is None)
+        if exact or (values and claim.period and not claim.period.part):
+            return True, found
+    elif not agrees(min(max(value, low), high), relation, value, room):
+        return False, found
+    elif (
+        values
+        and claim.period
+        and not claim.period.part
+        and len(values) < len(metric.series.values if metric.series else ())
+        and len(values) < 3
+    ):
+        return False, found
+    return None, f"This lies within the range of {metric.name}, but the data does not confirm it."
+
+
+def check_change(claim: Change, metric: Metric, settings: Settings) -> Outcome:
+    series = metric.series
+    indexes = series and (stretch(claim.period, series) if claim.period else range(len(series.values)))
+    if not series or not indexes or len(indexes) < 2 or (claim.period and claim.period.part):
+        return unchecked(claim, "The size of a change can be checked only between two known values.")
+    last = series.values[indexes[-1]]
+    # "In March" may count from the first of March or from the end of February.
+    firsts = series.values[max(indexes.start - 1, 0) : indexes.start + 1][::-1]
+    changes = [
+        (last - first) / factor
+        for first in firsts
+        for factor, _ in conversions(claim.unit.replace("points", "%"), metric)
+    ]
+    changes += [100 * (last - first) / abs(first) for first in firsts if first and claim.unit == "%"]
+    holds = any(
+        abs(change - claim.amount) <= max(abs(claim.amount) * settings.tolerance * _ROUGH, 0.5 * (claim.unit == "%"))
+        for change in changes
+    )
+    found = f"it goes from {shown(firsts[0])} to {shown(last)}"
+    said = f"{metric.name} changes by {shown(claim.amount)} {claim.unit}".replace(" %", "%").strip() + spelled(
+        claim.period
+    )
+    if not changes:
+        return unchecked(claim, f"A change in {claim.unit} cannot be compared with {metric.name}.")
+    return judged(claim, holds, said, found, f"{metric.name}: {found}")
+
+
+def check_comparison(claim: Comparison, data: Data) -> Outcome:
+    higher, lower = data.metrics.get(claim.higher), data.metrics.get(claim.lower)
+    if not higher or not lower or higher.mean is None or lower.mean is None or unit_of(higher) != unit_of(lower):
+        return unchecked(claim, "The data has no means in one unit for these two.")
+    said, found = (
+        f"{higher.name} is above {lower.name}",
+        f"their means are {shown(higher.mean)} and {shown(lower.mean)}",
+    )
+    return judged(claim, higher.mean > lower.mean, said, found, f"{higher.evidence}; {lower.evidence}")

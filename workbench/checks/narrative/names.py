@@ -1,0 +1,141 @@
+"""What the name of a metric or pattern says: the words that refer to it, and which way is better."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from workbench.checks.narrative.data import Data, folded
+from workbench.checks.narrative.lexicon import GENERIC, METRICS, SYNONYMS, Phrases, Word, grouped, name_words, root
+from workbench.checks.narrative.settings import Settings
+from workbench.checks.narrative.units import SCALES, UNITS
+
+SHAPES, TIMES = grouped(METRICS["shapes"]), grouped(METRICS["times"])
+
+_TRAITS = Phrases((trait, METRICS[trait]) for trait in ("lower_is_better", "higher_is_better", "timed", "paced"))
+_LINKS = frozenset({"of", "per", "to", "on", "in", "at", "and", "the", "a", "for", "against"})
+_LONGEST_MENTION = 8
+
+
+def better_way(name: str, settings: Settings) -> Literal["up", "down"] | None:
+    if folded(name) in map(folded, settings.lower_is_better):
+        return "down"
+    if folded(name) in map(folded, settings.higher_is_better):
+        return "up"
+    words = name_words(name)
+    traits = _TRAITS.within(words)
+    if any(word.text in ("free", "resolved", "fixed", "closed", "saved", "avoided", "reduction") for word in words):
+        return None
+    # In "customer churn" and "sleep debt", the bad thing is what is counted.
+    return "down" if "lower_is_better" in traits else "up" if "higher_is_better" in traits else None
+
+
+def faster_way(name: str) -> Literal["up", "down"] | None:
+    words = name_words(name)
+    traits = _TRAITS.within(words)
+    timed = "timed" in traits or any("time" in UNITS.get(word.text, {}) for word in words[-1:])
+    return "up" if "paced" in traits and not timed else "down" if timed else None
+
+
+class Mention(NamedTuple):
+    length: int
+    metrics: tuple[str, ...]
+    """Several, where the words fit them equally."""
+    literal: bool
+    """Spelled as in the name, so not to be taken for an ordinary word."""
+
+
+class Names:
+    """Finds where a text refers to the data's metrics."""
+
+    def __init__(self, data: Data, settings: Settings) -> None:
+        self._words = {name: name_words(name) for name in data.names}
+        self._exact, self._weights = Phrases(), dict[str, dict[str, float]]()
+        spelling = {folded(name): name for name in data.names}
+        for alias, name in settings.aliases.items():
+            if folded(name) in spelling:
+                self._exact.add([word.root for word in name_words(alias)], spelling[folded(name)])
+        for name, words in self._words.items():
+            for at, word in enumerate(words):
+                minor = word.root in GENERIC or word.text in UNITS or word.text in SCALES or word.text.isdigit()
+                self._weigh(word.root, name, 0.3 if minor else 1)
+                length, things = SYNONYMS.longest(words, at)
+                for thing in things:
+                    self._weigh(f"~{thing}", name, 0.2 if minor and length == 1 else 0.7)
+            initials = "".join(word.text[0] for word in words if word.text not in UNITS)
+            if len(initials) > 2:
+                self._weigh(f"={initials}", name, 1)
+
+    def _weigh(self, key: str, name: str, weight: float) -> None:
+        weights = self._weights.setdefault(key, {})
+        weights[name] = max(weight, weights.get(name, 0))
+
+    def meaning(self, thing: str) -> tuple[str, ...]:
+        return tuple(self._weights.get(f"~{thing}", self._weights.get(root(thing), {})))
+
+    def at(self, words: Sequence[Word], at: int) -> Mention | None:
+        length, aliased = self._exact.longest(words, at)
+        if length:
+            return Mention(length, tuple(sorted(aliased)), True)
+        scores: dict[str, float] = {}
+        index = end = at
+        while index < min(len(words), at + _LONGEST_MENTION):
+            length, weights = self._fits(words, index)
+            shared = {
+                name: scores.get(name, 0) + weight for name, weight in weights.items() if name in scores or end == at
+            }
+            if not shared or (index == at and words[at].text in _LINKS):
+                break
+            index += length
+            if length > 1 or words[index - 1].text not in _LINKS:
+                scores, end = shared, index
+        if not scores:
+            return None
+        best, said = max(scores.values()), {word.text for word in words[at:end]}
+        names = tuple(name for name, score in scores.items() if score > best - 0.01)
+        whole = tuple(name for name in names if all(word.text in said for word in self._words[name]))
+        if best < 0.65 and not whole and (len(names) > 1 or not self._is_head(names[0], words[end - 1])):
+            return None
+        literal = best >= 1 and any(word.text in said for word in self._words[names[0]])
+        return Mention(end - at, whole or names, literal)
+
+    def _fits(self, words: Sequence[Word], at: int) -> tuple[int, dict[str, float]]:
+        length, things = SYNONYMS.longest(words, at)
+        alike = {name: w for thing in sorted(things) for name, w in self._weights.get(f"~{thing}", {}).items()}
+        if alike and length > 1:
+            return length, dict.fromkeys(alike, float(length))
+        return 1, alike | self._weights.get(words[at].root, {}) | self._weights.get(f"={words[at].text}", {})
+
+    def _is_head(self, name: str, word: Word) -> bool:
+        """ "Scores" will do for test_score, and "hours" will not for sleep_hours."""
+        return (
+            word.text not in UNITS
+            and word.root
+            not in (
+                "time",
+                "averag",
+                "mean",
+                "total",
+                "new",
+                "daily",
+                "weekly",
+                "monthly",
+                "nightly",
+                "night",
+                "net",
+                "use",
+            )
+            and any(own.root == word.root for own in self._words[name])
+        )
+
+
+def ideas(words: Sequence[Word]) -> list[frozenset[str]]:
+    """For each word of a pattern's name that matters, all that it can stand for."""
+    return [
+        frozenset(
+            {word.root}
+            | {f"~{thing}" for thing in SYNONYMS.longest(words, at)[1]}
+            | {f"shape {shape}" for shape in SHAPES.longest(words, at)[1]}
+            | {f"time {time}" for time in TIMES.longest(words, at)[1]}
+        )
+        for at, word in enumerate(words)
+        if word.text not in _LINKS and word.root not in ("pattern", "effect", "pre", "post")
+    ]

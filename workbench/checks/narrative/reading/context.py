@@ -1,0 +1,163 @@
+"""What has been said so far, and which metric and period a predicate belongs to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import cast
+
+from workbench.checks.narrative.claims import Claim, Part, Period, Trend, Unclear
+from workbench.checks.narrative.data import Data
+from workbench.checks.narrative.reading.clauses import Clause
+from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having
+from workbench.checks.narrative.settings import Settings
+
+SOMEWHERE = Period(part="somewhere")
+
+_PARTS = ("first_half", "second_half", "middle", "end", "start")
+
+
+@dataclass
+class Context:
+    text: str
+    data: Data
+    settings: Settings
+    named: set[str]
+    """The metrics that the text mentions anywhere."""
+    claims: list[Claim] = field(default_factory=list)
+    topic: tuple[str, ...] = ()
+    mentioned: tuple[str, ...] = ()
+    """The last two metrics."""
+    pair: tuple[str, str] | None = None
+    """Of the last correlation."""
+    relating: bool = False
+    """The last sentence was about that correlation."""
+    trends: list[Trend] = field(default_factory=list)
+    """Of the last clause that told one."""
+    recent: Period | None = None
+    """The end of the series that this sentence keeps to, as in "over the last week"."""
+
+    def unclear(self, span: tuple[int, int], why: str) -> None:
+        self.claims.append(Unclear(start=span[0], end=span[1], why=why))
+
+    def follow(self, clauses: Sequence[Clause]) -> None:
+        """Gives each clause its topic."""
+        for clause in clauses:
+            clause.topic = self.topic
+            mentions = clause.having("metric")
+            subjects = [mark for mark in mentions if not _is_adjunct(clause, mark)]
+            for name in (name for mark in mentions for name in self.meant(mark)):
+                self.mentioned = (*(known for known in self.mentioned[-2:] if known != name), name)[-2:]
+            if subjects or (mentions and (not self.topic or clause is clauses[0])):
+                self.topic = self._listed(clause, (subjects or mentions)[0])
+            elif not mentions and clause.marks[0].asserted and _foreign_subject(clause):
+                self.topic = ()
+
+    def meant(self, mark: Mark) -> tuple[str, ...]:
+        """Words that fit several metrics mean the one last spoken of, if any."""
+        if len(mark.metrics) == 1:
+            return mark.metrics
+        return tuple(name for name in self.mentioned if name in mark.metrics)[-1:]
+
+    def subjects(self, clause: Clause, mark: Mark, loose: bool = False) -> tuple[str, ...]:
+        """The metrics that a predicate is about. If `loose`, an unknown subject ("the best day") is no obstacle."""
+        before, after = clause.before(mark), clause.after(mark)
+        if mark.metrics:
+            return self.meant(mark)
+        earlier, later = having(before, "metric"), having(after, "metric")
+        gap = after[: after.index(later[0])] if later else []
+        if (
+            later
+            and len(gap) < 4
+            and all(word.has("article") or word.text in ("in", "of") or word.is_content for word in gap)
+        ):
+            if not earlier or not gap or (gap[0].text in ("in", "of") and having(before[-3:], "article")):
+                return self._listed(clause, later[0])
+        if earlier:
+            main = [word for word in earlier if not _is_adjunct(clause, word)] or earlier
+            since = before[before.index(main[-1]) :]
+            if not any(word.has("foreign") and not _is_adjunct(clause, word) for word in since[2:]):
+                return self._listed(clause, main[-1])
+        if having(before, "former", "latter") and len(self.mentioned) == 2:
+            return (self.mentioned[bool(having(before, "latter"))],)
+        if having(before, "all_metrics") and not any(word.is_content for word in before):
+            return self.mentioned if having(before, "pair") and len(self.mentioned) == 2 else tuple(self.data.metrics)
+        unknown = [word for word in before if word.is_content and not _is_adjunct(clause, word)]
+        unknown += [
+            word for word in after[:3] if word.has("foreign") and not mark.figure and not having(before, "pronoun")
+        ]
+        if later and not unknown and (not clause.topic or not _is_adjunct(clause, later[0]) or loose):
+            return self._listed(clause, later[0])
+        only = tuple(self.data.names) if len(self.data.names) == 1 else ()
+        if having(unknown, "foreign") and not (only and self.data.about):
+            return ()
+        if not unknown or loose:
+            return clause.topic or (only if loose or not self.named or self.data.about or not self.mentioned else ())
+        # A text that never names the only metric must be calling it something else.
+        return only if not self.named or self.data.about else ()
+
+    def period(self, clause: Clause, mark: Mark) -> Period | None:
+        """None for the whole of the data."""
+        if dates := clause.setting("date"):
+            first, last = dates[0].period, dates[-1].period
+            assert first and last
+            return (
+                first
+                if first is last
+                else Period(first=first.first, last=last.last)
+                if dates[0].start < dates[-1].start
+                else SOMEWHERE
+            )
+        parts = [
+            part for word in clause.setting(*_PARTS) for part in _PARTS if word.has(part) and _is_time(clause, word)
+        ]
+        vague = clause.setting("somewhere", "recurring") or having(clause.joints, "aside", "somewhere", "whenever")
+        if {"start", "end"} <= set(parts) or (clause.having("overall") and not having(clause.joints, "aside")):
+            return self.recent
+        if len(set(parts)) == 1 and not having(clause.joints, "aside"):
+            return Period(part=cast(Part, parts[0]))
+        return SOMEWHERE if parts or vague else self.recent
+
+    def _listed(self, clause: Clause, mark: Mark) -> tuple[str, ...]:
+        """With the metrics that "and" joins to it."""
+        groups: list[list[Mark]] = [[]]
+        joined = False
+        for word in clause.marks:
+            if word.metrics:
+                groups += [] if joined else [[]]
+                groups[-1].append(word)
+                joined = False
+            elif word.has("and", "break") or word.text in ("nor", "as well as", "along with", "together with"):
+                joined = True
+            elif word.has("be", "figure", *MOVES, *COMPARATIVES, *STATISTICS):
+                groups.append([])
+        group = next(group for group in groups if mark in group)
+        return tuple(dict.fromkeys(name for word in group for name in self.meant(word)))
+
+
+def _is_adjunct(clause: Clause, mark: Mark) -> bool:
+    """It follows a preposition, as the customers do in "churn among new customers"."""
+    for word in reversed(clause.before(mark, 4)):
+        if word.has("preposition", "against", "spanning") and not word.has("article"):
+            return True
+        if word.has("be", "metric", "figure", *MOVES) and not word.has("article"):
+            break
+    return False
+
+
+def _foreign_subject(clause: Clause) -> bool:
+    verbs = clause.having("be", *MOVES)
+    return bool(verbs) and any(
+        word.has("foreign") and not _is_adjunct(clause, word) for word in clause.before(verbs[0])
+    )
+
+
+def _is_time(clause: Clause, mark: Mark) -> bool:
+    """Not the verb of "started to rise" or "will end higher", nor the "since the start" that means all along."""
+    if mark not in clause.marks:
+        return True
+    if clause.opens_with("since") or any(word.text in ("than", "since") for word in clause.before(mark, 5)):
+        return False
+    following = clause.after(mark, 1)
+    return not (
+        mark.text.startswith(("start", "beg"))
+        and any(word.text == "to" or word.text.endswith("ing") for word in following)
+    )

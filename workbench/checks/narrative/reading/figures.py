@@ -1,0 +1,324 @@
+"""Claims that put a number on a metric."""
+
+from collections.abc import Sequence
+from typing import cast, get_args
+
+from workbench.checks.narrative.claims import Change, Period, Relation, Statistic, Value
+from workbench.checks.narrative.names import better_way, faster_way
+from workbench.checks.narrative.reading.clauses import Clause
+from workbench.checks.narrative.reading.context import SOMEWHERE, Context
+from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having
+from workbench.checks.narrative.units import UNITS, conversions, same_kind
+
+_RELATIONS: tuple[Relation, ...] = get_args(Relation)
+_DENIED: dict[Relation, Relation] = {"above": "at_most", "below": "at_least", "at_least": "below"}
+
+
+def relation_of(clause: Clause, mark: Mark) -> Relation:
+    assert mark.figure
+    near = [word for word in clause.before(mark, 2) if not word.has("article")]
+    near = near[-1:] if near and near[-1].has(*_RELATIONS, "figure") else []
+    said = next((relation for word in near for relation in _RELATIONS if word.has(relation)), None)
+    following = [word.text for word in clause.after(mark, 1)]
+    return said or ("about" if mark.figure.rough or following in (["or so"], ["ish"]) else "equal")
+
+
+def read_figures(clauses: Sequence[Clause], context: Context) -> None:
+    carried: list[Mark] = []
+    for clause in clauses:
+        figures = [mark for mark in clause.having("figure") if mark.asserted and not mark.used]
+        ends = _range_ends(clause, figures)
+        for mark in figures:
+            cues = _cues(clause, mark, figures)
+            # "Sleep averaged 7 and mood 6."
+            if (
+                not cues
+                and all(
+                    word.has("metric", "figure", "article", "about", "rate") or word.text in ("for", "at")
+                    for word in clause.marks
+                )
+                and clause.having("metric")
+            ):
+                cues = carried
+            if not cues and len(figures) > 1 and clause.having("respectively"):
+                cues = carried
+            carried = cues
+            _read(clause, mark, cues, ends.get(mark, ""), figures, context)
+        for mark in figures:
+            mark.used = True
+
+
+def _range_ends(clause: Clause, figures: Sequence[Mark]) -> dict[Mark, str]:
+    """Which figures open and close a range. The first takes the unit and scale of the second."""
+    ends = {}
+    for first, second in zip(figures, figures[1:], strict=False):
+        assert first.figure and second.figure
+        between = clause.marks[clause.marks.index(first) + 1 : clause.marks.index(second)]
+        joints, opening = {word.text for word in between}, {word.text for word in clause.before(first, 5)}
+        if first in ends or not (
+            not between or joints & {"to", "up to", "–", "-"} or ("and" in joints and "between" in opening)
+        ):
+            continue
+        if (
+            "by" in opening
+            and "from" not in opening
+            or (between and having(clause.before(first, 1), *MOVES, *COMPARATIVES))
+            or "from" in joints
+        ):
+            continue
+        ends[first], ends[second] = "opens", "closes"
+        scale = (
+            second.figure.scale
+            if first.figure.scale == 1 and first.figure.value * second.figure.scale <= second.figure.value
+            else 1
+        )
+        first.figure = first.figure._replace(
+            value=first.figure.value * scale,
+            step=first.figure.step * scale,
+            unit=first.figure.unit or second.figure.unit,
+        )
+        second.figure = second.figure._replace(unit=second.figure.unit or first.figure.unit)
+    return ends
+
+
+def _cues(clause: Clause, mark: Mark, figures: Sequence[Mark]) -> list[Mark]:
+    """The words that say which statistic a figure is, the nearest first."""
+    before, after = clause.before(mark), clause.after(mark)
+    for other in figures:
+        before = before[before.index(other) + 1 :] if other in before else before
+        after = after[: after.index(other)][:2] if other in after else after
+    led = clause.lead.having(*STATISTICS) if clause.lead and mark is figures[0] else []
+    trailing = (
+        [] if {word.text for word in after} & {"to", "and"} and mark is not figures[-1] else having(after, *STATISTICS)
+    )
+    cues = [*reversed(having(before, *STATISTICS)), *trailing, *led]
+    cues = [cue for cue in cues if not cue.used and _is_cue(clause, cue)]
+    return sorted(cues, key=lambda cue: cue.has("typical"))
+
+
+def _is_cue(clause: Clause, cue: Mark) -> bool:
+    if cue not in clause.marks:
+        return cue.text not in ("high", "low")
+    if having(clause.before(cue, 1), "defining", "above", "below") or any(
+        word.used for word in having(clause.before(cue, 1), "figure") if word.figure and "day" in word.figure.unit
+    ):
+        return False
+    # "Stayed low at 2%" names no minimum.
+    return (
+        cue.text not in ("high", "low", "top")
+        or bool(having(clause.before(cue, 2), "article"))
+        or [word.text for word in clause.after(cue, 1)] in (["of"], ["was"])
+    )
+
+
+def _read(
+    clause: Clause, mark: Mark, cues: Sequence[Mark], end: str, figures: Sequence[Mark], context: Context
+) -> None:
+    figure = mark.figure
+    assert figure
+    before, after = clause.before(mark), clause.after(mark)
+    span = clause.span(mark, *(cue for cue in cues[:1] if cue in clause.marks))
+    if having(before[-3:], "goal") or having(after[:2], "goal"):
+        return
+    metrics = _metrics(clause, mark, bool(cues or end), figures, context)
+    elsewhen = (
+        clause.setting("elsewhen")
+        and not having(after, "against")
+        or having(clause.joints, "against")
+        or having(before, "against")
+    )
+    if (
+        not metrics
+        or elsewhen
+        or having(cues[:1], "total")
+        or having(after[:1], "occasions")
+        and not cues
+        or [word.text for word in after[:1]] == ["of"]
+        and {word.words[0].root for word in after[1:3]} & {"time", "day", "night", "week"}
+    ):
+        context.unclear(span, "It is not clear that this figure is one of the data's statistics.")
+        return
+    period = _period(clause, mark, figures, context)
+    near = [word for word in before if not word.has(*_RELATIONS, "article")][-1:]
+    moved = (
+        having(near, *MOVES, *COMPARATIVES)
+        and not having(before[-1:], "above", "below", "at_most", "just_above", "just_below")
+        and not having(near, "flat")
+    )
+    if not end and (
+        [word.text for word in near] == ["by"]
+        or moved
+        and not cues
+        or having(after[:1], *MOVES, *COMPARATIVES)
+        or ([word.text for word in near] == ["of"] and having(before[-3:], "up", "down", "better", "change"))
+    ):
+        falls = having([*before, *after[:1]], "down", "less")
+        if falls or having([*before, *after[:1]], "up", "more"):
+            amount = -abs(figure.value) if falls else figure.value
+            context.claims += [
+                Change(
+                    start=span[0],
+                    end=span[1],
+                    metric=name,
+                    amount=amount,
+                    unit=figure.unit,
+                    period=context.period(clause, mark),
+                )
+                for name in metrics
+            ]
+        else:
+            context.unclear(span, "The size of this change cannot be checked.")
+        return
+    for name in metrics:
+        if not (said := _statistic(clause, mark, cues, end, name, context)):
+            context.unclear(span, "It is not clear which statistic this figure is.")
+            continue
+        context.claims.append(
+            Value(
+                start=span[0],
+                end=span[1],
+                metric=name,
+                statistic=said[0],
+                relation=said[1],
+                value=figure.value,
+                unit=figure.unit,
+                step=figure.step,
+                period=period,
+            )
+        )
+
+
+def _metrics(clause: Clause, mark: Mark, cued: bool, figures: Sequence[Mark], context: Context) -> Sequence[str]:
+    assert mark.figure
+    after, unit, known = clause.after(mark, 3), mark.figure.unit, context.data.metrics
+    counted = next((word for word in after if word.text not in ("of", "in", "for") and not word.has("article")), None)
+    if counted and counted.metrics and not clause.having("respectively"):
+        subject = having(clause.before(mark), "metric")
+        # In "tickets per agent averaged 12 tickets" the noun counts; in "attendance was 90% of students" it does not.
+        if not subject or (counted is after[0] and not unit) or after[0].text == "for":
+            return context.meant(counted)
+    names = context.subjects(clause, mark, loose=cued or bool(clause.having("date")))
+    if len(names) > 1:
+        paired = clause.having("respectively") and len(names) == len(figures)
+        return [names[figures.index(mark)]] if paired else names if clause.having("pronoun") else ()
+    fitting = [name for name, metric in known.items() if unit and same_kind(unit, metric)]
+    if names and (names[0] not in known or conversions(unit, known[names[0]])):
+        stated = having(clause.marks, "metric") or names[0] in fitting
+        return (
+            fitting
+            if len(fitting) == 1 and not stated and not clause.having("pronoun") and clause.marks[0].has("article")
+            else names
+        )
+    return fitting if len(fitting) == 1 and cued and not clause.having("foreign") else names
+
+
+def _period(clause: Clause, mark: Mark, figures: Sequence[Mark], context: Context) -> Period | None:
+    before, after = clause.before(mark), clause.after(mark)
+    for other in figures:
+        after = after[: after.index(other)] if other in after else after
+    if dates := having(after, "date"):
+        return dates[0].period
+    if len(figures) > 1 and clause.having("date"):
+        dates = having(before, "date")
+        return dates[-1].period if dates and dates[-1].start < figures[0].start and mark is figures[0] else SOMEWHERE
+    return context.period(clause, mark)
+
+
+def _statistic(
+    clause: Clause, mark: Mark, cues: Sequence[Mark], end: str, name: str, context: Context
+) -> tuple[Statistic, Relation] | None:
+    assert mark.figure
+    relation, before, after = relation_of(clause, mark), clause.before(mark), clause.after(mark)
+    cue, denied = cues[0] if cues else None, clause.denies(mark)
+    extreme = _extreme(cue, name, context) if cue else None
+    if end and not extreme:
+        opens = end == "opens"
+        if (
+            having(clause.marks, "up", "down", "better", "worse", "faster", "slower", *COMPARATIVES)
+            and not clause.having("range")
+            and "between" not in [word.text for word in before]
+        ):
+            return "first" if opens else "last", relation
+        if denied or clause.setting("mostly") or cues or clause.having("date") and not clause.having("range"):
+            return None if denied else ("some", "about")
+        figures = [word.figure.value for word in clause.having("figure") if word.figure and not word.used]
+        low = (
+            mark.figure.value == min(figures)
+            if len(figures) == 2
+            and len({word.figure.unit for word in clause.having("figure") if word.figure and not word.used}) == 1
+            else opens
+        )
+        if (
+            clause.having("every")
+            and not having(before, "range")
+            or having(before, "flat")
+            or "within" in [word.text for word in before]
+        ):
+            return "every", "at_least" if low else "at_most"
+        return (
+            ("min" if low else "max", relation)
+            if clause.having("range") or "between" in [word.text for word in before]
+            else ("some", relation)
+        )
+    if denied:
+        if (
+            cue
+            and cue.has("mean")
+            or clause.having("mostly")
+            or any(word.text in ("always", "every") for word in before)
+        ):
+            return ("mean", _DENIED[relation]) if cue and cue.has("mean") and relation in _DENIED else None
+        if relation in _DENIED:
+            return "every", _DENIED[relation]
+        return (
+            ("every", "below") if having(before, "reach") and not having(before, "down") and mark.figure.value else None
+        )
+    if extreme:
+        return extreme, relation
+    if cue and cue.has("mean", "median"):
+        return "mean" if cue.has("mean") else "median", relation
+    if relation in ("above", "below", "at_least", "at_most"):
+        if clause.having("mostly"):
+            return "typical", relation
+        if clause.having("every", "flat") or any(word.text.startswith("cap") for word in before[-1:]):
+            return "every", relation
+        return ("some", "about") if relation == "at_most" else ("some", relation)
+    if cue and cue.has("typical") or having(before, "flat") or (having(before, "every") and relation != "equal"):
+        return "typical", relation
+    if having(before, "first", "last"):
+        return "first" if having(before, "first") else "last", relation
+    if having(after[:4], "rate") or any(word.text in ("a day", "a night", "a week") for word in after[:4]):
+        return "some" if having(before, "reach", *MOVES) and not any(
+            word.text.endswith("ing") for word in before
+        ) else "typical", relation
+    linked = (
+        having(before[-3:], "reach", "be")
+        or {word.text for word in before[-2:]} & {"at", "to"}
+        or clause.setting("date")
+        or cue
+    )
+    additive = after[:1] and after[0].metrics or UNITS.get(mark.figure.unit, {}).keys() - {"share"}
+    summed = (
+        additive
+        and having(before[-3:], "reach")
+        and not any(word.words[0].root in ("reach", "hit", "touch", "stand") for word in before[-3:])
+        and not clause.setting("date")
+    )
+    return (
+        ("some", relation)
+        if linked
+        and not summed
+        and not (after[:1] and after[0].is_content and not mark.figure.unit and not clause.setting("date"))
+        else None
+    )
+
+
+def _extreme(cue: Mark, name: str, context: Context) -> Statistic | None:
+    if cue.has("max", "min"):
+        return cast(Statistic, "max" if cue.has("max") else "min")
+    if not cue.has("best", "worst", "fastest", "slowest"):
+        return None
+    way = better_way(name, context.settings) if cue.has("best", "worst") else faster_way(name)
+    if way is None and cue.has("slowest") and better_way(name, context.settings) == "up":
+        return "min"
+    return "some" if way is None else "max" if (way == "up") == cue.has("best", "fastest") else "min"

@@ -1,0 +1,88 @@
+"""A sentence as a row of marks: figures, dates, metrics, listed phrases and other words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from workbench.checks.narrative.claims import Period
+from workbench.checks.narrative.lexicon import METRICS, SYNONYMS, TAGS, Phrases, Word
+from workbench.checks.narrative.names import Names
+from workbench.checks.narrative.reading.dates import date_at
+from workbench.checks.narrative.reading.numbers import Figure, figure_at
+
+MOVES = frozenset({"up", "down", "flat", "better", "worse", "faster", "slower"})
+COMPARATIVES = frozenset({"more", "less", "nicer", "poorer", "quicker", "tardier"})
+STATISTICS = frozenset({"mean", "median", "typical", "max", "min", "best", "worst", "fastest", "slowest", "total"})
+
+_IMPLIED = Phrases(
+    (f"{way} {thing}", listed) for way, things in METRICS["implied"].items() for thing, listed in things.items()
+)
+
+
+@dataclass(slots=True, eq=False)
+class Mark:
+    words: Sequence[Word]
+    tags: frozenset[str] = frozenset()
+    metrics: tuple[str, ...] = ()
+    figure: Figure | None = None
+    period: Period | None = None
+    used: bool = False
+    """It is part of a claim already."""
+    asserted: bool = True
+    text: str = field(init=False)
+    start: int = field(init=False)
+    end: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.text = " ".join(word.text for word in self.words)
+        self.start, self.end = self.words[0].start, self.words[-1].end
+
+    def has(self, *tags: str) -> bool:
+        return not self.tags.isdisjoint(tags)
+
+    @property
+    def is_content(self) -> bool:
+        """A word that no list explains, such as the name of something that is not in the data."""
+        return self.tags <= {"foreign", "aspect", "occasions"} and not self.text.endswith("ly")
+
+
+def having(marks: Iterable[Mark], *tags: str) -> list[Mark]:
+    return [mark for mark in marks if not mark.tags.isdisjoint(tags)]
+
+
+def mark_up(text: str, words: Sequence[Word], names: Names, years: range) -> list[Mark]:
+    marks: list[Mark] = []
+    at = 0
+    while at < len(words):
+        mark = max(_readings(text, words, at, names, years), key=lambda mark: len(mark.words))
+        if marks and marks[-1].metrics and mark.has("aspect") and len(mark.words) == 1 and not mark.has("goal"):
+            # "Sleep quality" is not sleep_hours, but "revenue growth" tells of revenue.
+            if not mark.has("up"):
+                marks[-1].metrics, marks[-1].tags = (), frozenset({"foreign"})
+        marks.append(mark)
+        at += len(mark.words)
+    return marks
+
+
+def _readings(text: str, words: Sequence[Word], at: int, names: Names, years: range) -> Iterable[Mark]:
+    """Of two that are equally long, the earlier is meant."""
+
+    def up_to(end: int) -> list[Word]:
+        return [word for word in words[at : at + 20] if word.start < end]
+
+    if dated := date_at(text, words, at, years):
+        yield Mark(up_to(dated[1]), frozenset({"date"}), period=dated[0])
+    length, tags = TAGS.longest(words, at)
+    mention = names.at(words, at)
+    ordinary = not tags.isdisjoint(MOVES | STATISTICS | {"cause", "joint", "be", "article", "unreal", "related"})
+    if mention and (mention.literal or mention.length > 1 or not ordinary) and not words[at].text.isdigit():
+        yield Mark(words[at : at + mention.length], frozenset({"metric"}), mention.metrics)
+    for label in _IMPLIED.longest(words, at)[1]:
+        way, thing = label.split()
+        if metrics := names.meaning(thing):
+            yield Mark(words[at : at + 1], frozenset({"metric", way}), metrics)
+    if length:
+        yield Mark(words[at : at + length], tags)
+    if counted := figure_at(text, words[at]):
+        yield Mark(up_to(counted[1]), frozenset({"figure"}), figure=counted[0])
+    length, _ = SYNONYMS.longest(words, at)
+    yield Mark(words[at : at + (length or 1)], frozenset({"foreign"} if length else ()))

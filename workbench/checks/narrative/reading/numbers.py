@@ -1,0 +1,115 @@
+"""Figures as people write them: in digits or words, with scales, fractions and units."""
+
+import re
+from typing import NamedTuple
+
+from workbench.checks.local_judge.quantities import with_digits
+from workbench.checks.local_judge.words import any_of
+from workbench.checks.narrative.lexicon import METRICS, Word
+from workbench.checks.narrative.units import SCALES, UNITS
+
+_FRACTIONS = {name: size for names, size in METRICS["fractions"].items() for name in names.split()}
+_CARDINAL = (
+    r"(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)\b"
+)
+_SPELLED = rf"{_CARDINAL}(?>[ -](?:point )?{_CARDINAL}| (?:hundred|thousand)\b(?: and {_CARDINAL})?){{0,8}}"
+_DIGITS = r"(?>\d{1,3}(?>,\d{3}(?!\d)){1,9}|\d{1,30})(?>\.\d{1,30})?|\.\d{1,30}"
+_NUMBER = rf"(?:{_DIGITS}|{_SPELLED})"
+_SCALE, _UNIT, _PART = (any_of(frozenset(names)) for names in (SCALES, UNITS, _FRACTIONS))
+_END = r"(?![^\W_])"
+_STARTS = re.compile(rf"[-−+.$€£¥₹\d]|(?:an?|half|minus|negative)\b|{_CARDINAL}", re.I)
+_FRACTION = re.compile(
+    rf"(?:(?P<count>an?|{_CARDINAL})[ -])?(?P<part>{_PART})\b"
+    rf"(?:(?: of)?[ -]an? (?:(?P<scale>{_SCALE})|(?P<unit>{_UNIT})){_END})?",
+    re.I,
+)
+_CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?![\d:]| ?[ap]\.?m)", re.I)
+_RATIO = re.compile(
+    rf"({_NUMBER})(?: ?/ ?| out of (?:every |a possible )?|[ -](in)[ -](?:every )?)({_NUMBER})(?![/\d])", re.I
+)
+_FIGURE = re.compile(
+    rf"(?P<minus>[-−]|minus |negative )?\+?(?P<currency>[$€£¥₹])?(?P<number>{_NUMBER}|an?(?= ))"
+    rf"(?P<half> and a half)?(?: ?(?P<scale>{_SCALE}|(?-i:M)){_END})?"
+    rf"(?:[ -]?(?:degrees? |° )?(?P<unit>per cent|percentage points?|{_UNIT})(?!/s\b)(?P<more> and a half)?)?{_END}",
+    re.I,
+)
+_SMALLER = re.compile(rf",?(?: and)? ?({_NUMBER}) ?(m|mins?|minutes?|s|secs?|seconds?){_END}", re.I)
+
+
+class Figure(NamedTuple):
+    value: float
+    step: float
+    unit: str = ""
+    rough: bool = False
+    scale: float = 1
+
+
+def figure_at(text: str, word: Word) -> tuple[Figure, int] | None:
+    """The figure that begins with this word, and where it ends."""
+    at = word.start
+    if not _STARTS.match(text, at) or re.search(r"[^\W\d]-$|\d[.:/]$", text[max(at - 2, 0) : at]):
+        return None
+    try:
+        return _fraction(text, at) or _clock(text, at) or _ratio(text, at) or _plain(text, at)
+    except ValueError:
+        # Number words that make no one number, such as "two three".
+        return None
+
+
+def step_of(digits: str) -> float:
+    whole, _, decimals = digits.partition(".")
+    return 10.0 ** (-len(decimals) if decimals else len(whole) - len(whole.rstrip("0") or "0"))
+
+
+def _digits(number: str) -> str:
+    return "1" if number.lower() in ("a", "an") else with_digits(number).replace(",", "")
+
+
+def _fraction(text: str, at: int) -> tuple[Figure, int] | None:
+    if not (found := _FRACTION.match(text, at)):
+        return None
+    share = float(_digits(found["count"] or "1")) / _FRACTIONS[found["part"].lower()]
+    if found["scale"] or found["unit"]:
+        share *= SCALES.get((found["scale"] or "").lower(), 1)
+        return Figure(share, share / 10, (found["unit"] or "").lower(), True), found.end()
+    if found["part"].lower() != "half" and (found["count"] or "").lower() != "a" and text[found.end() :][:4] == " of ":
+        return Figure(share * 100, 5, "%", True), found.end()
+    return None if text[found.end() :][:1] == "-" else (Figure(share * 100, 5, "%", True), found.end())
+
+
+def _clock(text: str, at: int) -> tuple[Figure, int] | None:
+    found = _CLOCK.match(text, at)
+    return found and (Figure(int(found[1]) + int(found[2]) / 60, 1 / 60, ":"), found.end())
+
+
+def _ratio(text: str, at: int) -> tuple[Figure, int] | None:
+    if not (found := _RATIO.match(text, at)):
+        return None
+    part, whole = _digits(found[1]), float(_digits(found[3]))
+    if not 0 <= float(part) <= whole or not whole or (found[2] and whole > 100 and whole % 100):
+        return None
+    if found[2]:
+        return Figure(share := 100 * float(part) / whole, min(share / 5, 5), "%", True), found.end()
+    return Figure(float(part), min(step_of(part), 1), f"/{whole:.0f}"), found.end()
+
+
+def _plain(text: str, at: int) -> tuple[Figure, int] | None:
+    if not (found := _FIGURE.match(text, at)):
+        return None
+    unit, number = (found["unit"] or "").lower(), found["number"].lower()
+    scale = 1e6 if found["scale"] == "M" else SCALES.get((found["scale"] or "").lower(), 1)
+    if found["currency"]:
+        scale, unit = 1e6 if unit == "m" else scale, found["currency"]
+    if number in ("a", "an", "one") and not (unit or found["scale"] or found["half"]):
+        return None
+    digits, end = _digits(number), found.end()
+    value, step = float(digits), step_of(digits)
+    if found["half"] or found["more"]:
+        value, step = value + 0.5, 0.5
+    size = UNITS.get(unit, {}).get("time")
+    if size in (60, 3600) and (rest := _SMALLER.match(text, end)):
+        step = UNITS[rest[2].lower()]["time"] / size
+        value, end = value + float(_digits(rest[1])) * step, rest.end()
+    unit = "%" if unit in ("per cent", "percent", "pct") else "points" if unit.startswith("percentage ") else unit
+    return Figure(value * scale * (-1 if found["minus"] else 1), step * scale, unit, False, scale), end

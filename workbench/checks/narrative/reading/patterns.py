@@ -1,0 +1,156 @@
+"""Claims that a pattern is present, or absent."""
+
+from collections.abc import Sequence
+
+from workbench.checks.narrative.claims import Pattern
+from workbench.checks.narrative.data import folded
+from workbench.checks.narrative.lexicon import name_words
+from workbench.checks.narrative.names import ideas
+from workbench.checks.narrative.reading.clauses import Clause
+from workbench.checks.narrative.reading.context import Context
+from workbench.checks.narrative.reading.marks import MOVES, Mark, having
+
+_EDGES = (
+    "article",
+    "be",
+    "preposition",
+    "not",
+    "detect",
+    "and",
+    "pronoun",
+    "figure",
+    "hedge",
+    "unreal",
+    "reach",
+    "against",
+)
+_VERBS = frozenset(
+    {"show", "follow", "exhibit", "display", "indic", "suggest", "confirm", "you", "we", "there", "also", "includ"}
+)
+_LONGEST_NAME = 5
+
+Known = list[tuple[str, list[frozenset[str]]]]
+
+
+def known_patterns(context: Context) -> Known:
+    detected = {folded(name): name for name in context.data.patterns or ()}
+    spellings = [(name, name) for name in detected.values()]
+    spellings += [
+        (detected[folded(name)], alias) for alias, name in context.settings.aliases.items() if folded(name) in detected
+    ]
+    return [(name, parts) for name, spelling in spellings if (parts := ideas(name_words(spelling)))]
+
+
+def read_patterns(clauses: Sequence[Clause], known: Known, context: Context) -> None:
+    for clause in clauses:
+        taken: list[Mark] = []
+        meanings = [(mark, frozenset[str]().union(*ideas(mark.words))) for mark in clause.marks] if known else []
+        for name, parts in known:
+            found = [next((mark for mark, meaning in meanings if meaning & part), None) for part in parts]
+            marks = [mark for mark in found if mark]
+            if len(marks) == len(parts) and not all(mark.metrics for mark in marks):
+                taken += _claim(clause, sorted(marks, key=lambda mark: mark.start), name, context)
+        for mark in clause.marks:
+            phrase = _phrase(clause, mark, context)
+            if phrase is None or set(phrase) & set(taken) or mark in taken:
+                continue
+            words = [
+                word
+                for word in phrase
+                if not word.has("plain", "pattern")
+                and not word.text.endswith("ly")
+                or word.has("regular")
+                and not word.has("plain")
+            ]
+            if any(
+                not word.has("metric", "stand_in", "up", "down", "flat", "better", "worse")
+                or word.has("bump")
+                and len(words) > 1
+                and mark.has("pattern", "bump", "recurring")
+                for word in words
+            ):
+                taken += _claim(clause, phrase, " ".join(word.text for word in words), context)
+            elif (
+                not words
+                and mark.has("pattern")
+                and not taken
+                and (clause.having("detect") or any(word.text == "no" for word in clause.before(mark)))
+            ):
+                if not any(
+                    word.text in ("other", "this", "that", "the", "these", "such") for word in clause.before(mark, 3)
+                ):
+                    _claim(clause, [mark], "", context)
+
+
+def _claim(clause: Clause, marks: Sequence[Mark], name: str, context: Context) -> Sequence[Mark]:
+    after = clause.after(marks[-1], 5)
+    denied = clause.denies(marks[-1]) or bool(
+        having(after, "not") and (having(after, "detect") or having(after[:2], "be"))
+    )
+    sought = any(
+        word.text in ("looked", "checked", "searched", "tested", "screened") for word in clause.before(marks[0])
+    )
+    for mark in marks:
+        mark.used = True
+    if marks[0].asserted and not sought and not having(after[:2], "unreal") and not clause.setting("elsewhen"):
+        start = clause.span(*marks)[0] if denied else marks[0].start
+        context.claims.append(Pattern(start=start, end=marks[-1].end, name=name, negated=denied))
+    return marks
+
+
+def _phrase(clause: Clause, mark: Mark, context: Context) -> list[Mark] | None:
+    """The words that name a pattern, if this mark shows that one is being named."""
+    if not mark.has("pattern", "shape", "bump", "detect"):
+        return None
+    before, after = clause.before(mark), clause.after(mark)
+    modifiers = _run(before[::-1])[::-1]
+    if mark.has("pattern"):
+        return [*modifiers, mark, *(_run(after[1:]) if after and after[0].text == "of" else [])]
+    if context.data.patterns is None or having(after[:2], "pattern"):
+        return None
+    if mark.has("shape") and not mark.has("up"):
+        return [*modifiers, mark]
+    if mark.has("bump"):
+        habit = [
+            word
+            for word in having(after[:4], "recurring")
+            if word.text.endswith("s") or having(clause.before(word, 1), "every")
+        ]
+        noun = having(modifiers, "recurring", "regular") or (
+            clause.having("detect") and modifiers and not all(word.has("plain", "filler") for word in modifiers)
+        )
+        return [*modifiers, mark] if noun else [mark, *habit[:1]] if habit else None
+    if (
+        having(before[-1:], "be")
+        and not having(before, "detector")
+        or having(before[-2:], "be")
+        and having(before[-1:], "not")
+    ):
+        subject = [word for word in before if not word.has("be", "not", "article") and word.text != "also"]
+        return (
+            subject
+            if 1 < len(subject) <= _LONGEST_NAME and not having(subject, "related", "pattern", "shape", "bump", *MOVES)
+            else None
+        )
+    if having(before, "detector") or mark.text.endswith(" of") or mark.words[0].root in ("detect", "flag"):
+        named = _run(after[1:] if having(after[:1], "article") else after)
+        whole = not having(after[len(named) :][:2], "be", "mean")
+        return (
+            named
+            if whole
+            and named
+            and after[0].text != "that"
+            and not having(named, "related", "pattern", "shape", "mean", "max", "min")
+            else None
+        )
+    return None
+
+
+def _run(marks: Sequence[Mark]) -> list[Mark]:
+    """The words up to the edge of a noun phrase."""
+    run: list[Mark] = []
+    for mark in marks[:_LONGEST_NAME]:
+        if mark.has(*_EDGES, "break") or mark.words[0].root in _VERBS:
+            break
+        run.append(mark)
+    return run

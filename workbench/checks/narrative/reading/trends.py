@@ -1,0 +1,256 @@
+"""Claims about which way a metric goes, and about whether that is good news."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from workbench.checks.narrative.claims import Comparison, Direction, Extreme, Framing, Trend
+from workbench.checks.narrative.names import faster_way
+from workbench.checks.narrative.reading.clauses import Clause
+from workbench.checks.narrative.reading.context import SOMEWHERE, Context
+from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, Mark, having
+
+OPPOSITE: dict[Direction, Direction] = {"up": "down", "down": "up", "better": "worse", "worse": "better"}
+
+_DIRECTIONS: dict[Direction, tuple[str, ...]] = {
+    "flat": ("flat",),
+    "up": ("up", "more", "high"),
+    "down": ("down", "less", "low"),
+    "better": ("better", "nicer"),
+    "worse": ("worse", "poorer"),
+}
+
+
+def direction_of(mark: Mark, metric: str) -> Direction | None:
+    if mark.has("faster", "quicker", "slower", "tardier"):
+        way = faster_way(metric)
+        return way and (way if mark.has("faster", "quicker") else OPPOSITE[way])
+    return next((direction for direction, tags in _DIRECTIONS.items() if mark.has(*tags)), None)
+
+
+def read_trends(clauses: Sequence[Clause], context: Context) -> None:
+    told: dict[Clause, list[Trend]] = {}
+    earlier = context.trends
+    for clause in clauses:
+        _comparison(clause, context)
+        marks = [mark for mark in clause.marks if mark.asserted and not mark.used and _tells_trend(clause, mark)]
+        told[clause] = [trend for mark in marks for trend in _trends(clause, mark, marks, context)]
+        told[clause] = told[clause] if marks else _elided(clause, context)
+        context.trends = told[clause] or context.trends
+        _extremes(clause, context)
+    affirmed = [trend for trends in told.values() for trend in trends if not trend.negated]
+    for clause, trends in told.items():
+        for trend in trends:
+            # "Rose, dipped and rose again" tells of stretches, not of the whole.
+            rivals = [other for other in affirmed if other.metric == trend.metric and _clash(other, trend)]
+            partial = (
+                any(other.period is None for other in rivals) and not trend.negated and not clause.setting("overall")
+            )
+            partial = partial or any(
+                later.opens_with("then", "followed by", "before") and told[later]
+                for later in clauses[clauses.index(clause) + 1 :][:1]
+            )
+            context.claims.append(replace(trend, period=SOMEWHERE) if partial and not trend.period else trend)
+    _framing(told, earlier, context)
+    context.trends = context.trends if any(told.values()) else []
+
+
+def _clash(one: Trend, other: Trend) -> bool:
+    return OPPOSITE.get(one.direction) == other.direction or (one.direction == "flat") != (other.direction == "flat")
+
+
+def _tells_trend(clause: Clause, mark: Mark) -> bool:
+    if not mark.has("change", *MOVES, *COMPARATIVES):
+        return False
+    before, after = clause.before(mark), clause.after(mark)
+    if mark.has("change"):
+        return clause.denies(mark) and not having(before, *MOVES)
+    if mark.has("flat"):
+        # "A steady climb" is not steady, and nor is "consistent effort".
+        attributive = (
+            after[:1] and (after[0].is_content or having(after[:2], *MOVES)) and not having(after[:1], "not", "and")
+        )
+        return not (attributive and mark.text in ("steady", "consistent", "constant", "stable"))
+    if mark.has(*MOVES):
+        bound = having(after[:2], "above", "below", "at_most", "max", "min") and having(after[:5], "figure", "goal")
+        bound = bound and not any(
+            word.used
+            for word in having(after[:5], "figure")
+            if word.figure and word.figure.unit.startswith(("day", "week", "month", "quarter", "year"))
+        )
+        to = [word.text for word in after[:1]] == ["to"] and bool(having(after[:5], "figure"))
+        landing = to and (having(after[:4], "max", "min") or (mark.has("event") and not having(before, "be")))
+        return not bound and not landing
+    if having(after[:1], "figure") and mark.text not in ("up", "down"):
+        return False
+    verbs = [
+        word
+        for word in before
+        if not word.has("steep", "vague", "weak", "not", "article", "figure", "about")
+        and word.text not in ("way", "well", "bit", "lot", "also", "still", "even", "now", "both", "all")
+        and not word.text.endswith("ly")
+    ]
+    if not verbs:
+        return mark.text in ("up", "down") and bool(clause.joints) and not clause.having("recurring")
+    if (
+        any(word.text == "than" for word in after)
+        and not having(after, "start", "elsewhen")
+        and not any(word.text in ("before", "ago", "were", "was", "did") for word in after)
+    ):
+        return False
+    if mark.text in ("up", "down"):
+        return verbs[-1].has("be", "metric", "becoming")
+    if after and after[0].is_content:
+        return False
+    ongoing = any(word.text.endswith("ing") for word in verbs[-2:]) and bool(having(verbs, "be"))
+    beside = mark.metrics or verbs[-1].metrics or having(after[:1], "metric")
+    return (
+        verbs[-1].has("becoming")
+        or (ongoing and bool(beside))
+        or (verbs[-1].has("be") and mark.text in ("higher", "lower", "better", "worse"))
+    )
+
+
+def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: Context) -> list[Trend]:
+    start, end = clause.span(mark, *having(clause.after(mark, 2), "metric"))
+    metrics, negated = context.subjects(clause, mark), clause.denies(mark)
+    before, after = clause.before(mark), clause.after(mark)
+    is_noun = mark.text == "growth" or bool(
+        having(before[-2:], "article") and not having(before[-2:], "metric", "be", "pronoun")
+    )
+    is_noun = is_noun or [word.text for word in before[-1:]] == ["the"]
+    why = ""
+    if (
+        clause.setting("elsewhen")
+        and not having(before + after + clause.joints, "against")
+        and not any(word.text in ("from", "on") for word in after)
+    ):
+        why = "This is about another time, or someone else."
+    elif not metrics:
+        why = "It is not clear that this is about a metric in the data."
+    elif negated and not mark.has("change") and having([*before[-1:], *after[:1]], "steep"):
+        why = "This denies only how steep or steady a change is."
+    elif (is_noun and having(after, "aborted")) or (
+        mark.has("aborted") and any(word.start < mark.start and not clause.denies(word) for word in all_marks)
+    ):
+        why = "This is about a change in the trend itself."
+    if why:
+        context.unclear((start, end), why)
+        return []
+    if mark.has(*COMPARATIVES) and any(word is not mark and word.has(*MOVES) for word in all_marks):
+        return []
+    if all_marks[-1] is not mark and mark.words[0].root == "grow" and having(after[:2], *COMPARATIVES):
+        mark = having(after[:2], *COMPARATIVES)[0]
+    trends = []
+    for metric in metrics:
+        direction = "flat" if mark.has("change") else direction_of(mark, metric)
+        if direction is None:
+            context.unclear((start, end), f"It is not clear whether a faster {metric} is higher or lower.")
+            continue
+        denied, period = negated and not mark.has("change"), context.period(clause, mark)
+        if (
+            period is None
+            and mark.has("event")
+            and before
+            and before[-1].text in ("a", "one")
+            and mark.text in ("dip", "spike")
+        ):
+            period = SOMEWHERE
+        trends.append(Trend(start=start, end=end, metric=metric, direction=direction, negated=denied, period=period))
+    return trends
+
+
+def _elided(clause: Clause, context: Context) -> list[Trend]:
+    """ "And so did costs", "but costs have not", "costs did the opposite"."""
+    mentions, marks = clause.having("metric"), clause.marks
+    if (
+        not context.trends
+        or not mentions
+        or not marks[0].asserted
+        or any(mark.is_content or mark.used for mark in marks)
+    ):
+        return []
+    last = context.trends[-1]
+    if clause.having("opposite") and last.direction in OPPOSITE:
+        last = replace(last, direction=OPPOSITE[last.direction])
+    elif marks[-1].text in ("not", "n't") and clause.having("be"):
+        last = replace(last, negated=True)
+    elif not having(clause.joints + marks, "same"):
+        return []
+    metrics = [name for mark in mentions for name in context.meant(mark)]
+    return [replace(last, start=marks[0].start, end=marks[-1].end, metric=metric) for metric in metrics]
+
+
+def _comparison(clause: Clause, context: Context) -> None:
+    for mark in clause.having("above", "below"):
+        left, right = having(clause.before(mark), "metric"), having(clause.after(mark, 2), "metric")
+        plain = mark.asserted and not clause.having("figure", "not", "recurring", "date", *MOVES)
+        if (
+            plain
+            and left
+            and right
+            and ("than" in mark.text or mark.words[0].root in ("exceed", "surpass", "abov", "below"))
+        ):
+            names = [*context.meant(left[-1]), *context.meant(right[0])]
+            if len(set(names)) == 2:
+                higher, lower = names if mark.has("above") else names[::-1]
+                context.claims.append(Comparison(start=left[-1].start, end=right[0].end, higher=higher, lower=lower))
+
+
+def _extremes(clause: Clause, context: Context) -> None:
+    """When a peak or a low came."""
+    for mark in clause.having("max", "min"):
+        adjective = mark.text in ("high", "low", "top") and not having(clause.before(mark, 1), "article")
+        if not mark.asserted or adjective or clause.denies(mark) or mark.text.startswith(("as ", "at ")):
+            continue
+        after = clause.after(mark)
+        rivals = having(after, "max", "min", *MOVES)
+        dates = having(after[: after.index(rivals[0])] if rivals else after, "date")
+        period = dates[0].period if dates else None if rivals or clause.having("date") else context.period(clause, mark)
+        if period is None or period == SOMEWHERE or period is context.recent:
+            continue
+        for metric in context.subjects(clause, mark, loose=True):
+            end = (dates[0] if dates else mark).end
+            which = "max" if mark.has("max") else "min"
+            context.claims.append(
+                Extreme(
+                    start=mark.start,
+                    end=end,
+                    metric=metric,
+                    which="max" if which == "max" else "min",
+                    period=period,
+                    overall=not mark.has("turning"),
+                )
+            )
+
+
+def _framing(told: dict[Clause, list[Trend]], earlier: Sequence[Trend], context: Context) -> None:
+    clauses = list(told)
+    for index, clause in enumerate(clauses):
+        for mark in clause.having("good", "bad")[:1]:
+            if not mark.asserted and mark.text != "keep it up" or clause.denies(mark):
+                continue
+            about: Sequence[Trend] = told[clause]
+            # A bare comment, such as "which is encouraging", is on the trend beside it.
+            bare = not any(word.is_content or word.metrics for word in clause.before(mark) + clause.after(mark, 2))
+            if (
+                not about
+                and bare
+                and not clause.opens_with("but", "though", "although", "yet")
+                and "that" not in [word.text for word in clause.after(mark)]
+            ):
+                if index:
+                    about = next((told[other] for other in reversed(clauses[:index]) if told[other]), [])
+                else:
+                    about = told[clauses[1]] if len(clauses) > 1 else earlier
+            for trend in about:
+                if trend.period is None and not trend.negated:
+                    tone = "good" if mark.has("good") else "bad"
+                    context.claims.append(
+                        Framing(
+                            start=mark.start,
+                            end=mark.end,
+                            metric=trend.metric,
+                            tone="good" if tone == "good" else "bad",
+                        )
+                    )
