@@ -88,6 +88,7 @@ def test_data_that_cannot_be_read_leaves_no_verdict(page):
 def test_a_table_is_plotted_and_a_missing_one_is_named(page, tmp_path):
     path = tmp_path / "shop.csv"
     path.write_text("date;refunds\n" + "".join(f"2026-03-{day:02};{40 - day}\n" for day in range(1, 31)))
+    paste(page.text, "Refunds are falling.")
     page.set_sample("file", str(path))
     says(page, "Valid: ")
     assert len(page.plot.drawn.series.values) == 30

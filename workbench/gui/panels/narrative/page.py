@@ -12,7 +12,6 @@ from workbench.checks.narrative.assisted.advice import Advice, Task, advised_rep
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Panel
 from workbench.document.values import to_text
-from workbench.gui import theme
 from workbench.gui.background import Background
 from workbench.gui.panels.narrative.data import DataEditor
 from workbench.gui.panels.narrative.findings import Findings
@@ -24,7 +23,9 @@ from workbench.gui.panels.page import Host, PanelPage
 from workbench.gui.widgets import Choice, ElidedLabel, button, column, label, row, set_note, tip
 from workbench.runs.narrative import configured, try_out
 
-_PAUSE_MS = 80
+# Longer than the gap between keystrokes, so that checking a long text does not compete with typing it.
+_PAUSE_MS = 200
+_VERDICTS = {"pass": "✓ Valid:", "fail": "✕ Not valid:", "error": "⚠"}
 _KEY = "A wavy line marks a wrong claim, a solid one a confirmed claim, and a dashed one a claim that was not checked."
 _NO_MODEL = "With a chat model, missed claims can be found and the whole text reviewed."
 _READY = "The text is sent to the model only when you press a button."
@@ -59,7 +60,7 @@ class NarrativePage(PanelPage):
         self._soon = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self.text, self.data, self.forms = MarkedText(), DataEditor(self.session), Forms(self.session, self)
         self.findings, self.plot, self.plotted, self._figures = Findings(), Plot(), Choice("Metric"), ElidedLabel()
-        self._verdict, self.summary, self.evidence = label(), label(wrap=True), label(wrap=True)
+        self.summary, self.evidence = label(wrap=True), label(wrap=True)
         self.find_claims = button("Find Missed Claims", partial(self._ask, "claims"))
         self.review = button("Review Text", partial(self._ask, "review"))
         self.stop, self.note = button("Stop", self._stop), label(wrap=True)
@@ -84,15 +85,14 @@ class NarrativePage(PanelPage):
         left = column(column(self.text, self.evidence, margin=10, spacing=6), self.tabs)
         left.setStretch(0, 1)
         left.setStretch(1, 1)
-        heading = row(self._verdict, self.summary, margin=10)
-        heading.setStretch(1, 1)
+        self.summary.setMargin(10)
         self.plotted.setMinimumContentsLength(14)
         self._picture.setLayout(column(row(self.plotted, self._figures), self.plot, margin=10, spacing=4))
         model = self.forms.editors["model"]
         model.heading.hide()
         asking = row(label("Model", "muted"), model, self.find_claims, self.review, self.stop)
         asking.setStretch(1, 1)
-        right = column(heading, self.findings, self._picture, column(asking, self.note, margin=10, spacing=6))
+        right = column(self.summary, self.findings, self._picture, column(asking, self.note, margin=10, spacing=6))
         right.setStretch(1, 1)
         splitter = QSplitter(childrenCollapsible=False)
         for layout in left, right:
@@ -130,8 +130,7 @@ class NarrativePage(PanelPage):
             self._asking.cancel()
             self._soon.start()
         if subject is None:
-            self._show_marks("", [])
-            self._tell("error", f"Nothing was checked. {fault}")
+            self._fail(fault)
         self._enable()
 
     def _check(self) -> None:
@@ -142,19 +141,18 @@ class NarrativePage(PanelPage):
             work = partial(advised_report, *subject, self._advice)
             self._checking.start(lambda _: work(), partial(self._show, subject), self._fail)
 
-    def _fail(self, error: WorkbenchError) -> None:
+    def _fail(self, error: WorkbenchError | str) -> None:
         self._show_marks("", [])
         self._tell("error", f"Nothing was checked. {error}")
 
     def _show(self, subject: _Subject, report: Report) -> None:
         if subject is self._subject:
             status = "error" if not report.checked else "pass" if report.valid else "fail"
-            self._tell(status, {"error": "", "pass": "Valid: ", "fail": "Not valid: "}[status] + report.summary)
+            self._tell(status, report.summary)
             self._show_marks(subject.text, marks_of(report))
 
     def _tell(self, status: str, text: str) -> None:
-        self._verdict.setPixmap(theme.status_icon(status).pixmap(18, 18))
-        set_note(self.summary, text, status)
+        set_note(self.summary, f"{_VERDICTS[status]} {text}", status)
 
     def _show_marks(self, text: str, marks: list[Mark]) -> None:
         self.text.show_marks(marks)

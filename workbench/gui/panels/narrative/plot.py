@@ -82,11 +82,10 @@ def _range(painter: QPainter, area: QRectF, low: float, high: float, mean: float
     painter.drawText(below, _Align.AlignRight, f"max {shown(high)}")
     painter.setPen(theme.color("accent"))
     painter.setBrush(theme.color("selection"))
-    painter.drawRoundedRect(QRectF(area.left(), middle - 4, area.width(), 8), 4, 4)
+    painter.drawRect(QRectF(area.left(), middle - _GAP, area.width(), 2 * _GAP))
     if mean is not None and low <= mean <= high:
         at, words = area.left() + area.width() * _share(mean, low, high), f"mean {shown(mean)}"
-        painter.setBrush(theme.color("accent"))
-        painter.drawEllipse(QPointF(at, middle), 5.5, 5.5)
+        painter.fillRect(QRectF(at - 1.5, middle - _GAP - 3, 3, 2 * _GAP + 6), theme.color("accent"))
         width = painter.fontMetrics().horizontalAdvance(words)
         painter.setPen(theme.color("text"))
         painter.drawText(QPointF(min(max(at - width / 2, area.left()), area.right() - width), middle - 2 * _GAP), words)
