@@ -21,6 +21,7 @@ COMMANDS = {
     "crosscheck": "put one prompt to several models, and compare their answers",
     "invariants": "check a state, or each of a sequence, against invariants",
     "rules": "check a state, or each of a sequence, against rules",
+    "narrative": "check the claims in narratives against their data",
 }
 
 

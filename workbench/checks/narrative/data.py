@@ -78,11 +78,11 @@ def fields_of(value: Json, what: str) -> dict[str, Json]:
     return {folded(str(key)): item for key, item in value.items() if item is not None}
 
 
-def read_data(value: Json) -> Data:
-    """Statistics that are given take the place of those worked out from a series."""
+def read_data(value: Json, table: Data | None = None) -> Data:
+    """Statistics that are given take the place of those worked out from a series. `table` serves if none is given."""
     given = {"series": value} if isinstance(value, list) else fields_of(value, "The data")
     raw = given.get("series", value if "values" in given else None)
-    data = Data() if raw is None else _from_series(raw)
+    data = (table or Data()) if raw is None else _from_series(raw)
     metrics, stats = dict(data.metrics), given.get("temporalstats", {})
     fields_of(stats, "temporalStats")
     for name, entry in stats.items():
@@ -109,7 +109,7 @@ def read_table(path: Path) -> dict[str, Json]:
         columns = read_series(rows)
     except WorkbenchError as error:
         raise FileError(path, str(error)) from None
-    clean: dict[date | int, dict[str, Json]] = {}
+    clean: dict[date, dict[str, Json]] = {}
     for name, series in columns.items():
         if not series.dates:
             raise FileError(path, 'No column holds dates. Name it "date".')

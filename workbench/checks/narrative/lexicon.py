@@ -17,7 +17,8 @@ WORDS, METRICS = (
 
 _FORMS = {form: base for base, forms in WORDS["forms"].items() for form in forms.split()}
 _TOKEN = re.compile(
-    r"[^\W_]{1,12}?(?=n't)|n't|(?<=\w)'(?:s|re|ve|ll|d|m)\b|[^\W_]+|(?<= )-+(?= )|[-−+.](?=[$€£]?\d)(?<!\w.)"
+    r"[^\W_]{1,12}?(?=n't)|n't|(?<=\w)'(?:s|re|ve|ll|d|m)\b"
+    r"|[^\W_]+(?:(?<=[a-z]\d)\.\d\b)?|(?<= )-+(?= )|[-−+.](?=[$€£]?\d)(?<!\w.)"
     r"|[,;:()—–!?&~≈<>≤≥$€£¥₹]",
     re.I,
 )
@@ -33,7 +34,7 @@ class Word(NamedTuple):
 @lru_cache(maxsize=20_000)
 def root(word: str) -> str:
     """What a word's inflections share. A stemmer alone would also join "relatively" to "related"."""
-    word = _FORMS.get(word, word)
+    word = _FORMS.get(word, word).replace(".", "") or word
     return stems(word)[0] if word.isalpha() and not word.endswith(("ly", "ive", "al", "ity", "ful")) else word
 
 
@@ -44,7 +45,7 @@ def split(text: str, start: int = 0, end: int | None = None) -> list[Word]:
 
 def name_words(name: str) -> list[Word]:
     """Of a name in snake case, camel case or plain words."""
-    return [word for word in split(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name)) if word.text.isalnum()]
+    return [word for word in split(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name)) if word.root.isalnum()]
 
 
 class Phrases:

@@ -12,6 +12,7 @@ SHAPES, TIMES = grouped(METRICS["shapes"]), grouped(METRICS["times"])
 
 _TRAITS = Phrases((trait, METRICS[trait]) for trait in ("lower_is_better", "higher_is_better", "timed", "paced"))
 _LINKS = frozenset({"of", "per", "to", "on", "in", "at", "and", "the", "a", "for", "against"})
+_NO_HEADS = frozenset(map(root, METRICS["no_heads"].split()))
 _LONGEST_MENTION = 8
 
 
@@ -94,7 +95,9 @@ class Names:
         whole = tuple(name for name in names if all(word.text in said for word in self._words[name]))
         if best < 0.65 and not whole and (len(names) > 1 or not self._is_head(names[0], words[end - 1])):
             return None
-        literal = best >= 1 and any(word.text in said for word in self._words[names[0]])
+        literal = best >= 1 and any(
+            {word.text, f"{word.text}s", f"{word.text}es"} & said for word in self._words[names[0]]
+        )
         return Mention(end - at, whole or names, literal)
 
     def _fits(self, words: Sequence[Word], at: int) -> tuple[int, dict[str, float]]:
@@ -105,26 +108,9 @@ class Names:
         return 1, alike | self._weights.get(words[at].root, {}) | self._weights.get(f"={words[at].text}", {})
 
     def _is_head(self, name: str, word: Word) -> bool:
-        """ "Scores" will do for test_score, and "hours" will not for sleep_hours."""
-        return (
-            word.text not in UNITS
-            and word.root
-            not in (
-                "time",
-                "averag",
-                "mean",
-                "total",
-                "new",
-                "daily",
-                "weekly",
-                "monthly",
-                "nightly",
-                "night",
-                "net",
-                "use",
-            )
-            and any(own.root == word.root for own in self._words[name])
-        )
+        """A test_score can go by "scores", but sleep_hours not by "hours"."""
+        own = {own.root for own in self._words[name]}
+        return word.root in own and word.root not in _NO_HEADS and word.text not in UNITS
 
 
 def ideas(words: Sequence[Word]) -> list[frozenset[str]]:

@@ -58,6 +58,7 @@ def number(value: Json, what: str, decimal_comma: bool = False) -> float | None:
     """None for a gap."""
     read = value
     if isinstance(value, str):
+        value = str(value)
         if value.strip().casefold() in _MISSING:
             return None
         if found := _FIGURE.fullmatch(re.sub(r"[\s'’]", "", value).replace("−", "-")):

@@ -47,7 +47,8 @@ def _room(claim: Value, value: float, factor: float, metric: Metric, settings: S
     rounding = step * factor / 2 if step <= 1 else min(step * factor / 2, abs(value) * (0.1 if rough else 0.05))
     if metric.min is not None and metric.max is not None and metric.max > metric.min:
         # 2% is a lot for an uptime or a body weight.
-        share = min(share, (metric.max - metric.min) / (4 if rough else 10))
+        limit = (metric.max - metric.min) / (4 if rough else 16)
+        share, rounding = min(share, limit), min(rounding, max(limit, factor / 2))
     return max(share, rounding)
 
 
@@ -129,9 +130,7 @@ def _check(
         exact = claim.statistic == "some" and (bool(values) or claim.period is None)
         if exact or (values and claim.period and not claim.period.part):
             return True, found
-    elif not agrees(min(max(value, low), high), relation, value, room):
-        return False, found
-    elif (
+    elif not agrees(min(max(value, low), high), relation, value, room) or (
         values
         and claim.period
         and not claim.period.part

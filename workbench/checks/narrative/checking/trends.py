@@ -65,7 +65,16 @@ def _is_mixed(values: Sequence[float], way: str) -> bool:
     width = max(len(values) // 8, 1)
     means = [fmean(values[at : at + width]) * (-1 if way == "down" else 1) for at in range(0, len(values), width)]
     spread = max(values) - min(values)
-    return way != "flat" and spread > 0.2 * abs(fmean(values)) and _largest_rise(means) > 0.35 * spread
+    if spread <= 0.2 * abs(fmean(values)):
+        return False
+    return _rests(values, len(values) // 3, spread) if way == "flat" else _largest_rise(means) > 0.35 * spread
+
+
+def _rests(values: Sequence[float], width: int, spread: float) -> bool:
+    """It is level for so many values in a row."""
+    width = max(width, 3)
+    runs = (values[at : at + width] for at in range(0, len(values) - width + 1, max(width // 4, 1)))
+    return any(max(run) - min(run) <= 0.1 * spread for run in runs)
 
 
 def _moves(values: Sequence[float], way: str, spread: float) -> bool | None:
@@ -73,14 +82,18 @@ def _moves(values: Sequence[float], way: str, spread: float) -> bool | None:
     if way == "flat":
         if own <= 0.25 * spread:
             return True
-        return False if abs(values[-1] - values[0]) > 0.6 * spread else None
+        return (
+            False
+            if abs(values[-1] - values[0]) > 0.6 * spread and not _rests(values, len(values) // 2, spread)
+            else None
+        )
     if way not in ("up", "down"):
         return None
     signed = values if way == "up" else [-value for value in values]
     rise, net = _largest_rise(signed), signed[-1] - signed[0]
     if net > 0.3 * own or (net > 0 and trend_of(signed) == "increasing"):
         return True
-    return False if rise <= 0.15 * spread and (net < -0.5 * own or not own) or rise <= 0.25 * own else None
+    return False if (rise <= 0.15 * spread and (net < -0.5 * own or not own)) or rise <= 0.25 * own else None
 
 
 def check_extreme(claim: Extreme, metric: Metric) -> Outcome:

@@ -98,7 +98,7 @@ def _divides(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> bool:
         between = [index for index, earlier in enumerate(left) if earlier.text == "between"]
         if between and not having(left[between[-1] :], "and", "date"):
             return False
-        if following.has("figure", "about") and having(right, "respectively"):
+        if following.has("figure", "about", *MOVES) and having(right, "respectively"):
             return False
         if left[-1].has("strong", "weak", "moderate", "positive", "negative", "meaningful"):
             return False
@@ -143,7 +143,7 @@ def _scope(clauses: Sequence[Clause], question: bool) -> None:
 
 def _is_order(clause: Clause) -> bool:
     marks = [mark for mark in clause.marks if not mark.has("universal") and mark.text not in ("just", "also", "now")]
-    if len(marks) < 2 or clause.opens_with("and", "but", "then") and marks[0].has(*MOVES):
+    if len(marks) < 2 or (clause.opens_with("and", "but", "then") and marks[0].has(*MOVES)):
         return False
     return marks[0].has("order") and not (
         marks[0].has(*MOVES, "start") and marks[1].has("preposition", "start", "end", "steep")

@@ -35,6 +35,10 @@ class Context:
     recent: Period | None = None
     """The end of the series that this sentence keeps to, as in "over the last week"."""
 
+    @property
+    def has_series(self) -> bool:
+        return any(metric.series for metric in self.data.metrics.values())
+
     def unclear(self, span: tuple[int, int], why: str) -> None:
         self.claims.append(Unclear(start=span[0], end=span[1], why=why))
 
@@ -64,18 +68,18 @@ class Context:
             return self.meant(mark)
         earlier, later = having(before, "metric"), having(after, "metric")
         gap = after[: after.index(later[0])] if later else []
-        if (
-            later
-            and len(gap) < 4
-            and all(word.has("article") or word.text in ("in", "of") or word.is_content for word in gap)
-        ):
-            if not earlier or not gap or (gap[0].text in ("in", "of") and having(before[-3:], "article")):
-                return self._listed(clause, later[0])
+        near = len(gap) < 4 and all(word.has("article") or word.text in ("in", "of") or word.is_content for word in gap)
+        # As in "falling sales" and "a rise in sales".
+        governs = not gap or (gap[0].text in ("in", "of") and having(before[-3:], "article"))
+        if later and near and (governs or not earlier):
+            return self._listed(clause, later[0])
         if earlier:
             main = [word for word in earlier if not _is_adjunct(clause, word)] or earlier
             since = before[before.index(main[-1]) :]
             if not any(word.has("foreign") and not _is_adjunct(clause, word) for word in since[2:]):
                 return self._listed(clause, main[-1])
+        if later and gap and gap[0].text == "time":
+            return self._listed(clause, later[0])
         if having(before, "former", "latter") and len(self.mentioned) == 2:
             return (self.mentioned[bool(having(before, "latter"))],)
         if having(before, "all_metrics") and not any(word.is_content for word in before):
@@ -96,25 +100,31 @@ class Context:
 
     def period(self, clause: Clause, mark: Mark) -> Period | None:
         """None for the whole of the data."""
-        if dates := clause.setting("date"):
-            first, last = dates[0].period, dates[-1].period
-            assert first and last
-            return (
-                first
-                if first is last
-                else Period(first=first.first, last=last.last)
-                if dates[0].start < dates[-1].start
-                else SOMEWHERE
+        dates = clause.having("date")
+        if not dates and clause.lead and (dates := clause.lead.setting("date")) and clause.lead.having("max", "min"):
+            return SOMEWHERE
+        if len(dates) > 1:
+            first, last = dates[0].period or SOMEWHERE, dates[-1].period or SOMEWHERE
+            return SOMEWHERE if first.part or last.part else Period(first=first.first, last=last.last)
+        if dates and (period := dates[0].period):
+            # In "fell to 3 in May", May is when the fall ended.
+            arrives = mark.has(*MOVES) and any(
+                word.text in ("to", "by") for word in clause.after(mark) if word.start < dates[0].start
             )
+            return SOMEWHERE if arrives and period.first == period.last and self.has_series else period
         parts = [
             part for word in clause.setting(*_PARTS) for part in _PARTS if word.has(part) and _is_time(clause, word)
         ]
-        vague = clause.setting("somewhere", "recurring") or having(clause.joints, "aside", "somewhere", "whenever")
-        if {"start", "end"} <= set(parts) or (clause.having("overall") and not having(clause.joints, "aside")):
+        # "Despite rising costs" tells their trend, and "despite a dip" only an episode.
+        aside = having(clause.joints, "aside") and not (clause.opens_with("despite") and mark.text.endswith("ing"))
+        vague = aside or clause.setting("somewhere", "recurring") or having(clause.joints, "somewhere", "whenever")
+        if {"start", "end"} <= set(parts) or (clause.having("overall") and not aside):
             return self.recent
-        if len(set(parts)) == 1 and not having(clause.joints, "aside"):
+        if len(set(parts)) == 1 and not aside:
             return Period(part=cast(Part, parts[0]))
-        return SOMEWHERE if parts or vague else self.recent
+        if parts or vague or (self.has_series and not self.recent and clause.setting("lately")):
+            return SOMEWHERE
+        return self.recent
 
     def _listed(self, clause: Clause, mark: Mark) -> tuple[str, ...]:
         """With the metrics that "and" joins to it."""

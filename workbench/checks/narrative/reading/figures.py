@@ -1,6 +1,7 @@
 """Claims that put a number on a metric."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import cast, get_args
 
 from workbench.checks.narrative.claims import Change, Period, Relation, Statistic, Value
@@ -46,12 +47,29 @@ def read_figures(clauses: Sequence[Clause], context: Context) -> None:
             _read(clause, mark, cues, ends.get(mark, ""), figures, context)
         for mark in figures:
             mark.used = True
+        _never_negative(clause, context)
+
+
+def _never_negative(clause: Clause, context: Context) -> None:
+    for mark in clause.having("negative", "positive"):
+        if (
+            mark.asserted
+            and mark.text in ("negative", "positive")
+            and clause.having("universal")
+            and not context.relating
+        ):
+            relation: Relation = "at_least" if mark.has("negative") == clause.denies(mark) else "at_most"
+            start, end = clause.span(mark)
+            for name in context.subjects(clause, mark):
+                context.claims.append(
+                    Value(start=start, end=end, metric=name, statistic="every", relation=relation, value=0)
+                )
 
 
 def _range_ends(clause: Clause, figures: Sequence[Mark]) -> dict[Mark, str]:
     """Which figures open and close a range. The first takes the unit and scale of the second."""
     ends = {}
-    for first, second in zip(figures, figures[1:], strict=False):
+    for first, second in pairwise(figures):
         assert first.figure and second.figure
         between = clause.marks[clause.marks.index(first) + 1 : clause.marks.index(second)]
         joints, opening = {word.text for word in between}, {word.text for word in clause.before(first, 5)}
@@ -60,8 +78,7 @@ def _range_ends(clause: Clause, figures: Sequence[Mark]) -> dict[Mark, str]:
         ):
             continue
         if (
-            "by" in opening
-            and "from" not in opening
+            ("by" in opening and "from" not in opening)
             or (between and having(clause.before(first, 1), *MOVES, *COMPARATIVES))
             or "from" in joints
         ):
@@ -120,10 +137,9 @@ def _read(
     span = clause.span(mark, *(cue for cue in cues[:1] if cue in clause.marks))
     if having(before[-3:], "goal") or having(after[:2], "goal"):
         return
-    metrics = _metrics(clause, mark, bool(cues or end), figures, context)
+    metrics = _metrics(clause, mark, bool(cues or end or (figure.unit and having(after[:2], "rate"))), figures, context)
     elsewhen = (
-        clause.setting("elsewhen")
-        and not having(after, "against")
+        (clause.setting("elsewhen") and not having(after, "against"))
         or having(clause.joints, "against")
         or having(before, "against")
     )
@@ -131,10 +147,11 @@ def _read(
         not metrics
         or elsewhen
         or having(cues[:1], "total")
-        or having(after[:1], "occasions")
-        and not cues
-        or [word.text for word in after[:1]] == ["of"]
-        and {word.words[0].root for word in after[1:3]} & {"time", "day", "night", "week"}
+        or (having(after[:1], "occasions") and not cues)
+        or (
+            [word.text for word in after[:1]] == ["of"]
+            and {word.words[0].root for word in after[1:3]} & {"time", "day", "night", "week"}
+        )
     ):
         context.unclear(span, "It is not clear that this figure is one of the data's statistics.")
         return
@@ -147,8 +164,7 @@ def _read(
     )
     if not end and (
         [word.text for word in near] == ["by"]
-        or moved
-        and not cues
+        or (moved and not cues)
         or having(after[:1], *MOVES, *COMPARATIVES)
         or ([word.text for word in near] == ["of"] and having(before[-3:], "up", "down", "better", "change"))
     ):
@@ -209,7 +225,7 @@ def _metrics(clause: Clause, mark: Mark, cued: bool, figures: Sequence[Mark], co
             if len(fitting) == 1 and not stated and not clause.having("pronoun") and clause.marks[0].has("article")
             else names
         )
-    return fitting if len(fitting) == 1 and cued and not clause.having("foreign") else names
+    return fitting if len(fitting) == 1 and cued and not having(clause.before(mark)[:3], "foreign") else names
 
 
 def _period(clause: Clause, mark: Mark, figures: Sequence[Mark], context: Context) -> Period | None:
@@ -239,7 +255,7 @@ def _statistic(
             and "between" not in [word.text for word in before]
         ):
             return "first" if opens else "last", relation
-        if denied or clause.setting("mostly") or cues or clause.having("date") and not clause.having("range"):
+        if denied or clause.setting("mostly") or cues or (clause.having("date") and not clause.having("range")):
             return None if denied else ("some", "about")
         figures = [word.figure.value for word in clause.having("figure") if word.figure and not word.used]
         low = (
@@ -249,8 +265,7 @@ def _statistic(
             else opens
         )
         if (
-            clause.having("every")
-            and not having(before, "range")
+            (clause.having("every") and not having(before, "range"))
             or having(before, "flat")
             or "within" in [word.text for word in before]
         ):
@@ -262,8 +277,7 @@ def _statistic(
         )
     if denied:
         if (
-            cue
-            and cue.has("mean")
+            (cue and cue.has("mean"))
             or clause.having("mostly")
             or any(word.text in ("always", "every") for word in before)
         ):
@@ -283,7 +297,7 @@ def _statistic(
         if clause.having("every", "flat") or any(word.text.startswith("cap") for word in before[-1:]):
             return "every", relation
         return ("some", "about") if relation == "at_most" else ("some", relation)
-    if cue and cue.has("typical") or having(before, "flat") or (having(before, "every") and relation != "equal"):
+    if (cue and cue.has("typical")) or having(before, "flat") or (having(before, "every") and relation != "equal"):
         return "typical", relation
     if having(before, "first", "last"):
         return "first" if having(before, "first") else "last", relation
@@ -297,7 +311,7 @@ def _statistic(
         or clause.setting("date")
         or cue
     )
-    additive = after[:1] and after[0].metrics or UNITS.get(mark.figure.unit, {}).keys() - {"share"}
+    additive = (after[:1] and after[0].metrics) or UNITS.get(mark.figure.unit, {}).keys() - {"share"}
     summed = (
         additive
         and having(before[-3:], "reach")
@@ -308,7 +322,12 @@ def _statistic(
         ("some", relation)
         if linked
         and not summed
-        and not (after[:1] and after[0].is_content and not mark.figure.unit and not clause.setting("date"))
+        and not (
+            after[:1]
+            and (after[0].is_content or after[0].has("stand_in"))
+            and not mark.figure.unit
+            and not clause.setting("date")
+        )
         else None
     )
 
@@ -317,7 +336,7 @@ def _extreme(cue: Mark, name: str, context: Context) -> Statistic | None:
     if cue.has("max", "min"):
         return cast(Statistic, "max" if cue.has("max") else "min")
     if not cue.has("best", "worst", "fastest", "slowest"):
-        return None
+        return "some" if cue.has("superlative") else None
     way = better_way(name, context.settings) if cue.has("best", "worst") else faster_way(name)
     if way is None and cue.has("slowest") and better_way(name, context.settings) == "up":
         return "min"

@@ -11,7 +11,9 @@ from workbench.checks.narrative.reading.numbers import Figure, figure_at
 
 MOVES = frozenset({"up", "down", "flat", "better", "worse", "faster", "slower"})
 COMPARATIVES = frozenset({"more", "less", "nicer", "poorer", "quicker", "tardier"})
-STATISTICS = frozenset({"mean", "median", "typical", "max", "min", "best", "worst", "fastest", "slowest", "total"})
+STATISTICS = frozenset(
+    {"mean", "median", "typical", "max", "min", "best", "worst", "fastest", "slowest", "superlative", "total"}
+)
 
 _IMPLIED = Phrases(
     (f"{way} {thing}", listed) for way, things in METRICS["implied"].items() for thing, listed in things.items()
@@ -54,10 +56,9 @@ def mark_up(text: str, words: Sequence[Word], names: Names, years: range) -> lis
     at = 0
     while at < len(words):
         mark = max(_readings(text, words, at, names, years), key=lambda mark: len(mark.words))
-        if marks and marks[-1].metrics and mark.has("aspect") and len(mark.words) == 1 and not mark.has("goal"):
-            # "Sleep quality" is not sleep_hours, but "revenue growth" tells of revenue.
-            if not mark.has("up"):
-                marks[-1].metrics, marks[-1].tags = (), frozenset({"foreign"})
+        # "Sleep quality" is not sleep_hours.
+        if marks and marks[-1].metrics and mark.has("aspect"):
+            marks[-1].metrics, marks[-1].tags = (), frozenset({"foreign"})
         marks.append(mark)
         at += len(mark.words)
     return marks
@@ -82,7 +83,9 @@ def _readings(text: str, words: Sequence[Word], at: int, names: Names, years: ra
             yield Mark(words[at : at + 1], frozenset({"metric", way}), metrics)
     if length:
         yield Mark(words[at : at + length], tags)
-    if counted := figure_at(text, words[at]):
+    if (counted := figure_at(text, words[at])) and not (at and words[at - 1].text == "per"):
         yield Mark(up_to(counted[1]), frozenset({"figure"}), figure=counted[0])
+    if words[at].text.endswith("iest"):
+        yield Mark(words[at : at + 1], frozenset({"superlative"}))
     length, _ = SYNONYMS.longest(words, at)
     yield Mark(words[at : at + (length or 1)], frozenset({"foreign"} if length else ()))

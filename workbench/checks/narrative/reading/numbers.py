@@ -18,7 +18,7 @@ _DIGITS = r"(?>\d{1,3}(?>,\d{3}(?!\d)){1,9}|\d{1,30})(?>\.\d{1,30})?|\.\d{1,30}"
 _NUMBER = rf"(?:{_DIGITS}|{_SPELLED})"
 _SCALE, _UNIT, _PART = (any_of(frozenset(names)) for names in (SCALES, UNITS, _FRACTIONS))
 _END = r"(?![^\W_])"
-_STARTS = re.compile(rf"[-−+.$€£¥₹\d]|(?:an?|half|minus|negative)\b|{_CARDINAL}", re.I)
+_STARTS = re.compile(rf"[-−+.$€£¥₹\d]|(?:an?|half|minus|negative|low|mid|high|upper)\b|{_CARDINAL}", re.I)
 _FRACTION = re.compile(
     rf"(?:(?P<count>an?|{_CARDINAL})[ -])?(?P<part>{_PART})\b"
     rf"(?:(?: of)?[ -]an? (?:(?P<scale>{_SCALE})|(?P<unit>{_UNIT})){_END})?",
@@ -29,11 +29,14 @@ _RATIO = re.compile(
     rf"({_NUMBER})(?: ?/ ?| out of (?:every |a possible )?|[ -](in)[ -](?:every )?)({_NUMBER})(?![/\d])", re.I
 )
 _FIGURE = re.compile(
-    rf"(?P<minus>[-−]|minus |negative )?\+?(?P<currency>[$€£¥₹])?(?P<number>{_NUMBER}|an?(?= ))"
+    rf"(?P<minus>[-−]|minus |negative )?\+?(?P<currency>[$€£¥₹])?(?P<number>{_NUMBER}"
+    r"|an?(?: (?:full|whole|single|solid))?(?= ))"
     rf"(?P<half> and a half)?(?: ?(?P<scale>{_SCALE}|(?-i:M)){_END})?"
     rf"(?:[ -]?(?:degrees? |° )?(?P<unit>per cent|percentage points?|{_UNIT})(?!/s\b)(?P<more> and a half)?)?{_END}",
     re.I,
 )
+_DECADES = ["twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties"]
+_DECADE = re.compile(rf"(low|mid|high|upper)[ -](?:({'|'.join(_DECADES)})|([1-9])0s)\b", re.I)
 _SMALLER = re.compile(rf",?(?: and)? ?({_NUMBER}) ?(m|mins?|minutes?|s|secs?|seconds?){_END}", re.I)
 
 
@@ -51,19 +54,19 @@ def figure_at(text: str, word: Word) -> tuple[Figure, int] | None:
     if not _STARTS.match(text, at) or re.search(r"[^\W\d]-$|\d[.:/]$", text[max(at - 2, 0) : at]):
         return None
     try:
-        return _fraction(text, at) or _clock(text, at) or _ratio(text, at) or _plain(text, at)
+        return _decade(text, at) or _fraction(text, at) or _clock(text, at) or _ratio(text, at) or _plain(text, at)
     except ValueError:
         # Number words that make no one number, such as "two three".
         return None
 
 
-def step_of(digits: str) -> float:
+def _step(digits: str) -> float:
     whole, _, decimals = digits.partition(".")
     return 10.0 ** (-len(decimals) if decimals else len(whole) - len(whole.rstrip("0") or "0"))
 
 
 def _digits(number: str) -> str:
-    return "1" if number.lower() in ("a", "an") else with_digits(number).replace(",", "")
+    return "1" if number.lower().split()[0] in ("a", "an") else with_digits(number).replace(",", "")
 
 
 def _fraction(text: str, at: int) -> tuple[Figure, int] | None:
@@ -73,9 +76,14 @@ def _fraction(text: str, at: int) -> tuple[Figure, int] | None:
     if found["scale"] or found["unit"]:
         share *= SCALES.get((found["scale"] or "").lower(), 1)
         return Figure(share, share / 10, (found["unit"] or "").lower(), True), found.end()
-    if found["part"].lower() != "half" and (found["count"] or "").lower() != "a" and text[found.end() :][:4] == " of ":
-        return Figure(share * 100, 5, "%", True), found.end()
     return None if text[found.end() :][:1] == "-" else (Figure(share * 100, 5, "%", True), found.end())
+
+
+def _decade(text: str, at: int) -> tuple[Figure, int] | None:
+    if not (found := _DECADE.match(text, at)):
+        return None
+    tens = int(found[3] or _DECADES.index(found[2].casefold()) + 2)
+    return Figure(10.0 * tens + {"low": 2, "mid": 5}.get(found[1].lower(), 8), 5, rough=True), found.end()
 
 
 def _clock(text: str, at: int) -> tuple[Figure, int] | None:
@@ -91,7 +99,7 @@ def _ratio(text: str, at: int) -> tuple[Figure, int] | None:
         return None
     if found[2]:
         return Figure(share := 100 * float(part) / whole, min(share / 5, 5), "%", True), found.end()
-    return Figure(float(part), min(step_of(part), 1), f"/{whole:.0f}"), found.end()
+    return Figure(float(part), min(_step(part), 1), f"/{whole:.0f}"), found.end()
 
 
 def _plain(text: str, at: int) -> tuple[Figure, int] | None:
@@ -101,10 +109,10 @@ def _plain(text: str, at: int) -> tuple[Figure, int] | None:
     scale = 1e6 if found["scale"] == "M" else SCALES.get((found["scale"] or "").lower(), 1)
     if found["currency"]:
         scale, unit = 1e6 if unit == "m" else scale, found["currency"]
-    if number in ("a", "an", "one") and not (unit or found["scale"] or found["half"]):
+    if (number == "one" or number.startswith("a")) and not (unit or found["scale"] or found["half"]):
         return None
     digits, end = _digits(number), found.end()
-    value, step = float(digits), step_of(digits)
+    value, step = float(digits), _step(digits)
     if found["half"] or found["more"]:
         value, step = value + 0.5, 0.5
     size = UNITS.get(unit, {}).get("time")

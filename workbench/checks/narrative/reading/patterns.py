@@ -54,32 +54,23 @@ def read_patterns(clauses: Sequence[Clause], known: Known, context: Context) -> 
             phrase = _phrase(clause, mark, context)
             if phrase is None or set(phrase) & set(taken) or mark in taken:
                 continue
-            words = [
-                word
-                for word in phrase
-                if not word.has("plain", "pattern")
-                and not word.text.endswith("ly")
-                or word.has("regular")
-                and not word.has("plain")
-            ]
-            if any(
-                not word.has("metric", "stand_in", "up", "down", "flat", "better", "worse")
-                or word.has("bump")
-                and len(words) > 1
-                and mark.has("pattern", "bump", "recurring")
-                for word in words
-            ):
+            words = [word for word in phrase if _is_telling(word)]
+            # "A pattern of rising stress" only tells a trend.
+            if any(not word.has("metric", "stand_in", *MOVES) or word.has("bump") for word in words):
                 taken += _claim(clause, phrase, " ".join(word.text for word in words), context)
-            elif (
-                not words
-                and mark.has("pattern")
-                and not taken
-                and (clause.having("detect") or any(word.text == "no" for word in clause.before(mark)))
-            ):
-                if not any(
-                    word.text in ("other", "this", "that", "the", "these", "such") for word in clause.before(mark, 3)
-                ):
-                    _claim(clause, [mark], "", context)
+            elif not words and not taken and _is_any_pattern(clause, mark):
+                _claim(clause, [mark], "", context)
+
+
+def _is_any_pattern(clause: Clause, mark: Mark) -> bool:
+    """As in "no patterns were found", but not "we found this pattern"."""
+    before = [word.text for word in clause.before(mark)]
+    particular = set(before[-3:]) & {"other", "this", "that", "the", "these", "such"}
+    return mark.has("pattern") and not particular and bool(clause.having("detect") or "no" in before)
+
+
+def _is_telling(mark: Mark) -> bool:
+    return not mark.has("plain", "pattern") and (mark.has("regular", "rate") or not mark.text.endswith("ly"))
 
 
 def _claim(clause: Clause, marks: Sequence[Mark], name: str, context: Context) -> Sequence[Mark]:
@@ -120,16 +111,15 @@ def _phrase(clause: Clause, mark: Mark, context: Context) -> list[Mark] | None:
             clause.having("detect") and modifiers and not all(word.has("plain", "filler") for word in modifiers)
         )
         return [*modifiers, mark] if noun else [mark, *habit[:1]] if habit else None
-    if (
-        having(before[-1:], "be")
-        and not having(before, "detector")
-        or having(before[-2:], "be")
-        and having(before[-1:], "not")
+    if (having(before[-1:], "be") and not having(before, "detector")) or (
+        having(before[-2:], "be") and having(before[-1:], "not")
     ):
         subject = [word for word in before if not word.has("be", "not", "article") and word.text != "also"]
         return (
             subject
-            if 1 < len(subject) <= _LONGEST_NAME and not having(subject, "related", "pattern", "shape", "bump", *MOVES)
+            if 1 < len(subject) <= _LONGEST_NAME
+            and not having(subject, "related", "pattern", "shape", "bump")
+            and not having(subject[:2], *MOVES)
             else None
         )
     if having(before, "detector") or mark.text.endswith(" of") or mark.words[0].root in ("detect", "flag"):

@@ -147,7 +147,7 @@ def _cause(clause: Clause, named: Sequence[str], context: Context) -> None:
         pointing = clause.having("pair", "pronoun") or clause.joints or mark.text.endswith(("why", "reason"))
         pairs = (
             _pairs(clause, named, context)
-            if len(own) > 1 or pointing and (own or clause.having("pair")) or (own and len(context.named) < 2)
+            if len(own) > 1 or (pointing and (own or clause.having("pair"))) or (own and len(context.named) < 2)
             else []
         )
         span = (mark if not inside else clause.marks[0]).start, clause.marks[-1].end
@@ -192,7 +192,7 @@ def _correlation(clause: Clause, named: Sequence[str], relating: bool, context: 
     if not marks or (cues and not cues[0].asserted):
         return False
     said = _qualities(clause, marks, cues)
-    if not said and (not cues or clause.having("causality", "cause") or len(own) < 2 and not clause.having("pair")):
+    if not said and (not cues or clause.having("causality", "cause") or (len(own) < 2 and not clause.having("pair"))):
         return bool(cues)
     start, end = marks[0].start, marks[-1].end
     pairs = _pairs(clause, named, context)
@@ -213,20 +213,16 @@ def _qualities(clause: Clause, marks: Sequence[Mark], cues: Sequence[Mark]) -> l
         mark
         for mark in having(marks, *_STRENGTHS)
         if not having(clause.after(mark, 1), "metric", "up", "down", *COMPARATIVES)
-        or mark.text.endswith("ly")
-        and not having(clause.after(mark, 1), *COMPARATIVES)
+        or (mark.text.endswith("ly") and not having(clause.after(mark, 1), *COMPARATIVES))
     ]
     graded = [mark for mark in graded if not mark.has("meaningful") or not having(graded, "strong", "moderate", "weak")]
     hedged = len(graded) > 1 and any(mark.text in ("to", "or") for mark in clause.after(graded[0], 1))
     for mark in [] if hedged else graded:
-        if (
-            mark.has("strong")
-            and having(clause.before(mark, 1), "moderate", "vague")
-            or mark.has("moderate")
-            and having(clause.after(mark, 1), "strong", "weak")
-        ):
+        if mark.has("moderate") and having(clause.after(mark, 1), "strong", "weak"):
             continue
         strength = next(strength for strength in _STRENGTHS if mark.has(strength))
+        if strength == "strong" and having(clause.before(mark, 1), "moderate", "vague"):
+            strength = "meaningful"
         negated = clause.denies(mark) and not (mark.has("weak") and mark.text == "little")
         said.append({"strength": strength, "negated": negated})
     if (

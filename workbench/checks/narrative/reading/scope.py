@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from workbench.checks.narrative.claims import Absolute, Caveat, Coverage, Period, Span, Value
+from workbench.checks.narrative.claims import Absolute, Caveat, Coverage, Period, Relation, Span, Value
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import Context
 from workbench.checks.narrative.reading.figures import relation_of
@@ -58,23 +58,22 @@ def _duration(clause: Clause, mark: Mark, context: Context) -> None:
     assert mark.figure
     before, after = clause.before(mark, 4), clause.after(mark, 3)
     if mark.words[0].text in ("a", "an") and (
-        before[-1:]
-        and before[-1].has("figure", "metric")
+        (before[-1:] and before[-1].has("figure", "metric"))
         or having(before, "figure")
-        or not having(before[-2:], "spanning", "record")
-        and not having(after, "record")
+        or (not having(before[-2:], "spanning", "record") and not having(after, "record"))
     ):
         mark.tags, mark.figure = frozenset({"rate"}), None
         return
     recent, of_data = having(before[-2:], "recent"), having([*before, *after], "record")
     timed = any(same_kind(mark.figure.unit, metric) for metric in context.data.metrics.values())
     if not recent and (
-        having(before[-3:], *STATISTICS)
-        and timed
-        or timed
-        and not having(after, "record")
-        and not having(before[-2:], "spanning")
-        and not having(before, "chart", "basis")
+        (having(before[-3:], *STATISTICS) and timed)
+        or (
+            timed
+            and not having(after, "record")
+            and not having(before[-2:], "spanning")
+            and not having(before, "chart", "basis")
+        )
     ):
         return
     if (
@@ -84,6 +83,8 @@ def _duration(clause: Clause, mark: Mark, context: Context) -> None:
         and having(before[-1:], "above", "below")
         and having(before, *STATISTICS, "every", "not", "be")
     ):
+        return
+    if timed and not mark.figure.value.is_integer():
         return
     mark.used = True
     if not mark.asserted or having(after[:2], "defining", "mean", "goal") or having(before[-1:], "every"):
@@ -108,15 +109,15 @@ def _duration(clause: Clause, mark: Mark, context: Context) -> None:
         relation = relation_of(clause, mark)
         relation = "equal" if before and before[-1].text in ("over", "past", "within") else relation
         framing = any(word.text in ("over", "across", "throughout", "these") for word in before)
-        whole = bool(of_data) or (framing and not any(metric.series for metric in context.data.metrics.values()))
+        whole = bool(of_data) or (framing and not context.has_series)
         days = mark.figure.value * _days(mark.figure.unit)
         _span((recent or [mark])[0].start, mark, days, relation, whole, context, bool(recent))
 
 
 def _span(
-    start: int, mark: Mark, days: float, relation: str, whole: bool, context: Context, recent: bool = True
+    start: int, mark: Mark, days: float, relation: Relation, whole: bool, context: Context, recent: bool = True
 ) -> None:
-    context.claims.append(Span(start=start, end=mark.end, days=round(days), relation=relation, whole=whole))  # type: ignore[arg-type]
+    context.claims.append(Span(start=start, end=mark.end, days=round(days), relation=relation, whole=whole))
     ends = [
         metric.series.dates[-1] for metric in context.data.metrics.values() if metric.series and metric.series.dates
     ]
@@ -130,8 +131,12 @@ def _count(clause: Clause, mark: Mark, context: Context) -> None:
     if mark.figure.unit or not mark.figure.value.is_integer() or not after or having(before[-2:], *STATISTICS):
         return
     noun = next((word for word in after[:2] if word.has("readings", "occasions") or _days(word.text)), None)
-    based = having([*before, *clause.joints], "basis") or having(after, "basis") and having(after, "record")
+    based = having([*before, *clause.joints], "basis") or (having(after, "basis") and having(after, "record"))
     only = any(word.text in ("only", "just", "mere") for word in before)
+    if noun is None and any(word.text in ("across", "based on") for word in before[-2:]):
+        noun = next(
+            (word for word in after[:2] if word.text.endswith("s") and (word.metrics or word.has("filler"))), None
+        )
     if (
         noun is None
         or (noun is not after[0] and after[0].has("preposition", "article"))
@@ -151,7 +156,7 @@ def _count(clause: Clause, mark: Mark, context: Context) -> None:
         "below",
         "over",
         "under",
-    } and not any(word.text == "based on" for word in before)
+    } and not any(word.text in ("based on", "all") for word in before)
     if not mark.asserted or subset or "more" in [word.text for word in after[:1]]:
         return
     if _days(noun.text):
@@ -184,21 +189,13 @@ def read_confidence(clauses: Sequence[Clause], context: Context) -> None:
                 or clause.opens_with("before", "if", "until")
             )
             if mark.has("caveat"):
-                dismissed = (
-                    any(word.text in ("no", "need") for word in before[-3:])
-                    and clause.denies(mark)
-                    or (mark.text.startswith(("too", "prelim", "fluke", "noise")) and clause.denies(mark))
+                dismissed = (any(word.text in ("no", "need") for word in before[-3:]) and clause.denies(mark)) or (
+                    mark.text.startswith(("too", "prelim", "fluke", "noise")) and clause.denies(mark)
                 )
                 if not dismissed:
                     context.claims.append(Caveat(start=mark.start, end=mark.end))
             elif mark.has("hedge"):
-                if (
-                    mark.asserted
-                    and not having(clause.after(mark, 2), "unreal", "pronoun")
-                    or mark.text.startswith("suggest")
-                    and mark.asserted
-                    and not clause.after(mark, 1)[:1] == []
-                ):
+                if mark.asserted and not having(clause.after(mark, 2), "unreal"):
                     context.claims.append(Caveat(start=mark.start, end=mark.end))
             elif mark.has("certain", "firm") and clause.denies(mark):
                 context.claims.append(Caveat(start=having(before, "not")[0].start, end=mark.end))

@@ -102,8 +102,12 @@ def _tells_trend(clause: Clause, mark: Mark) -> bool:
         return verbs[-1].has("be", "metric", "becoming")
     if after and after[0].is_content:
         return False
+    if any(word.text == "than" for word in after) and having(after[:1], "metric"):
+        return True
     ongoing = any(word.text.endswith("ing") for word in verbs[-2:]) and bool(having(verbs, "be"))
-    beside = mark.metrics or verbs[-1].metrics or having(after[:1], "metric")
+    beside = (
+        mark.metrics or verbs[-1].metrics or having(after[: 4 if after and after[0].text == "time" else 1], "metric")
+    )
     return (
         verbs[-1].has("becoming")
         or (ongoing and bool(beside))
@@ -113,7 +117,12 @@ def _tells_trend(clause: Clause, mark: Mark) -> bool:
 
 def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: Context) -> list[Trend]:
     start, end = clause.span(mark, *having(clause.after(mark, 2), "metric"))
+    if mark.words[0].root == "grow":
+        mark = next(iter(having(clause.after(mark, 2), *COMPARATIVES)), mark)
+        all_marks = [mark]
     metrics, negated = context.subjects(clause, mark), clause.denies(mark)
+    if clause.having("respectively") and len(metrics) == len(all_marks):
+        metrics = (metrics[all_marks.index(mark)],)
     before, after = clause.before(mark), clause.after(mark)
     is_noun = mark.text == "growth" or bool(
         having(before[-2:], "article") and not having(before[-2:], "metric", "be", "pronoun")
@@ -139,8 +148,6 @@ def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: Cont
         return []
     if mark.has(*COMPARATIVES) and any(word is not mark and word.has(*MOVES) for word in all_marks):
         return []
-    if all_marks[-1] is not mark and mark.words[0].root == "grow" and having(after[:2], *COMPARATIVES):
-        mark = having(after[:2], *COMPARATIVES)[0]
     trends = []
     for metric in metrics:
         direction = "flat" if mark.has("change") else direction_of(mark, metric)
@@ -211,13 +218,12 @@ def _extremes(clause: Clause, context: Context) -> None:
             continue
         for metric in context.subjects(clause, mark, loose=True):
             end = (dates[0] if dates else mark).end
-            which = "max" if mark.has("max") else "min"
             context.claims.append(
                 Extreme(
                     start=mark.start,
                     end=end,
                     metric=metric,
-                    which="max" if which == "max" else "min",
+                    which="max" if mark.has("max") else "min",
                     period=period,
                     overall=not mark.has("turning"),
                 )
@@ -228,7 +234,7 @@ def _framing(told: dict[Clause, list[Trend]], earlier: Sequence[Trend], context:
     clauses = list(told)
     for index, clause in enumerate(clauses):
         for mark in clause.having("good", "bad")[:1]:
-            if not mark.asserted and mark.text != "keep it up" or clause.denies(mark):
+            if (not mark.asserted and mark.text != "keep it up") or clause.denies(mark):
                 continue
             about: Sequence[Trend] = told[clause]
             # A bare comment, such as "which is encouraging", is on the trend beside it.
@@ -245,12 +251,11 @@ def _framing(told: dict[Clause, list[Trend]], earlier: Sequence[Trend], context:
                     about = told[clauses[1]] if len(clauses) > 1 else earlier
             for trend in about:
                 if trend.period is None and not trend.negated:
-                    tone = "good" if mark.has("good") else "bad"
                     context.claims.append(
                         Framing(
                             start=mark.start,
                             end=mark.end,
                             metric=trend.metric,
-                            tone="good" if tone == "good" else "bad",
+                            tone="good" if mark.has("good") else "bad",
                         )
                     )
