@@ -48,7 +48,8 @@ def test_nothing_checked_is_no_pass(narrative):
 
 
 def test_a_table_supplies_the_series(narrative, tmp_path):
-    (table := tmp_path / "t.csv").write_text("Date;Sales\n" + "".join(f"{10 + n}.03.2024;{n},5\n" for n in range(9)))
+    table = tmp_path / "t.csv"
+    table.write_text("Date;Sales v2.5\n" + "".join(f"{10 + n}.03.2024;{n},5\n" for n in range(9)))
     assert narrative('{"narrative": "Sales hit 2.5 on March 12."}', "--series", str(table))[0] == 0
     assert narrative('{"narrative": "Sales hit 7.5 on March 12."}', "--series", str(table))[0] == 1
 

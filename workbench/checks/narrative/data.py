@@ -3,15 +3,18 @@
 import re
 from collections.abc import Mapping
 from datetime import date
+from importlib import import_module
 from itertools import combinations
 from pathlib import Path
 from statistics import StatisticsError, correlation, fmean
 
 import msgspec
 
-from workbench.checks.expressions.states import read_states
-from workbench.checks.narrative.series import Series, TrendName, number, read_series, trend_of
+from workbench.cases.files import SUFFIXES, is_table
+from workbench.cases.source import Source
+from workbench.checks.narrative.series import DATE_COLUMNS, Series, TrendName, number, read_series, trend_of
 from workbench.document.errors import FileError, WorkbenchError
+from workbench.document.fields import Fields, Place
 from workbench.document.values import Json, brief
 
 MAX_METRICS = 200
@@ -63,6 +66,13 @@ class Data(msgspec.Struct, frozen=True):
         return list(dict.fromkeys([*self.metrics, *(name for pair in self.correlations for name in (pair.a, pair.b))]))
 
 
+class _DatedColumns(Fields):
+    """The header, and with it the separator, is known by its date column."""
+
+    def place(self, key: str) -> Place:
+        return ("input",) if key.strip().casefold() in DATE_COLUMNS else ()
+
+
 def shown(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100_000 else f"{value:,.6g}"
 
@@ -104,7 +114,12 @@ def read_data(value: Json, table: Data | None = None) -> Data:
 
 def read_table(path: Path) -> dict[str, Json]:
     """A file with a column of dates and one for each metric, as JSON for `read_data`."""
-    rows = read_states(path)
+    if not is_table(path):
+        raise FileError(path, "A table must be a CSV, TSV or Excel file.")
+    reader = import_module(f"workbench.cases.{SUFFIXES[path.suffix.lower()]}")
+    rows = [row for _, row in reader.read(Source(path), _DatedColumns(table=True))]
+    if not rows:
+        raise FileError(path, "The table has no rows.")
     try:
         columns = read_series(rows)
     except WorkbenchError as error:

@@ -17,7 +17,7 @@ from workbench.document.values import Json, brief
 
 TrendName: TypeAlias = Literal["increasing", "decreasing", "stable"]
 
-_DATE_COLUMNS = ("date", "datetime", "timestamp", "day", "week", "month", "year", "time", "period")
+DATE_COLUMNS = ("date", "datetime", "timestamp", "day", "week", "month", "year", "time", "period")
 _MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
 _FIGURE = re.compile(r"([-+]?)[$€£¥₹]?(\d[\d.,]*|\.\d+)(e[-+]?\d+)?[%€]?", re.I)
 _YEAR_LAST = re.compile(r"(\d\d?)[./-](\d\d?)[./-]\d{2,4}\b")
@@ -58,7 +58,6 @@ def number(value: Json, what: str, decimal_comma: bool = False) -> float | None:
     """None for a gap."""
     read = value
     if isinstance(value, str):
-        value = str(value)
         if value.strip().casefold() in _MISSING:
             return None
         if found := _FIGURE.fullmatch(re.sub(r"[\s'’]", "", value).replace("−", "-")):
@@ -108,7 +107,7 @@ def _has_decimal_comma(cell: Json) -> bool:
 def _date_column(names: Sequence[str], first: Mapping[str, Json]) -> str | None:
     named = {str(name).strip().casefold(): name for name in names}
     by_shape = (name for name in names if _DATE_LIKE.match(str(first.get(name))[:40]))
-    by_name = (named[word] for word in _DATE_COLUMNS if re.search(r"\d{4}", str(first.get(named.get(word, "")))))
+    by_name = (named[word] for word in DATE_COLUMNS if re.search(r"\d{4}", str(first.get(named.get(word, "")))))
     return named.get("date") or next(by_shape, None) or next(by_name, None)
 
 

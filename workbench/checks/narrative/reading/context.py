@@ -93,6 +93,9 @@ class Context:
         only = tuple(self.data.names) if len(self.data.names) == 1 else ()
         if having(unknown, "foreign") and not (only and self.data.about):
             return ()
+        # "Widgets averaged 4" names its subject, and that is not the metric spoken of before.
+        if unknown and clause.marks[0] is unknown[0] and self.named and having(clause.marks[1:2], "mean", "max", "min"):
+            return ()
         if not unknown or loose:
             return clause.topic or (only if loose or not self.named or self.data.about or not self.mentioned else ())
         # A text that never names the only metric must be calling it something else.

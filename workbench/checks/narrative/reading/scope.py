@@ -6,8 +6,8 @@ from datetime import timedelta
 from workbench.checks.narrative.claims import Absolute, Caveat, Coverage, Period, Relation, Span, Value
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import Context
-from workbench.checks.narrative.reading.figures import relation_of
 from workbench.checks.narrative.reading.marks import MOVES, STATISTICS, Mark, having
+from workbench.checks.narrative.reading.statistics import relation_of
 from workbench.checks.narrative.units import UNITS, same_kind
 
 _DAY = 86_400

@@ -1,0 +1,126 @@
+"""Which statistic a figure is, and how exactly it is meant."""
+
+from collections.abc import Sequence
+from typing import cast, get_args
+
+from workbench.checks.narrative.claims import Relation, Statistic
+from workbench.checks.narrative.names import better_way, faster_way
+from workbench.checks.narrative.reading.clauses import Clause
+from workbench.checks.narrative.reading.context import Context
+from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, Mark, having
+from workbench.checks.narrative.units import UNITS
+
+RELATIONS: tuple[Relation, ...] = get_args(Relation)
+_DENIED: dict[Relation, Relation] = {"above": "at_most", "below": "at_least", "at_least": "below"}
+
+
+def relation_of(clause: Clause, mark: Mark) -> Relation:
+    assert mark.figure
+    near = [word for word in clause.before(mark, 2) if not word.has("article")]
+    near = near[-1:] if near and near[-1].has(*RELATIONS, "figure") else []
+    said = next((relation for word in near for relation in RELATIONS if word.has(relation)), None)
+    following = [word.text for word in clause.after(mark, 1)]
+    return said or ("about" if mark.figure.rough or following in (["or so"], ["ish"]) else "equal")
+
+
+def statistic_of(
+    clause: Clause, mark: Mark, cues: Sequence[Mark], end: str, name: str, context: Context
+) -> tuple[Statistic, Relation] | None:
+    assert mark.figure
+    relation, before, after = relation_of(clause, mark), clause.before(mark), clause.after(mark)
+    cue, denied = cues[0] if cues else None, clause.denies(mark)
+    extreme = _extreme(cue, name, context) if cue else None
+    if end and not extreme:
+        opens = end == "opens"
+        if (
+            having(clause.marks, "up", "down", "better", "worse", "faster", "slower", *COMPARATIVES)
+            and not clause.having("range")
+            and "between" not in [word.text for word in before]
+        ):
+            return "first" if opens else "last", relation
+        if denied or clause.setting("mostly") or cues or (clause.having("date") and not clause.having("range")):
+            return None if denied else ("some", "about")
+        figures = [word.figure.value for word in clause.having("figure") if word.figure and not word.used]
+        low = (
+            mark.figure.value == min(figures)
+            if len(figures) == 2
+            and len({word.figure.unit for word in clause.having("figure") if word.figure and not word.used}) == 1
+            else opens
+        )
+        if (
+            (clause.having("every") and not having(before, "range"))
+            or having(before, "flat")
+            or "within" in [word.text for word in before]
+        ):
+            return "every", "at_least" if low else "at_most"
+        return (
+            ("min" if low else "max", relation)
+            if clause.having("range") or "between" in [word.text for word in before]
+            else ("some", relation)
+        )
+    if denied:
+        if (
+            (cue and cue.has("mean"))
+            or clause.having("mostly")
+            or any(word.text in ("always", "every") for word in before)
+        ):
+            return ("mean", _DENIED[relation]) if cue and cue.has("mean") and relation in _DENIED else None
+        if relation in _DENIED:
+            return "every", _DENIED[relation]
+        return (
+            ("every", "below") if having(before, "reach") and not having(before, "down") and mark.figure.value else None
+        )
+    if extreme:
+        return extreme, relation
+    if cue and cue.has("mean", "median"):
+        return "mean" if cue.has("mean") else "median", relation
+    if relation in ("above", "below", "at_least", "at_most"):
+        if clause.having("mostly"):
+            return "typical", relation
+        if clause.having("every", "flat") or any(word.text.startswith("cap") for word in before[-1:]):
+            return "every", relation
+        return ("some", "about") if relation == "at_most" else ("some", relation)
+    if (cue and cue.has("typical")) or having(before, "flat") or (having(before, "every") and relation != "equal"):
+        return "typical", relation
+    if having(before, "first", "last"):
+        return "first" if having(before, "first") else "last", relation
+    if having(after[:4], "rate") or any(word.text in ("a day", "a night", "a week") for word in after[:4]):
+        return "some" if having(before, "reach", *MOVES) and not any(
+            word.text.endswith("ing") for word in before
+        ) else "typical", relation
+    linked = (
+        having(before[-3:], "reach", "be")
+        or {word.text for word in before[-2:]} & {"at", "to"}
+        or clause.setting("date")
+        or cue
+    )
+    additive = (after[:1] and after[0].metrics) or UNITS.get(mark.figure.unit, {}).keys() - {"share"}
+    summed = (
+        additive
+        and having(before[-3:], "reach")
+        and not any(word.words[0].root in ("reach", "hit", "touch", "stand") for word in before[-3:])
+        and not clause.setting("date")
+    )
+    return (
+        ("some", relation)
+        if linked
+        and not summed
+        and not (
+            after[:1]
+            and (after[0].is_content or after[0].has("stand_in"))
+            and not mark.figure.unit
+            and not clause.setting("date")
+        )
+        else None
+    )
+
+
+def _extreme(cue: Mark, name: str, context: Context) -> Statistic | None:
+    if cue.has("max", "min"):
+        return cast(Statistic, "max" if cue.has("max") else "min")
+    if not cue.has("best", "worst", "fastest", "slowest"):
+        return "some" if cue.has("superlative") else None
+    way = better_way(name, context.settings) if cue.has("best", "worst") else faster_way(name)
+    if way is None and cue.has("slowest") and better_way(name, context.settings) == "up":
+        return "min"
+    return "some" if way is None else "max" if (way == "up") == cue.has("best", "fastest") else "min"
