@@ -22,6 +22,7 @@ ANTHROPIC_KEY = "sk-fake-anthropic/0123456789"
 class Answer:
     text: str = ""
     thinking: str = ""
+    calls: tuple = ()  # Pairs of a tool's name and its arguments. Text is sent as it is.
     cut_off: bool = False
     refused: bool = False
     status: int = 200
@@ -44,7 +45,7 @@ class Seen:
     def prompt(self):
         """All the text that the model was shown."""
         texts = [self.body.get("system"), *(message["content"] for message in self.body["messages"])]
-        return "\n".join(filter(None, texts))
+        return "\n".join(text if isinstance(text, str) else json.dumps(text) for text in texts if text)
 
 
 class ModelServer(ThreadingHTTPServer):
@@ -164,24 +165,34 @@ def _completion(seen, answer):
         message |= {"content": None, "refusal": answer.text or "I cannot help with that."}
     if answer.thinking:
         message["reasoning_content"] = answer.thinking
+    for number, (name, given) in enumerate(answer.calls, 1):
+        function = {"name": name, "arguments": given if isinstance(given, str) else json.dumps(given)}
+        message.setdefault("tool_calls", []).append({"id": f"call_{number}", "type": "function", "function": function})
+        message["content"] = answer.text or None
+    finish = "length" if answer.cut_off else "tool_calls" if answer.calls else "stop"
     return {
         "id": "chatcmpl-1",
         "object": "chat.completion",
         "created": 0,
         "model": seen.body["model"],
-        "choices": [{"index": 0, "message": message, "finish_reason": "length" if answer.cut_off else "stop"}],
+        "choices": [{"index": 0, "message": message, "finish_reason": finish}],
         "usage": {"prompt_tokens": len(seen.prompt.split()), "completion_tokens": len(answer.text.split())},
     }
 
 
 def _message(seen, answer):
     thinking = [{"type": "thinking", "thinking": answer.thinking, "signature": ""}] if answer.thinking else []
+    uses = [
+        {"type": "tool_use", "id": f"call_{number}", "name": name, "input": given}
+        for number, (name, given) in enumerate(answer.calls, 1)
+    ]
+    finish = "max_tokens" if answer.cut_off else "tool_use" if uses else "end_turn"
     return {
         "id": "msg_1",
         "type": "message",
         "role": "assistant",
         "model": seen.body["model"],
-        "content": thinking + ([{"type": "text", "text": answer.text}] if answer.text else []),
-        "stop_reason": "refusal" if answer.refused else "max_tokens" if answer.cut_off else "end_turn",
+        "content": thinking + ([{"type": "text", "text": answer.text}] if answer.text else []) + uses,
+        "stop_reason": "refusal" if answer.refused else finish,
         "usage": {"input_tokens": len(seen.prompt.split()), "output_tokens": len(answer.text.split())},
     }

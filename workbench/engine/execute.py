@@ -114,8 +114,11 @@ class _Context:
         self._executor, self.ports, self._detail = executor, ports, detail
 
     async def chat(self, role: str, request: Request, read: Reader = str) -> str:
+        return (await self.converse(role, request, read)).text
+
+    async def converse(self, role: str, request: Request, read: Reader = str) -> ModelCall:
         sampled = msgspec.structs.replace(request, sample=self._executor.sample + request.sample)
-        return self._traced(await self._executor.models.chat(role, sampled, read)).text
+        return self._traced(await self._executor.models.chat(role, sampled, read))
 
     def is_local(self, role: str) -> bool:
         return self._executor.models.roles.model_for(role) == LOCAL

@@ -6,10 +6,28 @@ import msgspec
 
 from workbench.document.errors import WorkbenchError
 
+TOOL_CHOICES = ("auto", "none", "required")
 
-class Message(msgspec.Struct, frozen=True):
-    role: Literal["system", "user", "assistant"]
+
+class Tool(msgspec.Struct, frozen=True):
+    name: str
+    description: str
+    parameters: str
+    """A JSON Schema. JSON is kept as text here, so that a request can be hashed."""
+
+
+class ToolCall(msgspec.Struct, frozen=True):
+    name: str
+    arguments: str
+    """A JSON object, as text."""
+    id: str
+
+
+class Message(msgspec.Struct, frozen=True, omit_defaults=True):
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str = ""
 
 
 class Request(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -18,6 +36,15 @@ class Request(msgspec.Struct, frozen=True, omit_defaults=True):
     temperature: float | None = None
     sample: tuple[int, ...] = ()
     """Not sent. It tells apart equal requests that must each be asked, such as a case's repeats."""
+    tools: tuple[Tool, ...] = ()
+    tool_choice: str = "auto"
+    """One of TOOL_CHOICES, or a tool's name."""
+    top_p: float | None = None
+    stop: tuple[str, ...] = ()
+    seed: int | None = None
+    json: bool = False
+    schema: str = ""
+    """The JSON Schema that a `json` reply should keep to."""
 
 
 class ModelCall(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -36,6 +63,7 @@ class ModelCall(msgspec.Struct, frozen=True, omit_defaults=True):
     decided_by: str = ""
     """For the local judge: an exact rule, or its model with a `margin`."""
     margin: float | None = None
+    tool_calls: tuple[ToolCall, ...] = ()
 
 
 class ModelSetupError(WorkbenchError):

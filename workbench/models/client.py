@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from workbench.document.values import Json
-from workbench.models.base import Request
+from workbench.models.base import Request, ToolCall
 from workbench.models.prices import Tokens
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ class Reply(NamedTuple):
     fault: str
     """Why the text is not a whole answer, worded to follow the model's name. Empty if it is one."""
     tokens: Tokens | None = None
+    tool_calls: tuple[ToolCall, ...] = ()
 
 
 class Client(Protocol):
@@ -53,6 +54,11 @@ def http_options(only: Mapping[str, str] | None) -> dict[str, Any]:
 
     # A redirect would take the prompt, and some headers, to another host.
     return {"follow_redirects": False, "event_hooks": {"request": [] if only is None else [scrub]}}
+
+
+def given(**fields: Json) -> dict[str, Json]:
+    """The fields that are set. Some models refuse one even at its default."""
+    return {name: value for name, value in fields.items() if value not in (None, "", (), [])}
 
 
 async def exchange(sending: Awaitable["httpx2.Response"], sdk: Any) -> Response:

@@ -8,7 +8,7 @@ from time import monotonic
 
 import msgspec
 
-from workbench.models.base import Message, ModelCall, ModelSetupError, Request
+from workbench.models.base import ModelCall, ModelSetupError, Request, ToolCall
 from workbench.models.client import Client, Reply, Response
 from workbench.models.limits import Budget, Pace
 from workbench.models.prices import Tokens, cost_of
@@ -25,6 +25,8 @@ _TRIES = 3
 _FIRST_WAIT = 0.5
 _FAILURES_BEFORE_NO_RETRIES = 20
 _LONGEST_ERROR = 500
+# Providers add instructions of their own to a request with tools.
+_TOOL_PREAMBLE_TOKENS = 600
 
 
 class _NoAnswer(Exception):
@@ -46,7 +48,7 @@ class Endpoint:
 
     async def chat(self, model: str, request: Request) -> ModelCall:
         """Raises ModelSetupError at the spending limit. Every other fault is in the call's `error`."""
-        messages = tuple(Message(message.role, _encodable(message.content)) for message in request.messages)
+        messages = tuple(msgspec.structs.replace(item, content=_encodable(item.content)) for item in request.messages)
         request = msgspec.structs.replace(request, messages=messages)
         async with self._slots, self._budget.holding(self._worst(model, request)) if self._budget else nullcontext():
             if model in self.broken:
@@ -71,7 +73,8 @@ class Endpoint:
             await self._client.aclose()
 
     def _worst(self, model: str, request: Request) -> float:
-        most = sum(len(message.content.encode()) + 10 for message in request.messages)
+        most = len(msgspec.json.encode([request.messages, request.tools, request.schema]))
+        most += _TOOL_PREAMBLE_TOKENS if request.tools else 0
         return cost_of(model, self._server, Tokens(most, request.max_tokens)) or 0
 
     async def _call(self, model: str, request: Request) -> ModelCall:
@@ -79,23 +82,26 @@ class Endpoint:
             client, response = await self._exchange(model, request)
         except _NoAnswer as fault:
             return ModelCall(model, request.messages, error=self._sentence(model, str(fault)))
-        reply: Reply = read_reply(client, response)
+        reply: Reply = read_reply(client, request, response)
         error = self._sentence(model, reply.fault) if reply.fault else ""
         if response.status < 300:
             self._answered.add(model)
         elif advice := self._advice(model, response):
             error = self.broken[model] = f"{error} {advice}"
-        text = _encodable(reply.text)
         return ModelCall(
             model=model,
             messages=request.messages,
-            text=self._hide(text) if len(self._key) >= SHORTEST_SECRET else text,
+            text=self._safe(reply.text),
+            tool_calls=tuple(ToolCall(*map(self._safe, msgspec.structs.astuple(call))) for call in reply.tool_calls),
             raw=self._hide(_encodable(response.body)),
             error=error,
             input_tokens=reply.tokens.input if reply.tokens else None,
             output_tokens=reply.tokens.output if reply.tokens else None,
             cost=cost_of(model, self._server, reply.tokens) if response.status < 300 else 0.0,
         )
+
+    def _safe(self, said: str) -> str:
+        return self._hide(_encodable(said)) if len(self._key) >= SHORTEST_SECRET else _encodable(said)
 
     async def _exchange(self, model: str, request: Request) -> tuple[Client, Response]:
         """The deadline starts with the first request, so waiting for a turn does not use it up."""

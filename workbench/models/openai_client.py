@@ -6,9 +6,9 @@ import httpx2
 import msgspec
 import openai
 
-from workbench.document.values import Json
-from workbench.models.base import Request
-from workbench.models.client import CUT_OFF, REFUSED, THINKING_ONLY, Reply, Response, exchange, http_options
+from workbench.document.values import Json, parse_json, to_text
+from workbench.models.base import TOOL_CHOICES, Message, Request, ToolCall
+from workbench.models.client import CUT_OFF, REFUSED, THINKING_ONLY, Reply, Response, exchange, given, http_options
 from workbench.models.prices import Tokens
 
 # Some compatible servers give no finish reason, or their own word for a natural end.
@@ -21,7 +21,23 @@ class _Part(msgspec.Struct):
     text: str = ""
 
 
+class _Function(msgspec.Struct):
+    name: str
+    arguments: Json = None
+
+
+class _Call(msgspec.Struct):
+    function: _Function
+    id: str | None = None
+
+    def read(self, number: int) -> ToolCall:
+        # Compatible servers may leave out the id, send no arguments for a tool with none, or send them parsed.
+        arguments = "{}" if self.function.arguments in (None, "") else to_text(self.function.arguments)
+        return ToolCall(self.function.name, arguments, self.id or f"call_{number}")
+
+
 class _Message(msgspec.Struct):
+    tool_calls: list[_Call] | None = None
     content: str | list[_Part] | None = None
     refusal: str | None = None
     reasoning: Json = None
@@ -67,10 +83,7 @@ class OpenAIClient:
         )
 
     async def send(self, name: str, request: Request) -> Response:
-        body = {"model": name, "messages": msgspec.to_builtins(request.messages)}
-        body["max_completion_tokens"] = request.max_tokens
-        if request.temperature is not None:
-            body["temperature"] = request.temperature
+        body = _body(name, request)
         # The typed `chat.completions` takes a fifth of a second to import, for checks that `read` makes anyway.
         return await exchange(self._sdk.post("/chat/completions", body=body, cast_to=httpx2.Response), openai)
 
@@ -82,14 +95,44 @@ class OpenAIClient:
         message, finish = completion.choices[0].message, completion.choices[0].finish_reason
         content = message.content or ""
         text = content if isinstance(content, str) else "".join(part.text for part in content if part.type == "text")
+        calls = tuple(call.read(number) for number, call in enumerate(message.tool_calls or (), 1))
         fault = ""
         if message.refusal:
             fault = f"{REFUSED}: {message.refusal}"
-        elif finish not in _FINISHED:
+        elif finish not in _FINISHED and not (calls and finish == "tool_calls"):
             fault = _FAULTS.get(str(finish), f'stopped before it finished the reply, with "{finish}"')
-        elif not text.strip() and (message.reasoning or message.reasoning_content):
+        elif not text.strip() and not calls and (message.reasoning or message.reasoning_content):
             fault = THINKING_ONLY
-        return Reply(text, fault, (completion.usage or _Usage()).tokens())
+        return Reply(text, fault, (completion.usage or _Usage()).tokens(), calls)
 
     async def aclose(self) -> None:
         await self._sdk.close()
+
+
+def _body(name: str, request: Request) -> dict[str, Json]:
+    body = {"model": name, "messages": list(map(_turn, request.messages)), "max_completion_tokens": request.max_tokens}
+    body |= given(temperature=request.temperature, top_p=request.top_p, stop=request.stop, seed=request.seed)
+    if request.tools:
+        body["tools"] = [
+            _function(name=tool.name, **given(description=tool.description), parameters=parse_json(tool.parameters))
+            for tool in request.tools
+        ]
+    if (choice := request.tool_choice) != "auto":
+        body["tool_choice"] = choice if choice in TOOL_CHOICES else _function(name=choice)
+    if request.schema:
+        schema = {"name": "reply", "schema": parse_json(request.schema)}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    elif request.json:
+        body["response_format"] = {"type": "json_object"}
+    return body
+
+
+def _turn(message: Message) -> Json:
+    calls = [{"id": call.id, **_function(name=call.name, arguments=call.arguments)} for call in message.tool_calls]
+    return {"role": message.role, "content": message.content} | given(
+        tool_calls=calls, tool_call_id=message.tool_call_id
+    )
+
+
+def _function(**fields: Json) -> Json:
+    return {"type": "function", "function": fields}

@@ -8,7 +8,8 @@ from time import time
 
 import msgspec
 
-from workbench.document.values import Json
+from workbench.document.values import Json, describe, parse_json
+from workbench.models.base import Request, ToolCall
 from workbench.models.client import THINKING_ONLY, Client, Reply, Response
 from workbench.models.reasoning import without_reasoning
 
@@ -19,7 +20,7 @@ _NO_MODEL = re.compile(
 )
 
 
-def read_reply(client: Client, response: Response) -> Reply:
+def read_reply(client: Client, request: Request, response: Response) -> Reply:
     body = _body(response)
     if fault := _refusal(response, body):
         return Reply("", fault)
@@ -27,6 +28,9 @@ def read_reply(client: Client, response: Response) -> Reply:
         reply = client.read(body)
     except (msgspec.ValidationError, UnicodeError) as error:
         return Reply("", f"sent a malformed reply: {error}")
+    if reply.tool_calls and not reply.fault:
+        faults = (_call_fault(call, request) for call in reply.tool_calls)
+        return reply._replace(fault=next(filter(None, faults), ""))
     if reply.fault or (without_reasoning(reply.text) or "").strip():
         return reply
     return reply._replace(fault=THINKING_ONLY if reply.text.strip() else "sent an empty reply")
@@ -74,6 +78,16 @@ def retry_after(response: Response) -> float | None:
         if not math.isnan(seconds):
             return max(seconds, 0)
     return None
+
+
+def _call_fault(call: ToolCall, request: Request) -> str:
+    if not request.tools:
+        return f'called the tool "{call.name}" instead of answering, although it was offered none'
+    try:
+        arguments = parse_json(call.arguments)
+    except ValueError as error:
+        return f'called "{call.name}" with arguments that are not JSON: {error}'
+    return "" if isinstance(arguments, dict) else f'called "{call.name}" with {describe(arguments)}, not an object'
 
 
 def _body(response: Response) -> Json:

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from workbench.models.hub import Reader
     from workbench.models.local_worker import LocalWork
 
-Editor: TypeAlias = Literal["", "text", "graph", "role"]
+Editor: TypeAlias = Literal["", "text", "code", "graph", "role"]
 Family: TypeAlias = Literal["Graph", "Data", "Checks", "Logic", "Models"]
 
 
 def setting(doc: str, editor: Editor = "", **limits: Any) -> msgspec.Meta:
-    """Annotates a field. The `text` editor has several lines; `graph` and `role` name the project's."""
+    """Annotates a field. `text` and `code` editors have several lines; `graph` and `role` name the project's."""
     return msgspec.Meta(description=doc, extra={"editor": editor}, **limits)
 
 
@@ -74,6 +74,9 @@ class Context(Protocol):
 
     async def chat(self, role: str, request: Request, read: "Reader" = str) -> str:
         """The reply's text. A reply for which `read` raises a WorkbenchError is not cached."""
+
+    async def converse(self, role: str, request: Request) -> ModelCall:
+        """The whole reply, tool calls included."""
 
     def is_local(self, role: str) -> bool: ...
 

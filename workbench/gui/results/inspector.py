@@ -134,7 +134,13 @@ def _call(page: Page, call: ModelCall) -> None:
     tokens = [] if call.input_tokens is None else [f"{call.input_tokens:,} tokens in, {call.output_tokens:,} out"]
     page.text(", ".join([*tokens, "from the cache" if call.cached else dollars(call.cost)]), "muted")
     for message in call.messages:
-        page.value(f"Prompt: {message.role}", message.content)
+        if message.content or not message.tool_calls:
+            answers = f" result for {message.tool_call_id}" if message.tool_call_id else ""
+            page.value(f"Prompt: {message.role}{answers}", message.content)
+        for earlier in message.tool_calls:
+            page.value(f"Prompt: call to {earlier.name} ({earlier.id})", earlier.arguments)
+    for made in call.tool_calls:
+        page.value(f"Tool call: {made.name} ({made.id})", made.arguments)
     page.value("Raw reply", call.raw or "(none)")
 
 

@@ -1,11 +1,14 @@
 """Nodes that ask a model."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from workbench.checks.question import Question
-from workbench.document.values import Json
-from workbench.models.base import Message, Request
-from workbench.nodes.base import REASON, Context, NodeType, Spec, setting
+from workbench.document.errors import did_you_mean
+from workbench.document.values import Json, to_json
+from workbench.models.base import TOOL_CHOICES, Message, Request, Tool
+from workbench.models.reasoning import without_reasoning
+from workbench.nodes.base import REASON, Context, Halt, NodeType, Spec, setting
+from workbench.nodes.conversation import call_value, message_value, messages_in, schema_in, tools_in
 from workbench.nodes.judging import judge
 from workbench.nodes.ports import NodeError, Port
 
@@ -15,7 +18,10 @@ Temperature = Annotated[float | None, setting("Left to the model if empty. Some 
 
 
 class Chat(NodeType, frozen=True):
-    """Sends a prompt to a model and gives its reply. An outage, a refusal or an empty reply is an error."""
+    """Sends a prompt to a model and gives its reply. An outage, a refusal or an empty reply is an error.
+
+    Where the model only calls tools, `reply` is a branch not taken. Arguments that are not a JSON object are an error.
+    """
 
     spec = Spec(
         "chat",
@@ -23,10 +29,17 @@ class Chat(NodeType, frozen=True):
         "Models",
         "chat-outline",
         (
-            Port("prompt", "string", "The user message.", from_setting=True),
+            Port(
+                "prompt", "string", "A text, a message or a list of them.", also=("object", "list"), from_setting=True
+            ),
             Port("system", "string", "The system message.", required=False, from_setting=True),
+            Port("tools", "list", "A tool or a list of them.", also=("object",), required=False),
         ),
-        (Port("reply", "string", "The model's text."),),
+        (
+            Port("reply", "string", "The model's text."),
+            Port("tool_calls", "list", "Each call's name, arguments and id. Empty if there is none."),
+            Port("messages", "list", "The whole conversation, with the reply at its end."),
+        ),
     )
 
     model: Role = "judge"
@@ -34,15 +47,60 @@ class Chat(NodeType, frozen=True):
     system: Annotated[str, setting("The system message, when that input is not wired.", "text")] = ""
     max_tokens: MaxTokens = 4096
     temperature: Temperature = None
+    top_p: Annotated[float | None, setting("From 0 to 1. Left to the model if empty.")] = None
+    stop: Annotated[tuple[str, ...], setting("Texts at which the reply ends.")] = ()
+    seed: Annotated[int | None, setting("Makes replies more repeatable. Anthropic's API has none.")] = None
+    tool_choice: Annotated[str, setting("auto, none, required, or the name of the tool to call.")] = "auto"
+    response_format: Annotated[Literal["text", "json"], setting("Ask for any text, or for a JSON object.")] = "text"
+    response_schema: Annotated[Json, setting("Ask for JSON that keeps to this JSON Schema.")] = ""
+
+    def check(self) -> None:
+        if self.top_p is not None and not 0 <= self.top_p <= 1:
+            raise NodeError("Top p must be from 0 to 1.")
+        self._schema()
 
     def summary(self) -> str:
         return self.model
 
-    async def run(self, context: Context, prompt: str, system: Json) -> str:
-        if not prompt.strip():
+    async def run(self, context: Context, prompt: Json, system: Json, tools: Json) -> tuple[Json, Json, Json]:
+        messages = messages_in(prompt)
+        if not any(message.content.strip() or message.role == "tool" for message in messages):
             raise NodeError("The prompt is empty.")
-        messages = (*([Message("system", system)] if system else []), Message("user", prompt))
-        return await context.chat(self.model, Request(messages, self.max_tokens, self.temperature))
+        # A conversation that came from another Chat may begin with it already.
+        if system and messages[0] != Message("system", system):
+            messages.insert(0, Message("system", system))
+        offered, schema = tools_in(tools), self._schema()
+        request = Request(
+            tuple(messages),
+            self.max_tokens,
+            self.temperature,
+            tools=offered,
+            tool_choice=self._choice(offered),
+            top_p=self.top_p,
+            stop=self.stop,
+            seed=self.seed,
+            json=self.response_format == "json" or bool(schema),
+            schema=schema,
+        )
+        call = await context.converse(self.model, request)
+        return (
+            call.text
+            if (without_reasoning(call.text) or "").strip()
+            else Halt("skipped", "the model only called a tool."),
+            list(map(call_value, call.tool_calls)),
+            list(map(message_value, [*messages, Message("assistant", call.text, call.tool_calls)])),
+        )
+
+    def _schema(self) -> str:
+        return "" if self.response_schema in ("", None) else to_json(schema_in(self.response_schema, "response_schema"))
+
+    def _choice(self, tools: tuple[Tool, ...]) -> str:
+        choice, known = self.tool_choice or "auto", [*TOOL_CHOICES, *(tool.name for tool in tools)]
+        if choice not in known:
+            raise NodeError(f'The tool choice "{choice}" is not one of the tools.{did_you_mean(choice, known)}')
+        if choice == "required" and not tools:
+            raise NodeError("The tool choice requires a call, but there are no tools.")
+        return choice if tools else "auto"
 
 
 class YesNo(NodeType, frozen=True):
