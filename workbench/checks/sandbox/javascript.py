@@ -1,0 +1,119 @@
+"""JavaScript, on QuickJS. Some of its native code ignores the time limit, so it runs in a worker process."""
+
+import atexit
+import json
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+
+from workbench.checks.sandbox import limits
+from workbench.checks.sandbox.limits import ScriptError, fault_at, syntax_fault
+from workbench.document.values import Json, to_json
+
+_HARNESS = Path(__file__).with_name("harness.js").read_text(encoding="utf-8")
+_FRAME = re.compile(r"^    at .*<input>:(\d+)", re.MULTILINE)
+_LONG_DIGITS = re.compile(r"[0-9]{16}")
+_PARSED = "parsed"
+
+
+class _Thrown(Exception):
+    def __init__(self, text: str) -> None:
+        self.message = text.partition("\n    at ")[0].strip().removesuffix("\nundefined")
+        self.lines = [int(line) for line in _FRAME.findall(text)]
+
+
+class _Worker:
+    def __init__(self) -> None:
+        script = Path(__file__).with_name("javascript_worker.py")
+        line = [sys.executable, "-P", script, limits.SECONDS, limits.GRACE_SECONDS, limits.MEMORY_BYTES]
+        self._process = subprocess.Popen(
+            list(map(str, line)),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        if not self.exchange(b""):
+            self.close()
+            raise ScriptError("The JavaScript engine could not be started. Check that quickjs-ng is installed.")
+
+    def exchange(self, line: bytes) -> bytes:
+        """Empty if the process has ended."""
+        assert self._process.stdin and self._process.stdout
+        with suppress(OSError):
+            self._process.stdin.write(line)
+            self._process.stdin.flush()
+        return self._process.stdout.readline()
+
+    def close(self) -> None:
+        with suppress(OSError), self._process:
+            self._process.kill()
+
+
+_idle: list[_Worker] = []
+
+
+@atexit.register
+def _close_idle() -> None:
+    while _idle:
+        _idle.pop().close()
+
+
+def parse(code: str) -> None:
+    try:
+        # The whole source is compiled before its first statement stops it.
+        _evaluate(f'throw "{_PARSED}"; {_function(code)}', "")
+    except _Thrown as thrown:
+        if thrown.message != _PARSED:
+            raise syntax_fault(code, next(iter(thrown.lines), 0), thrown.message) from None
+
+
+def run(code: str, inputs: dict[str, Json], outputs: list[str]) -> str:
+    given = to_json([inputs, outputs])
+    if _LONG_DIGITS.search(given):
+        json.loads(given, parse_int=_refuse_inexact)
+    # The script comes first, so that its lines keep their numbers, and it cannot see the harness's names.
+    source = f"[{_function(code)}].map(script => ({_HARNESS})(script, {limits.OUTPUT_CHARACTERS}))[0]"
+    try:
+        text = _evaluate(source, given)
+    except _Thrown as thrown:
+        # With no memory left to make an error of, QuickJS throws null.
+        full = thrown.message in ("null", "InternalError: out of memory")
+        raise fault_at(code, thrown.lines, limits.TOO_BIG if full else thrown.message) from None
+    if not text:
+        raise ScriptError(limits.TOO_MUCH)
+    return text
+
+
+def _function(code: str) -> str:
+    return f"(async function (inputs) {{{code}\n}})"
+
+
+def _refuse_inexact(digits: str) -> None:
+    if float(digits) != int(digits):
+        raise ScriptError(f"JavaScript would round the input {digits[:40]}. Give it as text, or use Python.")
+
+
+def _evaluate(source: str, given: str) -> str:
+    try:
+        worker = _idle.pop()
+    except IndexError:
+        worker = _Worker()
+    request, reply = json.dumps([source, given]).encode() + b"\n", b""
+    started = monotonic()
+    try:
+        reply = worker.exchange(request)
+    finally:
+        if whole := reply.endswith(b"\n"):
+            _idle.append(worker)
+        else:
+            worker.close()
+    finished, text = json.loads(reply) if whole else (False, limits.CRASHED)
+    if finished:
+        return str(text)
+    if monotonic() - started >= limits.SECONDS:
+        raise ScriptError(limits.TOO_SLOW)
+    raise _Thrown(text)
