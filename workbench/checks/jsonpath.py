@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from jsonpath import JSONPathEnvironment, JSONPathError
+from jsonpath import CompoundJSONPath, JSONPath, JSONPathEnvironment, JSONPathError
 from jsonpath.function_extensions import ExpressionType, FilterFunction
 
 from workbench.checks.paths import MissingField, PathError
@@ -25,12 +25,22 @@ _ENVIRONMENT = JSONPathEnvironment(strict=True)
 _ENVIRONMENT.function_extensions |= {"match": _Search(whole=True), "search": _Search(whole=False)}
 
 
-def compile_query(path: str) -> Callable[[Json], Json]:
-    rooted = path if path.startswith("$") else f"${path}" if path[0] in ".[" else f"$.{path}"
+def _compiled(path: str) -> JSONPath | CompoundJSONPath:
+    rooted = path if path.startswith("$") else f"${path}" if path.startswith((".", "[")) else f"$.{path}"
     try:
-        query = _ENVIRONMENT.compile(rooted)
+        return _ENVIRONMENT.compile(rooted)
     except (JSONPathError, RecursionError) as error:
         raise PathError(f'"{path}" is not a JSONPath: {error.args[0]}.') from None
+
+
+def compile_search(path: str) -> Callable[[Json], list[Json]]:
+    """A function from a value to all that the path matches in it."""
+    query = _compiled(path)
+    return lambda value: [value] * (path == "$") if isinstance(value, str) else query.findall(value)
+
+
+def compile_query(path: str) -> Callable[[Json], Json]:
+    query = _compiled(path)
     singular = getattr(query, "singular_query", lambda: False)()
 
     def find(value: Json) -> Json:

@@ -32,6 +32,16 @@ class Pattern:
         except TimeoutError:
             raise PatternError(f"/{self.source}/ was stopped after {SECONDS:g} second of searching.") from None
 
+    @property
+    def groups(self) -> int:
+        return self._compiled.groups
+
+    def every(self, text: str) -> "list[regex.Match[str]]":
+        try:
+            return list(self._compiled.finditer(text, timeout=SECONDS))
+        except TimeoutError:
+            raise PatternError(f"/{self.source}/ was stopped after {SECONDS:g} second of searching.") from None
+
 
 @lru_cache(maxsize=256)
 def whole_word(word: str, ignore_case: bool) -> Pattern:

@@ -10,6 +10,13 @@ from workbench.document.values import Json, to_text
 _TOKEN = re.compile(r"\\\{\{|\{\{([^{}.\[\n]*)([.\[][^{}\n]*)?\}\}")
 
 
+def plain_text(value: Json) -> str:
+    """A list with an item on each line, null as nothing, and an object as JSON without spaces."""
+    if isinstance(value, list):
+        return "\n".join(map(plain_text, value))
+    return "" if value is None else to_text(value, -1)
+
+
 class Template:
     def __init__(self, source: str) -> None:
         self._texts = [""]
@@ -34,9 +41,9 @@ class Template:
     def check(self) -> None:
         _ = self._lookups
 
-    def fill(self, values: Sequence[Json]) -> str:
+    def fill(self, values: Sequence[Json], write: Callable[[Json], str] = to_text) -> str:
         """The text, given a value for each of `names`."""
         pieces = [self._texts[0]]
         for (index, find), text in zip(self._lookups, self._texts[1:], strict=True):
-            pieces += to_text(find(values[index])), text
+            pieces += write(find(values[index])), text
         return "".join(pieces)

@@ -6,6 +6,7 @@ from pathlib import Path
 from workbench.cli.terminal import say
 from workbench.document.project_file import line_of, read_source
 from workbench.engine.problems import Problem
+from workbench.rivet import is_rivet
 from workbench.runs.api import load
 from workbench.runs.checking import project_problems
 
@@ -27,7 +28,7 @@ def main(arguments: Namespace) -> bool:
 
 def located(path: Path, problems: list[Problem]) -> list[str]:
     """A line for each problem, in the form that editors and CI logs link to its place."""
-    if not problems:
-        return []
+    if not problems or is_rivet(path):
+        return [f"{path}: {problem.severity}: {problem}" for problem in problems]
     source = read_source(path)
     return [f"{path}:{line_of(source, problem.keys) or 1}: {problem.severity}: {problem}" for problem in problems]

@@ -18,6 +18,7 @@ COMMANDS = {
     "run": "run a project's suites",
     "check": "list the problems that can be found without running",
     "runs": "list, delete or prune a project's stored runs",
+    "import": "convert a Rivet project, and report what differs",
     "crosscheck": "put one prompt to several models, and compare their answers",
     "invariants": "check a state, or each of a sequence, against invariants",
     "rules": "check a state, or each of a sequence, against rules",
@@ -32,9 +33,9 @@ def is_command(arguments: Sequence[str]) -> bool:
 def run(arguments: Sequence[str]) -> int:
     # Imports and batches of traces make many objects and few cycles, so frequent collections only cost time.
     gc.set_threshold(500_000)
-    name = arguments[0]
+    name, summary = arguments[0], COMMANDS[arguments[0]]
     command = import_module(f"workbench.cli.{name}")
-    parser = argparse.ArgumentParser(f"workbench {name}", description=f"{COMMANDS[name].capitalize()}.")
+    parser = argparse.ArgumentParser(f"workbench {name}", description=f"{summary[0].upper()}{summary[1:]}.")
     command.declare(parser)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -14,12 +14,14 @@ from workbench.document.model import Project
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import contract_problems, runnable_problems, suite_graphs
 from workbench.engine.problems import Problem
+from workbench.rivet import is_rivet
 from workbench.runs.api import load
 from workbench.runs.history import latest, only_those, unfinished
 from workbench.runs.job import Job
 from workbench.runs.reports import json_report
 from workbench.runs.results import Status
 from workbench.runs.runner import Run
+from workbench.runs.salvage import salvaged
 from workbench.runs.store import Store
 
 FAULTS_SHOWN = 20
@@ -47,7 +49,12 @@ def declare(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> bool:
     project = load(arguments.project)
+    broken: list[Problem] = []
+    if is_rivet(arguments.project) and not arguments.suite:
+        project, broken = salvaged(project, options_from(arguments))
     job = _job(project, arguments)
+    for line in located(arguments.project, broken):
+        say(line, "error", sys.stderr)
     for line in located(arguments.project, _warnings(project, job.snapshot.suite_names)):
         say(line, "warning", sys.stderr)
     reports = {kind: path for kind in _REPORTS if (path := getattr(arguments, kind))}
@@ -61,7 +68,9 @@ def main(arguments: Namespace) -> bool:
             json_report.write(sys.stdout.buffer, store, store.run(run.id))
         else:
             _summarise(run, store)
-    return run.tally.ok and all(written)
+    if broken:
+        say("Some suites could not run, so the file has not passed.", "error", sys.stderr)
+    return run.tally.ok and all(written) and not broken
 
 
 def _check_paths(paths: list[Path], job: Job) -> None:

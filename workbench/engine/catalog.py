@@ -8,6 +8,7 @@ from workbench.document.model import Graph, Node, Wire
 from workbench.nodes import registry
 from workbench.nodes.base import NodeType, Site
 from workbench.nodes.families.boundary import Input, Output
+from workbench.nodes.families.flow import Placeholder
 from workbench.nodes.ports import Port, Ports
 from workbench.nodes.settings import configure, named_by
 
@@ -49,7 +50,7 @@ class Catalog:
             for name, node in self.graphs.get(graph, Graph()).nodes.items():
                 bound = self.bind(node).node if node.type in (Input.spec.type, Output.spec.type) else None
                 if isinstance(bound, Input):
-                    inputs.append(Port(name, bound.kind, required=not bound.has_default))
+                    inputs.append(Port(bound.name or name, bound.kind, required=not bound.has_default))
                 elif isinstance(bound, Output):
                     outputs.append(Port(name, bound.kind))
             self._ports[graph] = Ports(tuple(inputs), tuple(outputs))
@@ -85,6 +86,18 @@ def flow(graph: Graph) -> "nx.DiGraph[str]":
     digraph.add_nodes_from(graph.nodes)
     for name, node in graph.nodes.items():
         digraph.add_edges_from((wire.node, name) for wire in node.wires.values() if wire.node in graph.nodes)
+    return digraph
+
+
+def running_flow(graph: Graph) -> "nx.DiGraph[str]":
+    """The flow without the wires into placeholders that lie on a cycle. Those fail without waiting for anything."""
+    import networkx as nx
+
+    digraph = flow(graph)
+    if held := {name for name, node in graph.nodes.items() if node.type == Placeholder.spec.type}:
+        parts = [part for part in nx.strongly_connected_components(digraph) if len(part) > 1]
+        looped = held & set(nx.nodes_with_selfloops(digraph)).union(*parts)
+        digraph.remove_edges_from(list(digraph.in_edges(looped)))
     return digraph
 
 

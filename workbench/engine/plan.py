@@ -10,7 +10,7 @@ from msgspec import UNSET
 
 from workbench.document.model import Wire
 from workbench.document.values import Json
-from workbench.engine.catalog import Catalog, flow
+from workbench.engine.catalog import Catalog, running_flow
 from workbench.engine.rules import node_faults, setting_for
 from workbench.engine.trace import NodeShape, Shape
 from workbench.nodes.base import NodeType
@@ -78,14 +78,15 @@ class Planner:
         document, bound = self.catalog.graphs[graph], self.catalog.nodes(graph)
         steps: dict[str, Step] = {}
         writers: list[Step] = []
-        for name in nx.topological_sort(flow(document)):
+        digraph = running_flow(document)
+        for name in nx.topological_sort(digraph):
             node, ports, _ = bound[name]
             if not isinstance(node, Comment):
                 writes = range(len(writers), len(writers) + max(1, len(ports.outputs)))
                 steps[name] = Step(name, len(steps), node, ports, writes)
                 writers += [steps[name]] * len(writes)
         blank: list[Json] = [None] * len(writers)
-        shape = [self._wire(graph, step, steps, blank) for step in steps.values()]
+        shape = [self._wire(graph, step, steps, blank, bool(digraph.pred[step.name])) for step in steps.values()]
         taken = {slot for step in steps.values() for slot in step.reads}
         for step in steps.values():
             outputs = zip(step.writes, step.ports.outputs, strict=False)
@@ -103,14 +104,14 @@ class Planner:
             waits=any(step.waits for step in nodes),
         )
 
-    def _wire(self, graph: str, step: Step, steps: dict[str, Step], blank: list[Json]) -> NodeShape:
+    def _wire(self, graph: str, step: Step, steps: dict[str, Step], blank: list[Json], fed: bool) -> NodeShape:
         names = [port.name for port in step.ports.outputs] or ["value"]
         shape = NodeShape(step.name, {}, dict(zip(names, step.writes, strict=True)), {})
         fault = next(node_faults(self.catalog, graph, step.name), None)
         if fault or step.node is None:
             step.call = _failing(fault or "")
             return shape
-        wires = self.catalog.graphs[graph].nodes[step.name].wires
+        wires = self.catalog.graphs[graph].nodes[step.name].wires if fed else {}
         reads = []
         for index, port in enumerate(step.ports.inputs):
             if port.name in wires:

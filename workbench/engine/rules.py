@@ -8,9 +8,11 @@ from workbench.document.case import PARTS
 from workbench.document.errors import WorkbenchError, did_you_mean
 from workbench.document.model import Wire
 from workbench.document.values import KIND_PHRASES, Json
-from workbench.engine.catalog import Catalog, flow, upstream
+from workbench.engine.catalog import Catalog, running_flow, upstream
 from workbench.engine.problems import Problem
 from workbench.nodes.base import NodeType
+from workbench.nodes.families.boundary import Input
+from workbench.nodes.families.flow import Placeholder
 from workbench.nodes.ports import FIELD_HINT, Port, may_fit
 from workbench.nodes.settings import named_by
 
@@ -28,7 +30,9 @@ def graph_problems(catalog: Catalog, graph: str) -> list[Problem]:
         matters = name in needed or (bound.node is None and bool(catalog.graphs[graph].nodes[name].wires))
         faults = list(node_faults(catalog, graph, name))
         problems += [Problem(fault, graph, name, severity="error" if matters else "warning") for fault in faults]
-        if not matters and not faults and bound.ports.inputs:
+        if isinstance(bound.node, Placeholder):
+            problems.append(Problem(bound.node.warning, graph, name, severity="warning"))
+        elif not matters and not faults and bound.ports.inputs:
             problems.append(Problem("No Output depends on this node.", graph, name, severity="warning"))
     if cycle := _cycle(catalog, graph):
         problems.append(Problem(f"The wires form a cycle: {' → '.join([*cycle, cycle[0]])}.", graph, cycle[0]))
@@ -75,11 +79,13 @@ def validator_problems(catalog: Catalog, graph: str) -> list[Problem]:
             problems.append(
                 Problem(f"A validator's inputs are objects, not {KIND_PHRASES[port.kind]}.", graph, port.name)
             )
+    nodes = catalog.nodes(graph).items() if graph in catalog.graphs else ()
+    tested = {name for name, (node, _, _) in nodes if isinstance(node, Input) and (node.name or name) == "output"}
     for port in outputs:
         feeding = upstream(catalog.graphs[graph], port.name)
         if port.kind not in ("boolean", "string"):
             problems.append(Problem(f"A check must be boolean or string, not {port.kind}.", graph, port.name))
-        elif len(feeding) > 1 and "output" not in feeding:
+        elif len(feeding) > 1 and tested.isdisjoint(feeding):
             blind = 'This check never looks at the "output" input, so a wrong output cannot fail it.'
             problems.append(Problem(blind, graph, port.name, severity="warning"))
     return problems
@@ -130,7 +136,7 @@ def _choices(names: list[str]) -> str:
 def _cycle(catalog: Catalog, graph: str) -> list[str]:
     import networkx as nx
 
-    digraph = flow(catalog.graphs[graph])
+    digraph = running_flow(catalog.graphs[graph])
     if nx.is_directed_acyclic_graph(digraph):
         return []
     # Searching only a strongly connected part keeps this linear.

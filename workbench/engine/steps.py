@@ -9,16 +9,18 @@ from workbench.document.values import Json, brief
 from workbench.engine.plan import EXACT_TYPES, Plan, Step
 from workbench.engine.trace import Trace
 from workbench.nodes.base import Halt
+from workbench.nodes.families.boundary import Input
 from workbench.nodes.ports import NodeError, Port, fit
 
 
 def start(plan: Plan, inputs: Mapping[str, Json]) -> Trace:
     trace = Trace(plan.blank.copy(), [0] * len(plan.nodes), {}, {})
     for step in plan.inputs:
-        value = inputs.get(step.name, UNSET)
-        if value is UNSET:
-            value = step.node.default  # type: ignore[union-attr]
+        node: Input = step.node  # type: ignore[assignment]
+        value = inputs.get(node.name or step.name, UNSET)
         kind = step.ports.outputs[0].kind
+        if value is UNSET or (value is None and kind != "any" and node.has_default):
+            value = node.default
         if value is UNSET:
             unused = inputs.keys() - {other.name for other in plan.inputs}
             _halt(step, trace, Halt("error", f"The case does not give it.{did_you_mean(step.name, unused)}", step.name))

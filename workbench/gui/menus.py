@@ -95,6 +95,7 @@ def _file_menu(window: "Window", menu: QMenu) -> None:
     _fill(
         menu,
         [save, action(window, "Save &As…", files.save_as, "Ctrl+Shift+S")],
+        [window.import_report],
         [action(window, "&Quit", window.close, "Ctrl+Q")],
     )
 

@@ -11,9 +11,11 @@ from workbench.document.model import SUFFIX, Project, same_project
 from workbench.engine.editing import new_project
 from workbench.gui.session import Session
 from workbench.gui.widgets import ask
+from workbench.rivet import RIVET_SUFFIX
 from workbench.runs.workspace import FIRST_EXAMPLE, Conflict, Workspace, example_copy
 
 _FILTER = f"Projects (*{SUFFIX});;All files (*)"
+_OPEN_FILTER = f"Projects and Rivet projects (*{SUFFIX} *{RIVET_SUFFIX});;All files (*)"
 _RECENT = 10
 _SIDES: dict[str, Literal["disk", "mine"]] = {"Reload": "disk", "Keep Mine": "mine"}
 _BOTH_CHANGED = "You have edited it here too. Reload can be undone. If you keep yours, saving replaces the file."
@@ -42,7 +44,7 @@ class ProjectFiles(QObject):
             self.adopt(Workspace(), new_project())
 
     def choose_and_open(self) -> None:
-        chosen, _ = QFileDialog.getOpenFileName(self._window, "Open Project", str(self._folder()), _FILTER)
+        chosen, _ = QFileDialog.getOpenFileName(self._window, "Open Project", str(self._folder()), _OPEN_FILTER)
         if chosen:
             self.open(Path(chosen))
 
@@ -68,6 +70,13 @@ class ProjectFiles(QObject):
         self._session.open(project)
         if project.path:
             self._remember(project.path)
+        elif workspace.original:
+            self._remember(workspace.original)
+
+    @property
+    def name(self) -> str:
+        project, original = self._session.project, self.workspace.original
+        return original.stem if original and not project.path else project.name
 
     def reload(self) -> bool:
         """Take in what has changed on disk, as a step that can be undone."""
@@ -97,7 +106,7 @@ class ProjectFiles(QObject):
 
     def save_as(self) -> bool:
         self._session.finish_typing()
-        suggested = self._folder() / f"{self._session.project.name}{SUFFIX}"
+        suggested = self._folder() / f"{self.name}{SUFFIX}"
         chosen, _ = QFileDialog.getSaveFileName(self._window, "Save Project", str(suggested), _FILTER)
         if not chosen:
             return False
@@ -112,9 +121,7 @@ class ProjectFiles(QObject):
         self._session.finish_typing()
         if self._session.undo_stack.isClean():
             return True
-        answer = ask(
-            self._window, f"Save the changes to {self._session.project.name}?", "", ["Save", "Discard", "Cancel"]
-        )
+        answer = ask(self._window, f"Save the changes to {self.name}?", "", ["Save", "Discard", "Cancel"])
         return answer == "Discard" or (answer == "Save" and self.save())
 
     def _save(self, path: Path) -> bool:
@@ -142,7 +149,8 @@ class ProjectFiles(QObject):
         return True
 
     def _folder(self) -> Path:
-        return self._session.project.folder if self._session.project.path else Path.home()
+        path = self._session.project.path or self.workspace.original
+        return path.parent if path else Path.home()
 
     def _remember(self, path: Path) -> None:
         paths = dict.fromkeys([path.absolute(), *self.recent()])

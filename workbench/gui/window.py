@@ -11,6 +11,7 @@ from workbench.engine.problems import CannotRun
 from workbench.gui.canvas.palette import Palette
 from workbench.gui.focus import Focus
 from workbench.gui.graph_page import GraphPage
+from workbench.gui.import_report import ImportReport
 from workbench.gui.menus import build_menus
 from workbench.gui.panels.frame import PanelFrame
 from workbench.gui.panels.page import Host
@@ -52,6 +53,8 @@ class Window(QMainWindow):
         self.safety = Safety(self, session, self.files)
         self.accept_results = action(self, "Accept Output as Expected", self._accept_results, "Ctrl+E", "check-all")
         self.results.offer(self.accept_results)
+        self.import_report = action(self, "&Import Report", self._show_import_report)
+        self.import_report.setEnabled(False)
 
         nothing = empty_state(
             "Nothing is open. Choose File › New Project or File › Open, or add a validator from Edit."
@@ -148,6 +151,8 @@ class Window(QMainWindow):
             signal.connect(self._show_place)
         session.opened.connect(self.runner.clear)
         session.opened.connect(self.focus_editor)
+        # Queued, so that at start-up the window is there before its dialog.
+        session.opened.connect(self._show_import_report, Qt.ConnectionType.QueuedConnection)
         for news in session.refused, session.told:
             news.connect(self._say)
         session.problems_changed.connect(self._count_problems)
@@ -157,6 +162,14 @@ class Window(QMainWindow):
         self.runner.estimated.connect(self._say)
         self.runner.failed.connect(self._explain_failure)
         self.statusBar().setSizeGripEnabled(False)
+
+    def _show_import_report(self) -> None:
+        imported = self.files.workspace.imported
+        self.import_report.setEnabled(imported is not None)
+        for earlier in self.findChildren(ImportReport):
+            earlier.close()
+        if imported:
+            ImportReport(self, self.session, self.focus, imported).show()
 
     def _selected_cases(self) -> dict[str, list[str]]:
         if self.session.place.kind == "suite" and (ids := self.suite_page.selected_ids()):
@@ -171,7 +184,7 @@ class Window(QMainWindow):
         self._editor.setCurrentWidget(self._pages[self.session.place.kind])
         self._make_room(self.session.place.kind == "panel")
         self.node_palette.setEnabled(self.session.place.kind == "graph")
-        self.setWindowTitle(f"{self.session.project.name}[*] – Validation Workbench")
+        self.setWindowTitle(f"{self.files.name}[*] – Validation Workbench")
         self.setWindowModified(not self.session.undo_stack.isClean())
 
     def _make_room(self, wide: bool) -> None:

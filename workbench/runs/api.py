@@ -1,6 +1,7 @@
 """The Python interface, exported by the `workbench` package."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from workbench.engine.trace import Trace
 from workbench.models.hub import Models
 from workbench.models.roles import Roles
 from workbench.nodes.base import Halt
+from workbench.rivet import is_rivet
 from workbench.runs.checking import model_problems
 from workbench.runs.job import prepare
 from workbench.runs.options import Options
@@ -50,7 +52,12 @@ class SuiteResult(Tally):
 
 
 def load(path: AnyPath) -> Project:
-    """Read a project file. It runs nothing."""
+    """Read a project file, or convert a Rivet project. It runs nothing."""
+    if is_rivet(Path(path)):
+        from workbench.rivet.importer import import_rivet
+
+        # Its runs are stored beside it, under the file's whole name.
+        return replace(import_rivet(Path(path)).project, path=Path(path).absolute())
     return load_project(Path(path))
 
 

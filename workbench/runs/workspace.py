@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from workbench.cases.files import held_cases, is_table, read_records, write_records
 from workbench.document import edits
@@ -16,9 +16,13 @@ from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.model import SUFFIX, Project, Record, Suite, same_project
 from workbench.document.project_file import parse_project, read_source, save_project
 from workbench.document.values import same
+from workbench.rivet import is_rivet
 from workbench.runs.checking import needed_parts, suite_fields
 from workbench.runs.stamps import Stamps
 from workbench.shipped import EXAMPLES
+
+if TYPE_CHECKING:
+    from workbench.rivet.report import Imported
 
 FIRST_EXAMPLE = "orders"
 
@@ -34,14 +38,28 @@ class Conflict(WorkbenchError):
 class Workspace:
     """Remembers what is on disk, so that a save writes only what was edited and overwrites nobody's change."""
 
-    def __init__(self) -> None:
+    def __init__(self, original: Path | None = None) -> None:
+        self.original = original
+        """The Rivet file that the project came from."""
+        self.imported: Imported | None = None
         self.stamps = Stamps()
         self._source: str | None = None
         self._saved = Project()
         self._on_disk: dict[Path, tuple[Record, ...]] = {}
 
     def open(self, path: Path) -> Project:
+        """A Rivet file gives a project that has not been saved yet."""
+        if is_rivet(path):
+            from workbench.rivet.importer import import_rivet
+
+            self.original, self.imported = path.absolute(), import_rivet(path)
+            return self.imported.project
         return self._hold_cases(self._read(path.absolute()))
+
+    def refuse_original(self, path: Path) -> None:
+        original = self.original
+        if is_rivet(path.resolve()) or (original and original.exists() and path.exists() and path.samefile(original)):
+            raise FileError(path, f"A Rivet file is never written to. Choose a name that ends in {SUFFIX}.")
 
     def is_edited(self, project: Project, file: Path | None = None) -> bool:
         """Whether it differs from what was last read or saved, in one file or in any."""
@@ -111,6 +129,7 @@ class Workspace:
     def save(self, project: Project, path: Path) -> Project:
         """The project as it now stands at `path`. In another folder it still points to the same case files."""
         path = path.absolute()
+        self.refuse_original(path)
         edited = {(project.folder / name).resolve(): name for name in self.edited_cases(project)}
         if changed := [file for file in self.stamps.changed() if file in edited or file == path]:
             raise Conflict(changed)

@@ -23,6 +23,10 @@ class Input(NodeType, frozen=True):
         msgspec.UNSET
     )
 
+    name: Annotated[str, setting("The name to be given under, if the node cannot have it, as when an Output does.")] = (
+        ""
+    )
+
     @property
     def has_default(self) -> bool:
         return self.default is not msgspec.UNSET

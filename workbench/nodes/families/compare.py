@@ -9,7 +9,7 @@ import msgspec
 
 from workbench.checks.equality import Equality
 from workbench.checks.schema import compile_schema
-from workbench.document.values import Json, brief
+from workbench.document.values import Json, Kind, brief
 from workbench.nodes.base import REASON, RESULT, NodeType, Site, Spec, setting
 from workbench.nodes.ports import NodeError, Port, Ports
 
@@ -37,13 +37,14 @@ class Compare(NodeType, frozen=True):
     ignore_case: Annotated[bool, setting("Upper and lower case are equal.")] = False
     ignore_space: Annotated[bool, setting("Trim texts, and read any run of white space as one space.")] = False
     ignore_extra: Annotated[bool, setting("Allow properties that the expected object does not have.")] = False
+    as_text: Annotated[bool, setting("A test of order compares texts by character, as suits ISO dates.")] = False
 
     @cached_property
     def _equality(self) -> Equality:
         return Equality(self.tolerance, self.relative_tolerance, self.ignore_case, self.ignore_space, self.ignore_extra)
 
     def ports(self, site: Site) -> Ports:
-        kind: Literal["number", "any"] = "number" if self.test in _ORDER else "any"
+        kind: Kind = "any" if self.test not in _ORDER else "string" if self.as_text else "number"
         actual = Port("actual", kind, "The value under test.")
         return Ports((actual, Port("expected", kind, "What to compare with.", from_setting=True)), self.spec.outputs)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from workbench.checks.fences import NotJson, json_in
 from workbench.checks.paths import MissingField, compile_path
-from workbench.checks.template import Template
+from workbench.checks.template import Template, plain_text
 from workbench.document.values import Json, brief, kind_of
 from workbench.nodes.base import REASON, Halt, NodeType, Site, Spec, setting
 from workbench.nodes.ports import NodeError, Port, Ports
@@ -59,6 +59,8 @@ class Text(NodeType, frozen=True):
     spec = Spec("text", "Text", "Data", "text-long", outputs=(Port("text", "string", "The filled template."),))
 
     template: Annotated[str, setting("Text with {{name}} where each input goes.", "text")] = ""
+    plain: Annotated[bool, setting("Write a list with an item on each line, and null as nothing, not as JSON.")] = False
+    refuse_null: Annotated[bool, setting("An input that is null is an error.")] = False
 
     @cached_property
     def _template(self) -> Template:
@@ -70,8 +72,13 @@ class Text(NodeType, frozen=True):
     def check(self) -> None:
         self._template.check()
 
+    def summary(self) -> str:
+        return " ".join(self.template[:200].split())
+
     def run(self, *values: Json) -> str:
-        return self._template.fill(values)
+        if self.refuse_null and None in values:
+            raise NodeError(f'"{self._template.names[values.index(None)]}" is null.')
+        return self._template.fill(values, plain_text) if self.plain else self._template.fill(values)
 
 
 class Constant(NodeType, frozen=True):

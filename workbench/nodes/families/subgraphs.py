@@ -13,7 +13,7 @@ from workbench.nodes.ports import NodeError, Port, Ports
 
 GraphName = Annotated[str, setting("The graph to run.", "graph")]
 
-_SUPPLIED = {"items": ("item", "index"), "properties": ("name", "output", "expected")}
+_SUPPLIED = {"items": ("item", "index"), "properties": ("name", "output", "expected"), "inputs": ()}
 _REASONS_SHOWN = 20
 
 
@@ -40,6 +40,9 @@ class ForEach(NodeType, frozen=True):
     Over items, the graph's inputs `item` and `index` (from 0) are supplied. Over properties, `name`, `output` and
     `expected` are, and a property that `output` lacks is an error. Any other input of the graph becomes a port.
     An item passes when all the graph's outputs do. An error on any item is an error of the whole.
+
+    Over inputs, the node has the graph's own ports. Lists go in item by item and in step, other values are repeated,
+    and each output gives a list, with null where an item did not reach it.
     """
 
     spec = Spec(
@@ -57,7 +60,7 @@ class ForEach(NodeType, frozen=True):
     )
 
     graph: GraphName = ""
-    over: Annotated[Literal["items", "properties"], setting("What to go through.")] = "items"
+    over: Annotated[Literal["items", "properties", "inputs"], setting("What to go through.")] = "items"
     allow_empty: Annotated[
         bool, setting("With nothing to go through, all is true and any is false. Otherwise both are errors.")
     ] = False
@@ -69,6 +72,10 @@ class ForEach(NodeType, frozen=True):
         return Port("output", "object", "The values under test."), Port("expected", "object", "The properties.")
 
     def ports(self, site: Site) -> Ports:
+        if self.over == "inputs":
+            inputs, outputs = site.graph_ports(self.graph)
+            lists = tuple(Port(port.name, "list") for port in outputs)
+            return Ports(tuple(Port(port.name, required=port.required) for port in inputs), lists)
         taken = {*_SUPPLIED[self.over], *(port.name for port in self._sources)}
         shared = (port for port in site.graph_ports(self.graph).inputs if port.name not in taken)
         return Ports((*self._sources, *shared), self.spec.outputs)
@@ -79,12 +86,16 @@ class ForEach(NodeType, frozen=True):
     async def run(self, context: Context, *values: Json) -> tuple[Json, ...]:
         count = len(self._sources)
         shared = given_inputs(context.ports.inputs, values)
-        runs = {label: shared | inputs for label, inputs in self._runs(*values[:count]).items()}
+        own = self._in_step(shared) if self.over == "inputs" else self._runs(*values[:count])
+        runs = {label: shared | inputs for label, inputs in own.items()}
         outcomes = dict(zip(runs, await context.run_graph(self.graph, runs), strict=True))
         for label, item in outcomes.items():
             for outcome in item.values():
                 if isinstance(outcome.value, Halt) and outcome.value.cause == "error":
                     raise NodeError(f"{label}: {outcome.value}")
+        if self.over == "inputs":
+            names = (port.name for port in context.ports.outputs)
+            return tuple([_result({name: item[name]}) for item in outcomes.values()] for name in names)
         results = [_result(item) for item in outcomes.values()]
         gathered = results if self.over == "items" else dict(zip(runs, results, strict=True))
         try:
@@ -98,6 +109,16 @@ class ForEach(NodeType, frozen=True):
         context.explain("all", reason)
         context.explain("any", _listed([f"{label} passed." for label in passed]) or reason)
         return not failures, bool(passed), gathered, reason
+
+    def _in_step(self, given: Mapping[str, Json]) -> dict[str, dict[str, Json]]:
+        lists = {name: value for name, value in given.items() if isinstance(value, list)}
+        lengths = set(map(len, lists.values())) or {1}
+        if len(lengths) > 1:
+            each = ", ".join(f'"{name}" has {len(items)}' for name, items in lists.items())
+            raise NodeError(f"The lists must have the same number of items, but {each}.")
+        if lengths == {0} and not self.allow_empty:
+            raise NodeError("There are no items to go through.")
+        return {f"item {at + 1}": {name: items[at] for name, items in lists.items()} for at in range(lengths.pop())}
 
     def _runs(self, values: Json, expected: Json = None) -> dict[str, dict[str, Json]]:
         if self.over == "items":

@@ -1,0 +1,51 @@
+"""What an import could not convert or does differently, with a way to each place."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from workbench.gui.focus import Focus
+from workbench.gui.session import Place, Session
+from workbench.gui.widgets import button, column, label, row, tip
+from workbench.rivet.report import Imported
+
+_NOTE = Qt.ItemDataRole.UserRole
+
+
+class ImportReport(QDialog):
+    def __init__(self, parent: QWidget, session: Session, focus: Focus, imported: Imported) -> None:
+        super().__init__(parent)
+        self._session, self._focus, self._notes = session, focus, imported.notes
+        self.setWindowTitle("Import Report")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.tree = QTreeWidget()
+        self.tree.setAccessibleName("Import report")
+        self.tree.setHeaderLabels(["Where", "What"])
+        self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.tree.setColumnWidth(0, 260)
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        numbers = {note: number for number, note in enumerate(imported.notes)}
+        for topic, notes in imported.by_topic().items():
+            group = QTreeWidgetItem(self.tree, [f"{topic} ({len(notes)})"])
+            for note in notes:
+                item = QTreeWidgetItem(group, [note.place, note.message])
+                item.setData(0, _NOTE, numbers[note])
+                for side in 0, 1:
+                    item.setToolTip(side, tip(str(note)))
+        self.tree.expandAll()
+        self.tree.itemClicked.connect(self._jump)
+        self.tree.itemActivated.connect(self._jump)
+        close = button("Close", self.close)
+        close.setAutoDefault(False)
+        head = label(f"{imported.summary} Saving makes a new file, and leaves the Rivet file as it is.", wrap=True)
+        hint = label("Choose an entry to go there. File › Import Report shows this again.", "muted")
+        self.setLayout(column(head, self.tree, row(hint, None, close), margin=12, spacing=8))
+        self.resize(900, 380)
+        session.opened.connect(self.close)
+
+    def _jump(self, item: QTreeWidgetItem) -> None:
+        if item.parent():
+            note = self._notes[item.data(0, _NOTE)]
+            if note.suite:
+                self._session.go(Place("suite", note.suite))
+            else:
+                self._focus.jump(note.graph, note.node)

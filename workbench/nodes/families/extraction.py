@@ -1,0 +1,160 @@
+"""Nodes that find values inside text and data. What finds nothing takes a branch, so a graph can try another way."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from itertools import takewhile
+from typing import Annotated
+
+from workbench.checks.fences import code_blocks
+from workbench.checks.patterns import Pattern
+from workbench.document.values import Json, brief, parse_json
+from workbench.nodes.base import Halt, NodeType, Site, Spec, setting
+from workbench.nodes.ports import NodeError, Port, Ports
+
+_TEXT = (Port("text", "string", "The text to look in."),)
+_PARSED = (Port("value", doc="What was found."), Port("unmatched", "string", "The text, when nothing was."))
+_FOUND = Halt("skipped", "a value was found.")
+_OPENING = re.compile(r"[\[{]")
+
+
+class ExtractJson(NodeType, frozen=True):
+    """Finds JSON amid prose: the whole text, or else all from the first opening bracket to the last closing one."""
+
+    spec = Spec("extract_json", "Extract JSON", "Data", "code-braces-box", _TEXT, _PARSED)
+
+    def run(self, text: str) -> tuple[Json, Json]:
+        opening = _OPENING.search(text)
+        for piece in text, text[opening.start() if opening else 0 : max(text.rfind("}"), text.rfind("]")) + 1]:
+            with suppress(ValueError):
+                return parse_json(piece), _FOUND
+        return Halt("skipped", f"there is no JSON in {brief(text)}."), text
+
+
+class ExtractYaml(NodeType, frozen=True):
+    """Reads YAML 1.2: the block under a key, or else the first fenced block, or else the whole text."""
+
+    spec = Spec("extract_yaml", "Extract YAML", "Data", "file-code-outline", _TEXT, _PARSED)
+
+    key: Annotated[str, setting("The key that starts the YAML. The value is an object with this one key.")] = ""
+
+    def run(self, text: str) -> tuple[Json, Json]:
+        from workbench.document.yaml_reader import YamlError, read_yaml
+
+        if not (source := self._source(text)).strip():
+            return Halt("skipped", f"there is no such YAML in {brief(text)}."), text
+        try:
+            return read_yaml(source).value, _FOUND
+        except YamlError as error:
+            return Halt("skipped", error.cause), text
+
+    def _source(self, text: str) -> str:
+        if not self.key:
+            return next((block.text for block in code_blocks(text) if block.language in ("", "yaml", "yml")), text)
+        lines = iter(text.splitlines())
+        head = next((line for line in lines if line.startswith(f"{self.key}:")), "")
+        return "\n".join([head, *takewhile(lambda line: not line or line.startswith((" ", "\t", "- ")), lines)])
+
+
+class CodeBlocks(NodeType, frozen=True):
+    """Finds the fenced code blocks in Markdown."""
+
+    spec = Spec(
+        "code_blocks",
+        "Code Blocks",
+        "Data",
+        "language-markdown-outline",
+        _TEXT,
+        (
+            Port("first", "string", "The first block. Not taken if there is none."),
+            Port("blocks", "list", "The text of each."),
+            Port("languages", "list", "The language of each, or empty text."),
+        ),
+    )
+
+    def run(self, text: str) -> tuple[Json, Json, Json]:
+        blocks = code_blocks(text)
+        first = blocks[0].text if blocks else Halt("skipped", f"there is no code block in {brief(text)}.")
+        return first, [block.text for block in blocks], [block.language for block in blocks]
+
+
+class ExtractRegex(NodeType, frozen=True):
+    """Finds every match of a regular expression. Each group of the first match is an output."""
+
+    spec = Spec(
+        "extract_regex",
+        "Extract Regex",
+        "Data",
+        "regex",
+        _TEXT,
+        (
+            Port("matches", "list", "The first group of each match."),
+            Port("whole", "list", "The whole of each match."),
+            Port("found", "boolean", "Whether there is a match."),
+        ),
+    )
+
+    pattern: Annotated[str, setting("A Python regular expression.")] = ""
+    required: Annotated[bool, setting("Text with no match is an error.")] = False
+
+    @cached_property
+    def _pattern(self) -> Pattern:
+        return Pattern(self.pattern)
+
+    def ports(self, site: Site) -> Ports:
+        from workbench.checks.patterns import PatternError
+
+        count = 0
+        with suppress(PatternError):
+            count = self._pattern.groups
+        groups = (Port(f"group{n + 1}", "string", "Not taken if it matched nothing.") for n in range(count))
+        return Ports(_TEXT, (*self.spec.outputs, *groups))
+
+    def check(self) -> None:
+        if not self._pattern.source:
+            raise NodeError("Give a pattern.")
+
+    def run(self, text: str) -> tuple[Json, ...]:
+        matches, count = self._pattern.every(text), self._pattern.groups
+        missed = Halt("skipped", f"/{self.pattern}/ finds nothing for it in {brief(text)}.")
+        if self.required and not matches:
+            raise NodeError(f"/{self.pattern}/ does not match {brief(text)}.")
+        groups = matches[0].groups(missed) if matches else (missed,) * count
+        firsts = [match[1] for match in matches if count and match[1]]
+        return firsts, [match[0] for match in matches], bool(matches), *groups
+
+
+class Query(NodeType, frozen=True):
+    """Finds all that a JSONPath matches, which may be nothing. To require one value, use Field."""
+
+    spec = Spec(
+        "query",
+        "Query",
+        "Data",
+        "database-search-outline",
+        (Port("from", doc="What to look in."), Port("path", "string", "The JSONPath.", from_setting=True)),
+        (Port("first", doc="The first match. Not taken if there is none."), Port("all", "list", "Every match.")),
+    )
+
+    path: Annotated[str, setting("The JSONPath, when that input is not wired.")] = ""
+    required: Annotated[bool, setting("With no match, `first` is an error.")] = False
+    keys: Annotated[bool, setting("Give the keys of the objects that match, not the objects.")] = False
+
+    @cached_property
+    def _find(self) -> Callable[[Json], list[Json]]:
+        from workbench.checks.jsonpath import compile_search
+
+        return compile_search(self.path)
+
+    def check(self) -> None:
+        if self.path:
+            _ = self._find
+
+    def run(self, source: Json, path: str) -> tuple[Json, Json]:
+        found = (self if path == self.path else Query(path))._find(source)
+        if self.keys:
+            found = [key for each in found if isinstance(each, dict) for key in each]
+        if found:
+            return found[0], found
+        return Halt("error" if self.required else "skipped", f'"{path}" matches nothing in {brief(source)}.'), found

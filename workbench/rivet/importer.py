@@ -1,0 +1,88 @@
+"""A Rivet file as a project of ours, with the report of what changed."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.document.errors import FileError, WorkbenchError
+from workbench.document.model import Project, Record, Suite
+from workbench.document.project_data import from_data, to_data
+from workbench.document.targets import GraphTarget
+from workbench.document.values import Json
+from workbench.engine.catalog import Catalog
+from workbench.rivet.conversion import Surroundings
+from workbench.rivet.graphs import CONVERTERS, convert_graph, merge_boundaries
+from workbench.rivet.names import Names, tidy
+from workbench.rivet.placing import placed
+from workbench.rivet.report import Imported, Note
+from workbench.rivet.restructure import restructure
+from workbench.rivet.source import RivetFile, RivetNode, read_rivet, shaped, text_of
+
+
+def import_rivet(path: Path) -> Imported:
+    """The project has no path, so that saving it cannot write to the original."""
+    try:
+        return _convert(read_rivet(path))
+    except FileError:
+        raise
+    except WorkbenchError as error:
+        raise FileError(path, str(error)) from None
+
+
+def _convert(file: RivetFile) -> Imported:
+    total, notes, names = sum(len(graph.nodes) for graph in file.graphs.values()), [], Names()
+    for graph in file.graphs.values():
+        merge_boundaries(graph)
+    restructure(file.graphs, CONVERTERS)
+    for graph in file.graphs.values():
+        if (name := names.take(tidy(graph.name))) != graph.name:
+            notes.append(Note("Names", f'The graph "{graph.name}" is named "{name}" here.', name))
+        graph.name = name
+    validators = {text_of(suite.get("validationGraph")) for suite in file.suites}
+    models: dict[str, str] = {}
+    setters: dict[str, list[RivetNode]] = {}
+    for node in (node for graph in file.graphs.values() for node in graph.nodes.values() if node.type == "setGlobal"):
+        setters.setdefault("" if node.data.get("useIdInput") else node.text("id"), []).append(node)
+    converted = {
+        graph.name: convert_graph(Surroundings(graph, file.graphs, key in validators, models, setters))
+        for key, graph in file.graphs.items()
+    }
+    catalog = Catalog({name: each.graph for name, each in converted.items()})
+    graphs = {
+        name: replace(each.graph, positions=placed(each.spots, each.steps, catalog.nodes(name)))
+        for name, each in converted.items()
+    }
+    notes += (note for each in converted.values() for note in each.notes)
+    suites = _suites(file, catalog, names, notes)
+    # Reading it back holds it to the rules of a project file.
+    project = from_data(to_data(Project(graphs, suites, models, file.description)))
+    return Imported(project, notes, total, sum(each.placeholders for each in converted.values()))
+
+
+def _suites(file: RivetFile, catalog: Catalog, graph_names: Names, notes: list[Note]) -> dict[str, Suite]:
+    suites, names = {}, Names()
+    for data in file.suites:
+        wanted = text_of(data.get("name")) or text_of(data.get("id"))
+        if (name := names.take(tidy(wanted))) != wanted:
+            notes.append(Note("Names", f'The suite "{wanted}" is named "{name}" here.', suite=name))
+        keys = [text_of(data.get(key)) for key in ("testGraph", "validationGraph")]
+        target, validator = (file.graphs[k].name if k in file.graphs else graph_names.take(tidy(k)) for k in keys)
+        ids = Names()
+        cases = tuple(_case(case, n, ids) for n, case in enumerate(shaped(data.get("testCases"), list, "testCases"), 1))
+        suites[name] = Suite(validator, GraphTarget(target), cases, text_of(data.get("description")))
+        if not cases or not all(key in file.graphs for key in keys):
+            said = "It lacks a graph or cases. Rivet leaves it out of the results; here it is an error (Q10)."
+        elif not catalog.graph_ports(validator).outputs:
+            said = "Its validator has no output. Rivet passes every case; here it is an error (Q1)."
+        else:
+            said = 'A text check also passes on "yes" and "True", and one that is no verdict is an error (Q7).'
+        notes.append(Note("Differs from Rivet", said, suite=name))
+    return suites
+
+
+def _case(data: Json, number: int, ids: Names) -> Record:
+    data = shaped(data, dict, "A test case")
+    return {
+        "id": ids.take(text_of(data.get("id")).strip() or str(number)),
+        "input": shaped(data.get("input", data.get("inputs")), dict, "A case's input"),
+        "expectedOutput": shaped(data.get("expectedOutput", data.get("baselineOutputs")), dict, "An expected output"),
+    }

@@ -1,0 +1,19 @@
+"""Rivet's titles as names of ours, which are unique and on one line."""
+
+
+def tidy(text: str, *, node: bool = False) -> str:
+    text = "".join(char if char.isprintable() else " " for char in text)
+    return (text.replace(".", "_") if node else text).strip() or "Untitled"
+
+
+class Names:
+    def __init__(self) -> None:
+        self._last: dict[str, int] = {}
+
+    def take(self, wanted: str) -> str:
+        name = wanted
+        while name in self._last:
+            self._last[wanted] += 1
+            name = f"{wanted} {self._last[wanted]}"
+        self._last[name] = 1
+        return name
