@@ -136,7 +136,14 @@ class Unclear(_Claim, frozen=True, kw_only=True):
     why: str
 
 
-Claim: TypeAlias = (
+class Either(_Claim, frozen=True, kw_only=True):
+    """A passage with several readings, which is wrong only if all are. If `likely`, the first is the plain one."""
+
+    readings: tuple[Trend | Value, ...]
+    likely: bool = False
+
+
+Single: TypeAlias = (
     Trend
     | Value
     | Change
@@ -152,3 +159,4 @@ Claim: TypeAlias = (
     | Caveat
     | Unclear
 )
+Claim: TypeAlias = Single | Either

@@ -16,9 +16,10 @@ WORDS, METRICS = (
 )
 
 _FORMS = {form: base for base, forms in WORDS["forms"].items() for form in forms.split()}
+_DERIVED = re.compile(r"(?<=\w{4})(?:i?ness|ments?|[ae]nc[ey]|ity|ful|ive|al|age|i?ers?|iest|y)$")
 _TOKEN = re.compile(
     r"[^\W_]{1,12}?(?=n't)|n't|(?<=\w)'(?:s|re|ve|ll|d|m)\b"
-    r"|[^\W_]+(?:(?<=[a-z]\d)\.\d\b)?|(?<= )-+(?= )|[-−+.](?=[$€£]?\d)(?<!\w.)"
+    r"|[^\W_]+(?:(?<=[a-z]\d)\.\d\b)?|(?<= )-+(?= )|[-−+.](?=[$€£.]?\d)(?<!\w.)"
     r"|[,;:()—–!?&~≈<>≤≥$€£¥₹]",
     re.I,
 )
@@ -36,6 +37,12 @@ def root(word: str) -> str:
     """What a word's inflections share. A stemmer alone would also join "relatively" to "related"."""
     word = _FORMS.get(word, word).replace(".", "") or word
     return stems(word)[0] if word.isalpha() and not word.endswith(("ly", "ive", "al", "ity", "ful")) else word
+
+
+@lru_cache(maxsize=20_000)
+def base(word: str) -> str:
+    """What words derived from one another share, such as "cloud", "cloudy" and "cloudiness"."""
+    return root(_DERIVED.sub("", word))
 
 
 def split(text: str, start: int = 0, end: int | None = None) -> list[Word]:

@@ -4,7 +4,18 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from workbench.checks.narrative.data import Data, folded
-from workbench.checks.narrative.lexicon import GENERIC, METRICS, SYNONYMS, Phrases, Word, grouped, name_words, root
+from workbench.checks.narrative.lexicon import (
+    GENERIC,
+    METRICS,
+    SYNONYMS,
+    TAGS,
+    Phrases,
+    Word,
+    base,
+    grouped,
+    name_words,
+    root,
+)
 from workbench.checks.narrative.settings import Settings
 from workbench.checks.narrative.units import SCALES, UNITS
 
@@ -32,8 +43,15 @@ def better_way(name: str, settings: Settings) -> Literal["up", "down"] | None:
 def faster_way(name: str) -> Literal["up", "down"] | None:
     words = name_words(name)
     traits = _TRAITS.within(words)
-    timed = "timed" in traits or any("time" in UNITS.get(word.text, {}) for word in words[-1:])
+    in_time = any("time" in UNITS.get(word.text, {}) for word in words[-1:])
+    if in_time and [word.text for word in words[-2:-1]] == ["per"] and "timed" not in traits:
+        return "up"
+    timed = "timed" in traits or in_time
     return "up" if "paced" in traits and not timed else "down" if timed else None
+
+
+def _is_minor(word: Word) -> bool:
+    return word.root in GENERIC or word.text in UNITS or word.text in SCALES or word.text.isdigit()
 
 
 class Mention(NamedTuple):
@@ -42,6 +60,8 @@ class Mention(NamedTuple):
     """Several, where the words fit them equally."""
     literal: bool
     """Spelled as in the name, so not to be taken for an ordinary word."""
+    whole: bool
+    """No word of the name that matters is left out."""
 
 
 class Names:
@@ -56,11 +76,15 @@ class Names:
                 self._exact.add([word.root for word in name_words(alias)], spelling[folded(name)])
         for name, words in self._words.items():
             for at, word in enumerate(words):
-                minor = word.root in GENERIC or word.text in UNITS or word.text in SCALES or word.text.isdigit()
+                minor = _is_minor(word)
                 self._weigh(word.root, name, 0.3 if minor else 1)
+                if not minor:
+                    self._weigh(f"^{base(word.text)}", name, 0.7)
                 length, things = SYNONYMS.longest(words, at)
                 for thing in things:
                     self._weigh(f"~{thing}", name, 0.2 if minor and length == 1 else 0.7)
+            if words and UNITS.get(words[-1].text, {}).keys() & {"celsius", "fahrenheit"}:
+                self._weigh("~temperature", name, 0.7)
             initials = "".join(word.text[0] for word in words if word.text not in UNITS)
             if len(initials) > 2:
                 self._weigh(f"={initials}", name, 1)
@@ -75,7 +99,7 @@ class Names:
     def at(self, words: Sequence[Word], at: int) -> Mention | None:
         length, aliased = self._exact.longest(words, at)
         if length:
-            return Mention(length, tuple(sorted(aliased)), True)
+            return Mention(length, tuple(sorted(aliased)), True, True)
         scores: dict[str, float] = {}
         index = end = at
         while index < min(len(words), at + _LONGEST_MENTION):
@@ -98,13 +122,16 @@ class Names:
         literal = best >= 1 and any(
             {word.text, f"{word.text}s", f"{word.text}es"} & said for word in self._words[names[0]]
         )
-        return Mention(end - at, whole or names, literal)
+        telling = {word.root for word in self._words[names[0]] if not _is_minor(word)}
+        return Mention(end - at, whole or names, literal, telling <= {word.root for word in words[at:end]})
 
     def _fits(self, words: Sequence[Word], at: int) -> tuple[int, dict[str, float]]:
         length, things = SYNONYMS.longest(words, at)
         alike = {name: w for thing in sorted(things) for name, w in self._weights.get(f"~{thing}", {}).items()}
         if alike and length > 1:
             return length, dict.fromkeys(alike, float(length))
+        if not TAGS.longest(words, at)[0]:
+            alike |= self._weights.get(f"^{base(words[at].text)}", {})
         return 1, alike | self._weights.get(words[at].root, {}) | self._weights.get(f"={words[at].text}", {})
 
     def _is_head(self, name: str, word: Word) -> bool:

@@ -7,7 +7,12 @@ import msgspec
 from workbench.document.values import Json
 
 Category: TypeAlias = Literal[
-    "data_consistency", "correlation_accuracy", "pattern_validity", "overgeneralization", "missing_caveats"
+    "data_consistency",
+    "correlation_accuracy",
+    "pattern_validity",
+    "overgeneralization",
+    "missing_caveats",
+    "model_review",
 ]
 
 

@@ -17,12 +17,18 @@ for _kind, _sizes in METRICS["units"].items():
             UNITS[_name][_kind] = _size
 UNITS = dict(UNITS)
 
+_NUMERATORS = {name for name, kinds in UNITS.items() if "time" not in kinds}
+_USUAL = "ms s min h day g kg lb tonne km mile mm ml l m3 mb gb kwh mwh kw mw kph mph"
+_SHORT_SCALES = SCALES | {"m": 1e6}
 _PERIODS = ("day", "week", "month", "quarter", "year")
 
 
 def _measure(name: str) -> list[str]:
     words = [word.text for word in name_words(name.replace("%", " pct "))]
-    return words[: words.index("per")] if "per" in words else words
+    if "per" in words:
+        return words[: words.index("per")]
+    # In mg_l and eur_mwh, the "per" is left out.
+    return words[:-1] if len(words) > 2 and words[-1] in UNITS and words[-2] in _NUMERATORS else words
 
 
 def unit_of(metric: Metric) -> str:
@@ -64,13 +70,12 @@ def conversions(unit: str, metric: Metric) -> list[tuple[float, float]]:
 
 def other_scales(unit: str, metric: Metric) -> list[float]:
     """The factors that could apply if the metric, whose unit is unknown, is kept in another of the same kind."""
+    # As in cells_m_ml, where the m may be millions.
+    scales = [1 / _SHORT_SCALES[word.text] for word in name_words(metric.name)[:-1] if word.text in _SHORT_SCALES]
     if unit_of(metric):
-        return []
-    said = UNITS.get(unit.lower(), {})
-    usual = [
-        UNITS[name] for name in ("ms", "s", "min", "h", "day", "g", "kg", "lb", "km", "mile", "ml", "l", "mb", "gb")
-    ]
-    return [size / other[kind] for kind, size in said.items() for other in usual if kind in other]
+        return scales
+    said, usual = UNITS.get(unit.lower(), {}), [UNITS[name] for name in _USUAL.split()]
+    return scales + [size / other[kind] for kind, size in said.items() for other in usual if kind in other]
 
 
 def _is_fraction(metric: Metric) -> bool:

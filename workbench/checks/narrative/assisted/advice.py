@@ -1,19 +1,19 @@
 """Asking a model, and joining what it says to what the code found."""
 
 import asyncio
-from typing import Literal, NamedTuple, TypeAlias, cast
+from typing import Literal, NamedTuple, TypeAlias
 
 from workbench.checks.narrative import Claim, Data, Report, Settings, check_claims, read_claims
 from workbench.checks.narrative.assisted.exchange import Ask
 from workbench.checks.narrative.assisted.missed import missed_claims, overlap
 from workbench.checks.narrative.assisted.review import review
-from workbench.checks.narrative.claims import Unclear
+from workbench.checks.narrative.claims import Either, Unclear
 from workbench.checks.narrative.report import Category, Finding
 
 Task: TypeAlias = Literal["claims", "review", "both"]
 
 # A review's issues are bare sentences, so they belong to none of the code's categories.
-REVIEW = cast(Category, "model_review")
+REVIEW: Category = "model_review"
 
 
 class Advice(NamedTuple):
@@ -48,7 +48,10 @@ def advised_report(text: str, data: Data, settings: Settings, advice: Advice) ->
     known = read_claims(text, data, settings)
     report = own = check_claims(known, text, data, settings)
     if added := advice.claims:
-        kept = [claim for claim in known if not (isinstance(claim, Unclear) and any(overlap(claim, a) for a in added))]
+        settled = [
+            claim for claim in known if isinstance(claim, Unclear | Either) and any(overlap(claim, a) for a in added)
+        ]
+        kept = [claim for claim in known if claim not in settled]
         joint = check_claims(sorted([*kept, *added], key=lambda claim: claim.start), text, data, settings)
         disputed = {
             item

@@ -28,6 +28,8 @@ def _check(claim: Claim, text: str, data: Data, settings: Settings) -> Outcome |
             return None
         case kinds.Unclear():
             return unchecked(claim, claim.why)
+        case kinds.Either():
+            return _check_either(claim, text, data, settings)
         case kinds.Absolute():
             return scope.check_absolute(claim, text, data, settings)
         case kinds.Span():
@@ -55,3 +57,16 @@ def _check(claim: Claim, text: str, data: Data, settings: Settings) -> Outcome |
             return figures.check_value(claim, metric, data, settings)
         case kinds.Change():
             return figures.check_change(claim, metric, settings)
+
+
+def _check_either(claim: kinds.Either, text: str, data: Data, settings: Settings) -> Outcome | None:
+    outcomes = [_check(reading, text, data, settings) for reading in claim.readings]
+    wrong = [outcome for outcome in outcomes if isinstance(outcome, Finding)]
+    if claim.likely and (len(wrong) == len(outcomes) or outcomes[0] not in wrong):
+        return outcomes[0]
+    if len(wrong) < len(outcomes):
+        return unchecked(claim, "It is not clear what this is about, and on one reading it may be right.")
+    if len(wrong) == 1:
+        return wrong[0]
+    message = f'"{text[claim.start : claim.end]}" fits none of the metrics that it could be about.'
+    return Finding("data_consistency", claim.start, claim.end, message, "; ".join(item.evidence for item in wrong))

@@ -10,9 +10,10 @@ from workbench.checks.narrative.claims import Change, Comparison, Relation, Valu
 from workbench.checks.narrative.data import Data, Metric, shown
 from workbench.checks.narrative.report import Outcome
 from workbench.checks.narrative.settings import Settings
-from workbench.checks.narrative.units import conversions, other_scales, unit_of
+from workbench.checks.narrative.units import conversions, other_scales, same_kind, unit_of
 
 _ROUGH = 4
+_SCALE = 4
 _SAID = {
     "mean": "the mean of {} is",
     "typical": "{} is typically",
@@ -62,6 +63,10 @@ def check_value(claim: Value, metric: Metric, data: Data, settings: Settings) ->
     verdict, found = max(outcomes, key=lambda outcome: (outcome[0] is True, outcome[0] is None))
     if verdict is None:
         return unchecked(claim, found)
+    if not verdict and claim.unit != "%" and _is_out_of_scale(claim, metric):
+        return unchecked(
+            claim, f"This figure is so far from any value of {metric.name} that it may be of something else."
+        )
     if not verdict and any(
         _check(claim, factor, 0, metric, data, settings)[0] for factor in other_scales(claim.unit, metric)
     ):
@@ -81,6 +86,14 @@ def check_value(claim: Value, metric: Metric, data: Data, settings: Settings) ->
         found,
         f"{metric.name}{spelled(claim.period)}: {found}" if metric.series and claim.period else metric.evidence,
     )
+
+
+def _is_out_of_scale(claim: Value, metric: Metric) -> bool:
+    """Where neither a unit nor a named statistic ties the figure to the metric."""
+    if metric.min is None or metric.max is None or metric.min < 0 or metric.series or not claim.value:
+        return False
+    loose = claim.statistic in ("some", "typical", "first", "last") and not same_kind(claim.unit, metric)
+    return loose and not metric.min / _SCALE <= claim.value <= metric.max * _SCALE
 
 
 def _check(

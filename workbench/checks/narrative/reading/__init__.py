@@ -35,7 +35,11 @@ def read_claims(text: str, data: Data, settings: Settings = DEFAULTS) -> list[Cl
     rows = [mark_up(text, words, names, years) for words in _sentences(text)]
     context = Context(text, data, settings, {name for row in rows for mark in row for name in mark.metrics})
     patterns = known_patterns(context)
+    end = 0
     for row in rows:
+        if text.count("\n", end, row[0].start) > 1:
+            context.begin_paragraph()
+        end = row[-1].end
         clauses, count = clauses_of(row), len(context.claims)
         context.follow(clauses)
         read_extent(clauses, context)
@@ -47,6 +51,8 @@ def read_claims(text: str, data: Data, settings: Settings = DEFAULTS) -> list[Cl
         unread = all(isinstance(claim, Caveat) for claim in context.claims[count:])
         if unread and any(mark.asserted for mark in having(row, "metric")) and len(row) > 2:
             context.unclear((row[0].start, row[-1].end), "This mentions a metric, but no claim could be read from it.")
+    if not context.claims and (said := [row for row in rows if len(row) > 2 and row[0].asserted and row[1].asserted]):
+        context.unclear((said[0][0].start, said[0][-1].end), "No claim could be read from this.")
     return sorted(dict.fromkeys(context.claims), key=lambda claim: claim.start)
 
 

@@ -122,6 +122,7 @@ def _scope(clauses: Sequence[Clause], question: bool) -> None:
         marks = clause.marks
         conditional = bool(having(clause.joints, "condition") or marks[0].has("condition"))
         conditional = conditional or (marks[0].text in ("should", "had", "were") and bool(having(marks[1:3], "metric")))
+        conditional = conditional or (marks[0].text in ("should", "had", "were") and not clause.joints)
         if clause.opens_with("but", ";", "since", "because", "although", "though", "yet", "however"):
             supposing = False
         elided = clause.opens_with("and", "or", "by", "with", "before", "until") and not clause.having("be")
@@ -144,6 +145,8 @@ def _scope(clauses: Sequence[Clause], question: bool) -> None:
 def _is_order(clause: Clause) -> bool:
     marks = [mark for mark in clause.marks if not mark.has("universal") and mark.text not in ("just", "also", "now")]
     if len(marks) < 2 or (clause.opens_with("and", "but", "then") and marks[0].has(*MOVES)):
+        return False
+    if marks[1].text == "of" or marks[1].has("be"):
         return False
     return marks[0].has("order") and not (
         marks[0].has(*MOVES, "start") and marks[1].has("preposition", "start", "end", "steep")

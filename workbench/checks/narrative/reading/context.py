@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-from workbench.checks.narrative.claims import Claim, Part, Period, Trend, Unclear
+from workbench.checks.narrative.claims import Claim, Either, Part, Period, Trend, Unclear, Value
 from workbench.checks.narrative.data import Data
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having
@@ -34,6 +34,13 @@ class Context:
     """Of the last clause that told one."""
     recent: Period | None = None
     """The end of the series that this sentence keeps to, as in "over the last week"."""
+    unit: str = ""
+    """Of the last figure in this paragraph that had one."""
+
+    @property
+    def unnamed(self) -> list[str]:
+        """The text may have words of its own for these."""
+        return [name for name in self.data.metrics if name not in self.named]
 
     @property
     def has_series(self) -> bool:
@@ -41,6 +48,24 @@ class Context:
 
     def unclear(self, span: tuple[int, int], why: str) -> None:
         self.claims.append(Unclear(start=span[0], end=span[1], why=why))
+
+    def either(self, readings: Sequence[Trend | Value], likely: bool) -> None:
+        first = readings[0]
+        several = Either(start=first.start, end=first.end, readings=tuple(readings), likely=likely)
+        self.claims.append(first if likely and len(readings) == 1 else several)
+
+    def begin_paragraph(self) -> None:
+        self.relating, self.unit, self.trends = False, "", []
+        self.topic = self.topic if len(self.data.names) == 1 else ()
+
+    def candidates(self, clause: Clause) -> list[str]:
+        """The metrics that a clause could be about, when its subject is not known."""
+        if vague := [name for mark in clause.having("metric") if not self.meant(mark) for name in mark.metrics]:
+            return list(dict.fromkeys(vague))
+        if not self.unnamed or (self.named and clause.having("foreign")):
+            return []
+        own = [name for mark in clause.having("metric") for name in mark.metrics]
+        return list(dict.fromkeys([*self.unnamed, *own, *clause.topic, *self.mentioned]))
 
     def follow(self, clauses: Sequence[Clause]) -> None:
         """Gives each clause its topic."""

@@ -1,7 +1,7 @@
 """Claims that put a number on a metric."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, zip_longest
 
 from workbench.checks.narrative.claims import Change, Period, Relation, Value
 from workbench.checks.narrative.reading.clauses import Clause
@@ -10,11 +10,18 @@ from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATIS
 from workbench.checks.narrative.reading.statistics import RELATIONS, statistic_of
 from workbench.checks.narrative.units import conversions, same_kind
 
+# More than this in one clause make a list or a table, not a statement.
+_MOST_FIGURES = 8
+_MOST_RIVALS = 12
+
 
 def read_figures(clauses: Sequence[Clause], context: Context) -> None:
     carried: list[Mark] = []
-    for clause in clauses:
+    for clause, following in zip_longest(clauses, clauses[1:]):
         figures = [mark for mark in clause.having("figure") if mark.asserted and not mark.used]
+        if len(figures) > _MOST_FIGURES:
+            context.unclear((figures[0].start, figures[-1].end), "It is not clear what these figures are.")
+            continue
         ends = _range_ends(clause, figures)
         for mark in figures:
             cues = _cues(clause, mark, figures)
@@ -30,11 +37,18 @@ def read_figures(clauses: Sequence[Clause], context: Context) -> None:
                 cues = carried
             if not cues and len(figures) > 1 and clause.having("respectively"):
                 cues = carried
+            # "It takes two days, on average."
+            if not cues and following and mark is figures[-1] and _is_afterthought(following):
+                cues = following.having(*STATISTICS)
             carried = cues
             _read(clause, mark, cues, ends.get(mark, ""), figures, context)
         for mark in figures:
             mark.used = True
         _never_negative(clause, context)
+
+
+def _is_afterthought(clause: Clause) -> bool:
+    return clause.marks[0].text in ("on", "at") and len(clause.marks) < 4 and clause.marks[-1].has(*STATISTICS)
 
 
 def _never_negative(clause: Clause, context: Context) -> None:
@@ -130,13 +144,16 @@ def _read(
     if having(before[-3:], "goal") or having(after[:2], "goal"):
         return
     metrics = _metrics(clause, mark, bool(cues or end or (figure.unit and having(after[:2], "rate"))), figures, context)
+    plain = having(cues[:1], "mean", "max", "min") or (clause.denies(mark) and having(before[-1:], "above", "below"))
+    guessed = _comparable(figure.unit, context.candidates(clause), context) if plain and not metrics else []
     elsewhen = (
         (clause.setting("elsewhen") and not having(after, "against"))
         or having(clause.joints, "against")
         or having(before, "against")
     )
     if (
-        not metrics
+        not (metrics or guessed)
+        or _is_distance(clause, mark)
         or elsewhen
         or having(cues[:1], "total")
         or (having(after[:1], "occasions") and not cues)
@@ -177,11 +194,9 @@ def _read(
         else:
             context.unclear(span, "The size of this change cannot be checked.")
         return
-    for name in metrics:
-        if not (said := statistic_of(clause, mark, cues, end, name, context)):
-            context.unclear(span, "It is not clear which statistic this figure is.")
-            continue
-        context.claims.append(
+
+    def readings(names: Sequence[str], unit: str = figure.unit) -> list[Value]:
+        return [
             Value(
                 start=span[0],
                 end=span[1],
@@ -189,11 +204,50 @@ def _read(
                 statistic=said[0],
                 relation=said[1],
                 value=figure.value,
-                unit=figure.unit,
+                unit=unit,
                 step=figure.step,
                 period=period,
             )
-        )
+            for name in names
+            if (said := statistic_of(clause, mark, cues, end, name, context))
+        ]
+
+    if not (likely := readings(metrics)) and not readings(guessed):
+        context.unclear(span, "It is not clear which statistic this figure is.")
+    elif not likely:
+        context.either(readings(guessed), likely=False)
+    for reading in likely:
+        others = readings(_rivals(clause, mark, reading.metric, context))
+        # "It averaged two hours and peaked at four."
+        if context.unit and not figure.unit and _comparable(context.unit, [reading.metric], context):
+            others += readings([reading.metric], context.unit)
+        context.either([reading, *others], likely=True)
+    context.unit = figure.unit or context.unit
+
+
+def _is_distance(clause: Clause, mark: Mark) -> bool:
+    """How far from another value, as in "within 2 degrees of normal" and "3 points above the mean"."""
+    before, after = clause.before(mark, 2), clause.after(mark, 3)
+    within = "within" in [word.text for word in before] and "of" in [word.text for word in after]
+    offset = having(after[:1], "above", "below") and having(after[1:], "mean", "typical", "goal")
+    return within or bool(offset or having([*before, *after], "distance"))
+
+
+def _comparable(unit: str, names: Iterable[str], context: Context) -> list[str]:
+    known = context.data.metrics
+    return [name for name in names if name in known and conversions(unit, known[name])]
+
+
+def _rivals(clause: Clause, mark: Mark, name: str, context: Context) -> list[str]:
+    """The other metrics that a figure could belong to, unless its clause plainly names this one."""
+    assert mark.figure
+    mentions = clause.having("metric")
+    own = [word for word in mentions if word.metrics == (name,)]
+    if clause.having("respectively") or (own == mentions and having(own, "whole")):
+        return []
+    beside = [other for word in mentions for other in word.metrics] if len(clause.having("figure")) == 1 else []
+    others = dict.fromkeys([*beside, *context.unnamed] if own else context.data.metrics)
+    return _comparable(mark.figure.unit, [other for other in others if other != name][:_MOST_RIVALS], context)
 
 
 def _metrics(clause: Clause, mark: Mark, cued: bool, figures: Sequence[Mark], context: Context) -> Sequence[str]:

@@ -44,7 +44,7 @@ class Mark:
     @property
     def is_content(self) -> bool:
         """A word that no list explains, such as the name of something that is not in the data."""
-        return self.tags <= {"foreign", "aspect", "occasions"} and not self.text.endswith("ly")
+        return self.tags <= {"foreign", "aspect", "occasions", "label"} and not self.text.endswith("ly")
 
 
 def having(marks: Iterable[Mark], *tags: str) -> list[Mark]:
@@ -59,9 +59,27 @@ def mark_up(text: str, words: Sequence[Word], names: Names, years: range) -> lis
         # "Sleep quality" is not sleep_hours.
         if marks and marks[-1].metrics and mark.has("aspect"):
             marks[-1].metrics, marks[-1].tags = (), frozenset({"foreign"})
+        if mark.figure and marks:
+            _demote(text, mark, marks[-3:])
         marks.append(mark)
         at += len(mark.words)
     return marks
+
+
+def _demote(text: str, mark: Mark, before: Sequence[Mark]) -> None:
+    """The numbers in "Terminal 2" and "six litres a second" measure nothing."""
+    assert mark.figure
+    last = before[-1]
+    titled = len(before) > 1 and last.is_content and text[last.start : last.end].istitle()
+    if (titled or last.has("label")) and mark.text.isdigit() and text[last.end : mark.start] == " ":
+        mark.tags, mark.figure = frozenset({"filler"}), None
+    elif (
+        mark.words[0].text in ("a", "an")
+        and len(mark.words) == 2
+        and having(before, "figure")
+        and (last.figure or last.metrics or last.is_content)
+    ):
+        mark.tags, mark.figure = frozenset({"rate"}), None
 
 
 def _readings(text: str, words: Sequence[Word], at: int, names: Names, years: range) -> Iterable[Mark]:
@@ -73,10 +91,17 @@ def _readings(text: str, words: Sequence[Word], at: int, names: Names, years: ra
     if dated := date_at(text, words, at, years):
         yield Mark(up_to(dated[1]), frozenset({"date"}), period=dated[0])
     length, tags = TAGS.longest(words, at)
+    # "The two" gives way to "two weeks".
+    if length > 1 and (inner := figure_at(text, words[at + length - 1])) and inner[1] > words[at + length - 1].end:
+        length, tags = TAGS.longest(words[: at + length - 1], at)
     mention = names.at(words, at)
     ordinary = not tags.isdisjoint(MOVES | STATISTICS | {"cause", "joint", "be", "article", "unreal", "related"})
     if mention and (mention.literal or mention.length > 1 or not ordinary) and not words[at].text.isdigit():
-        yield Mark(words[at : at + mention.length], frozenset({"metric"}), mention.metrics)
+        yield Mark(
+            words[at : at + mention.length],
+            frozenset({"metric", "whole"} if mention.whole else {"metric"}),
+            mention.metrics,
+        )
     for label in _IMPLIED.longest(words, at)[1]:
         way, thing = label.split()
         if metrics := names.meaning(thing):

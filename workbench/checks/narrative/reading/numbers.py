@@ -17,8 +17,9 @@ _SPELLED = rf"{_CARDINAL}(?>[ -](?:point )?{_CARDINAL}| (?:hundred|thousand)\b(?
 _DIGITS = r"(?>\d{1,3}(?>,\d{3}(?!\d)){1,9}|\d{1,30})(?>\.\d{1,30})?|\.\d{1,30}"
 _NUMBER = rf"(?:{_DIGITS}|{_SPELLED})"
 _SCALE, _UNIT, _PART = (any_of(frozenset(names)) for names in (SCALES, UNITS, _FRACTIONS))
+_LONG_UNIT = any_of(frozenset(METRICS["long_units"]))
 _END = r"(?![^\W_])"
-_STARTS = re.compile(rf"[-−+.$€£¥₹\d]|(?:an?|half|minus|negative|low|mid|high|upper)\b|{_CARDINAL}", re.I)
+_STARTS = re.compile(rf"[-−+.$€£¥₹\d]|(?:an?|half|freezing|minus|negative|low|mid|high|upper)\b|{_CARDINAL}", re.I)
 _FRACTION = re.compile(
     rf"(?:(?P<count>an?|{_CARDINAL})[ -])?(?P<part>{_PART})\b"
     rf"(?:(?: of)?[ -]an? (?:(?P<scale>{_SCALE})|(?P<unit>{_UNIT})){_END})?",
@@ -26,13 +27,15 @@ _FRACTION = re.compile(
 )
 _CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?![\d:]| ?[ap]\.?m)", re.I)
 _RATIO = re.compile(
-    rf"({_NUMBER})(?: ?/ ?| out of (?:every |a possible )?|[ -](in)[ -](?:every )?)({_NUMBER})(?![/\d])", re.I
+    rf"(?P<part>{_NUMBER})(?: ?/ ?| out of (?:a possible )?"
+    rf"|(?: (?!{_UNIT}\b)[a-z]{{3,20}})?[ -](?P<share>in(?: every)?|(?:out )?of every)[ -])(?P<whole>{_NUMBER})(?![/\d])",
+    re.I,
 )
 _FIGURE = re.compile(
     rf"(?P<minus>[-−]|minus |negative )?\+?(?P<currency>[$€£¥₹])?(?P<number>{_NUMBER}"
     r"|an?(?: (?:full|whole|single|solid))?(?= ))"
     rf"(?P<half> and a half)?(?: ?(?P<scale>{_SCALE}|(?-i:M)){_END})?"
-    rf"(?:[ -]?(?:degrees? |° )?(?P<unit>per cent|percentage points?|{_UNIT})(?!/s\b)(?P<more> and a half)?)?{_END}",
+    rf"(?:[ -]?(?:degrees? |° )?(?P<unit>{_LONG_UNIT}|{_UNIT})(?!/s\b)(?P<more> and a half)?)?{_END}",
     re.I,
 )
 _DECADES = ["twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties"]
@@ -53,6 +56,8 @@ def figure_at(text: str, word: Word) -> tuple[Figure, int] | None:
     at = word.start
     if not _STARTS.match(text, at) or re.search(r"[^\W\d]-$|\d[.:/]$", text[max(at - 2, 0) : at]):
         return None
+    if word.text == "freezing":
+        return (Figure(0, 1, "°c"), word.end) if text.endswith(("below ", "above "), 0, at) else None
     try:
         return _decade(text, at) or _fraction(text, at) or _clock(text, at) or _ratio(text, at) or _plain(text, at)
     except ValueError:
@@ -94,10 +99,10 @@ def _clock(text: str, at: int) -> tuple[Figure, int] | None:
 def _ratio(text: str, at: int) -> tuple[Figure, int] | None:
     if not (found := _RATIO.match(text, at)):
         return None
-    part, whole = _digits(found[1]), float(_digits(found[3]))
-    if not 0 <= float(part) <= whole or not whole or (found[2] and whole > 100 and whole % 100):
+    part, whole = _digits(found["part"]), float(_digits(found["whole"]))
+    if not 0 <= float(part) <= whole or not whole or (found["share"] and whole > 100 and whole % 100):
         return None
-    if found[2]:
+    if found["share"]:
         return Figure(share := 100 * float(part) / whole, min(share / 5, 5), "%", True), found.end()
     return Figure(float(part), min(_step(part), 1), f"/{whole:.0f}"), found.end()
 
@@ -119,5 +124,5 @@ def _plain(text: str, at: int) -> tuple[Figure, int] | None:
     if size in (60, 3600) and (rest := _SMALLER.match(text, end)):
         step = UNITS[rest[2].lower()]["time"] / size
         value, end = value + float(_digits(rest[1])) * step, rest.end()
-    unit = "%" if unit in ("per cent", "percent", "pct") else "points" if unit.startswith("percentage ") else unit
+    unit = METRICS["long_units"].get(unit, unit)
     return Figure(value * scale * (-1 if found["minus"] else 1), step * scale, unit, False, scale), end

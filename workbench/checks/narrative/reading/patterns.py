@@ -66,7 +66,7 @@ def _is_any_pattern(clause: Clause, mark: Mark) -> bool:
     """As in "no patterns were found", but not "we found this pattern"."""
     before = [word.text for word in clause.before(mark)]
     particular = set(before[-3:]) & {"other", "this", "that", "the", "these", "such"}
-    return mark.has("pattern") and not particular and bool(clause.having("detect") or "no" in before)
+    return mark.has("pattern") and not particular and bool(clause.having("detect") or clause.denies(mark))
 
 
 def _is_telling(mark: Mark) -> bool:
@@ -78,9 +78,7 @@ def _claim(clause: Clause, marks: Sequence[Mark], name: str, context: Context) -
     denied = clause.denies(marks[-1]) or bool(
         having(after, "not") and (having(after, "detect") or having(after[:2], "be"))
     )
-    sought = any(
-        word.text in ("looked", "checked", "searched", "tested", "screened") for word in clause.before(marks[0])
-    )
+    sought = having(clause.before(marks[0]), "sought")
     for mark in marks:
         mark.used = True
     if marks[0].asserted and not sought and not having(after[:2], "unreal") and not clause.setting("elsewhen"):
@@ -110,6 +108,9 @@ def _phrase(clause: Clause, mark: Mark, context: Context) -> list[Mark] | None:
         noun = having(modifiers, "recurring", "regular") or (
             clause.having("detect") and modifiers and not all(word.has("plain", "filler") for word in modifiers)
         )
+        # "A full-moon spike" is a name, as "a sharp spike" is not.
+        coined = any(context.text[word.end : word.end + 1] == "-" for word in modifiers)
+        noun = noun or (coined and not having(modifiers, "somewhere", "steep", "middle", "max", "min", "date"))
         return [*modifiers, mark] if noun else [mark, *habit[:1]] if habit else None
     if (having(before[-1:], "be") and not having(before, "detector")) or (
         having(before[-2:], "be") and having(before[-1:], "not")

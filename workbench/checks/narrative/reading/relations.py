@@ -25,7 +25,7 @@ def read_relations(clauses: Sequence[Clause], context: Context) -> None:
         relating = _correlation(clause, named, relating or len(context.claims) > count, context) or (
             relating and not clause.having("metric")
         )
-    context.relating = len(context.claims) > count
+    context.relating = len(context.claims) > count or bool(having(marks, "related") and len(named) > 1)
 
 
 def _named(marks: Sequence[Mark], context: Context) -> list[str]:
@@ -39,7 +39,7 @@ def _pairs(clause: Clause, named: Sequence[str], context: Context) -> list[_Pair
         given = [pair for pair in pairs if pair in known or pair[::-1] in known]
         return [pair for pair in given if own[0] in pair] or given or pairs[:1]
     if own:
-        others = [*(context.pair or ())[:1], *clause.topic, *named]
+        others = [*(context.pair or ())[:1], *clause.topic, *named, *context.mentioned]
         partners = [name for name in others if (name, own[0]) in known or (own[0], name) in known]
         # The other metric may go by a word that is not recognised.
         unnamed = [name for pair in known if own[0] in pair for name in pair if name not in context.named]
@@ -129,10 +129,13 @@ def _cause(clause: Clause, named: Sequence[str], context: Context) -> None:
             having(objects, "metric")
             and set(_named(before, context)) - set(_named(objects, context))
             and not having(before[-1:], "article", "preposition", "related", "and")
+            and not (mark.has(*COMPARATIVES) and not having(before[-1:], "metric"))
             and not clause.having("related", "whenever")
         ):
             continue
-        if mark.text.startswith(("mak", "made", "produc", "generat")) and not having(after[:4], "metric"):
+        if mark.text.startswith(("mak", "made", "produc", "generat")) and not (
+            having(after[:4], "metric") or (having(before[-1:], "metric") and having(after[:4], *COMPARATIVES))
+        ):
             continue
         denied = (inside and clause.denies(mark)) or mark.has("causality") or bool(clause.having("hedge", "caveat"))
         sure = mark.asserted or (
@@ -144,10 +147,14 @@ def _cause(clause: Clause, named: Sequence[str], context: Context) -> None:
             mark.used = mark.has("transitive")
             continue
         own = _named(clause.marks, context)
-        pointing = clause.having("pair", "pronoun") or clause.joints or mark.text.endswith(("why", "reason"))
+        pointing = (
+            clause.having("pair", "pronoun") or clause.joints or not before or mark.text.endswith(("why", "reason"))
+        )
         pairs = (
             _pairs(clause, named, context)
-            if len(own) > 1 or (pointing and (own or clause.having("pair"))) or (own and len(context.named) < 2)
+            if len(own) > 1
+            or (pointing and (own or clause.having("pair")))
+            or (own and _has_unnamed_partner(own[0], context))
             else []
         )
         span = (mark if not inside else clause.marks[0]).start, clause.marks[-1].end
@@ -172,6 +179,10 @@ def _cause(clause: Clause, named: Sequence[str], context: Context) -> None:
             return
 
 
+def _has_unnamed_partner(name: str, context: Context) -> bool:
+    return any(name in (pair.a, pair.b) and not {pair.a, pair.b} <= context.named for pair in context.data.correlations)
+
+
 def _correlation(clause: Clause, named: Sequence[str], relating: bool, context: Context) -> bool:
     own = _named(clause.marks, context)
     cues = clause.having("related", "unrelated") or (
@@ -184,7 +195,7 @@ def _correlation(clause: Clause, named: Sequence[str], relating: bool, context: 
     if not cues and not (
         relating
         and elided
-        and not clause.having(*MOVES, "mean", "max", "min")
+        and not clause.having(*MOVES, "change", "mean", "max", "min")
         and sum(word.is_content for word in clause.marks) < 2
     ):
         return False
@@ -224,6 +235,7 @@ def _qualities(clause: Clause, marks: Sequence[Mark], cues: Sequence[Mark]) -> l
         if strength == "strong" and having(clause.before(mark, 1), "moderate", "vague"):
             strength = "meaningful"
         negated = clause.denies(mark) and not (mark.has("weak") and mark.text == "little")
+        negated = negated or any(word.has("below") or word.text == "not quite" for word in clause.before(mark, 2))
         said.append({"strength": strength, "negated": negated})
     if (
         not graded

@@ -11,6 +11,7 @@ from workbench.checks.narrative.reading.statistics import relation_of
 from workbench.checks.narrative.units import UNITS, same_kind
 
 _DAY = 86_400
+_DOUBTING = ("too", "not", "n't", "hard", "difficult", "premature", "before", "unclear", "uncertain", "hardly")
 
 
 def _days(unit: str) -> float:
@@ -57,6 +58,12 @@ def _last_period(clause: Clause, mark: Mark, context: Context) -> None:
 def _duration(clause: Clause, mark: Mark, context: Context) -> None:
     assert mark.figure
     before, after = clause.before(mark, 4), clause.after(mark, 3)
+    timed = any(same_kind(mark.figure.unit, metric) for metric in context.data.metrics.values())
+    measured = having(before[-2:], "mean", "lasting") or (
+        having(after[:2], "mean") and not having(after[:1], "defining")
+    )
+    if timed and measured and not having(before, "recent", "record", "figure") and not having(after, "record"):
+        return
     if mark.words[0].text in ("a", "an") and (
         (before[-1:] and before[-1].has("figure", "metric"))
         or having(before, "figure")
@@ -65,7 +72,6 @@ def _duration(clause: Clause, mark: Mark, context: Context) -> None:
         mark.tags, mark.figure = frozenset({"rate"}), None
         return
     recent, of_data = having(before[-2:], "recent"), having([*before, *after], "record")
-    timed = any(same_kind(mark.figure.unit, metric) for metric in context.data.metrics.values())
     if not recent and (
         (having(before[-3:], *STATISTICS) and timed)
         or (
@@ -180,11 +186,15 @@ def _count(clause: Clause, mark: Mark, context: Context) -> None:
 
 def read_confidence(clauses: Sequence[Clause], context: Context) -> None:
     for clause in clauses:
+        if _belittles_data(clause):
+            context.claims.append(Caveat(start=clause.marks[0].start, end=clause.marks[-1].end))
         for mark in clause.having("caveat", "hedge", "certain", "universal", "firm"):
             before = clause.before(mark)
             doubted = (
                 clause.denies(mark)
-                or bool(having(before, "caveat", "hedge"))
+                or any(
+                    word.has("hedge") or word.words[0].text in _DOUBTING for word in having(before, "caveat", "hedge")
+                )
                 or any(word.text in ("whether", "to") for word in before)
                 or clause.opens_with("before", "if", "until")
             )
@@ -203,6 +213,15 @@ def read_confidence(clauses: Sequence[Clause], context: Context) -> None:
                 context.claims.append(Absolute(start=mark.start, end=mark.end))
 
 
+def _belittles_data(clause: Clause) -> bool:
+    """A caveat in the writer's own words: "two days of readings cannot describe a climate"."""
+    spans = [mark for mark in clause.having("figure") if mark.figure and _days(mark.figure.unit)]
+    data = clause.having("readings", "evidence") or spans or [m for m in clause.marks if _days(m.text)]
+    limits = [mark for mark in clause.having("scant", "not") if mark.text != "never"]
+    claims = clause.having("certain", "universal", "above", "below", "pattern", "detect", "related", "change", *MOVES)
+    return bool(data and limits) and not claims
+
+
 def _concludes(clause: Clause, mark: Mark) -> bool:
     """Advice concludes nothing, and "never above 85" only reports. A sure forecast does conclude."""
     if mark.has("universal") and (
@@ -212,6 +231,6 @@ def _concludes(clause: Clause, mark: Mark) -> bool:
     modals = clause.having("unreal")
     return (
         mark.asserted
-        or (bool(modals) and modals[0].text in ("will", "ll", "bound to") and clause.marks[0].asserted)
+        or (bool(modals) and modals[0].text in ("will", "ll", "can", "bound to") and clause.marks[0].asserted)
         or (mark in modals)
     )

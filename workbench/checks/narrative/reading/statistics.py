@@ -8,7 +8,7 @@ from workbench.checks.narrative.names import better_way, faster_way
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import Context
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, Mark, having
-from workbench.checks.narrative.units import UNITS
+from workbench.checks.narrative.units import UNITS, same_kind
 
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 _DENIED: dict[Relation, Relation] = {"above": "at_most", "below": "at_least", "at_least": "below"}
@@ -77,8 +77,10 @@ def statistic_of(
     if relation in ("above", "below", "at_least", "at_most"):
         if clause.having("mostly"):
             return "typical", relation
-        if clause.having("every", "flat") or any(word.text.startswith("cap") for word in before[-1:]):
+        if clause.setting("every") or clause.having("flat") or any(word.text.startswith("cap") for word in before[-1:]):
             return "every", relation
+        if not mark.figure.unit and after[:1] and after[0].is_content and before[-1].has("spanning"):
+            return None
         return ("some", "about") if relation == "at_most" else ("some", relation)
     if (cue and cue.has("typical")) or having(before, "flat") or (having(before, "every") and relation != "equal"):
         return "typical", relation
@@ -88,12 +90,19 @@ def statistic_of(
         return "some" if having(before, "reach", *MOVES) and not any(
             word.text.endswith("ing") for word in before
         ) else "typical", relation
+    # "Nine in ten parcels arrived on time."
+    if mark.figure.unit[:1] in ("%", "/") and all(word.has(*RELATIONS) for word in before) and not clause.joints:
+        metric = context.data.metrics.get(name)
+        return ("some", "about") if metric and same_kind("%", metric) else None
     linked = (
         having(before[-3:], "reach", "be")
         or {word.text for word in before[-2:]} & {"at", "to"}
         or clause.setting("date")
         or cue
     )
+    # "Load has two signatures" counts something else.
+    if not mark.figure.unit and before and before[-1].words[0].root == "have":
+        return None
     additive = (after[:1] and after[0].metrics) or UNITS.get(mark.figure.unit, {}).keys() - {"share"}
     summed = (
         additive

@@ -65,6 +65,12 @@ def _tells_trend(clause: Clause, mark: Mark) -> bool:
     before, after = clause.before(mark), clause.after(mark)
     if mark.has("change"):
         return clause.denies(mark) and not having(before, *MOVES)
+    if mark.has("thing") and not having(before[-1:], "metric", "be", "pronoun", "steep", "stand_in"):
+        return False
+    # "Shortening the rinse" is done to something else.
+    acts = len(after) > 1 and after[0].text in ("the", "our", "your") and after[1].is_content
+    if acts and mark.has("transitive") and not having(after[:4], "metric"):
+        return False
     if mark.has("flat"):
         # "A steady climb" is not steady, and nor is "consistent effort".
         attributive = (
@@ -79,9 +85,14 @@ def _tells_trend(clause: Clause, mark: Mark) -> bool:
             if word.figure and word.figure.unit.startswith(("day", "week", "month", "quarter", "year"))
         )
         to = [word.text for word in after[:1]] == ["to"] and bool(having(after[:5], "figure"))
-        landing = to and (having(after[:4], "max", "min") or (mark.has("event") and not having(before, "be")))
+        landing = to and (
+            having(after[:7], "max", "min", "best", "worst", "superlative")
+            or (mark.has("event") and not having(before, "be"))
+        )
         return not bound and not landing
     if having(after[:1], "figure") and mark.text not in ("up", "down"):
+        return False
+    if [word.text for word in after[:1]] == ["to"] and having(after[:4], "figure") and not having(before[-2:], "be"):
         return False
     verbs = [
         word
@@ -128,14 +139,14 @@ def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: Cont
         having(before[-2:], "article") and not having(before[-2:], "metric", "be", "pronoun")
     )
     is_noun = is_noun or [word.text for word in before[-1:]] == ["the"]
-    why = ""
+    why, guessed = "", list[str]()
     if (
         clause.setting("elsewhen")
         and not having(before + after + clause.joints, "against")
         and not any(word.text in ("from", "on") for word in after)
     ):
         why = "This is about another time, or someone else."
-    elif not metrics:
+    elif not metrics and not (guessed := context.candidates(clause)):
         why = "It is not clear that this is about a metric in the data."
     elif negated and not mark.has("change") and having([*before[-1:], *after[:1]], "steep"):
         why = "This denies only how steep or steady a change is."
@@ -149,7 +160,7 @@ def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: Cont
     if mark.has(*COMPARATIVES) and any(word is not mark and word.has(*MOVES) for word in all_marks):
         return []
     trends = []
-    for metric in metrics:
+    for metric in metrics or guessed:
         direction = "flat" if mark.has("change") else direction_of(mark, metric)
         if direction is None:
             context.unclear((start, end), f"It is not clear whether a faster {metric} is higher or lower.")
@@ -164,7 +175,11 @@ def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: Cont
         ):
             period = SOMEWHERE
         trends.append(Trend(start=start, end=end, metric=metric, direction=direction, negated=denied, period=period))
-    return trends
+    if guessed and len(trends) == len(guessed) and len(all_marks) == 1:
+        context.either(trends, likely=False)
+    elif guessed:
+        context.unclear((start, end), "It is not clear which metric this is about.")
+    return [] if guessed else trends
 
 
 def _elided(clause: Clause, context: Context) -> list[Trend]:
