@@ -75,9 +75,6 @@ class Context(Protocol):
     async def chat(self, role: str, request: Request, read: "Reader" = str) -> str:
         """The reply's text. A reply for which `read` raises a WorkbenchError is not cached."""
 
-    async def converse(self, role: str, request: Request) -> ModelCall:
-        """The whole reply, tool calls included."""
-
     def is_local(self, role: str) -> bool: ...
 
     async def locally(self, work: "LocalWork") -> ModelCall:
@@ -90,6 +87,13 @@ class Context(Protocol):
 
     def explain(self, port: str, reason: str) -> None:
         """Give the reason for one output's value."""
+
+
+class ToolContext(Context, Protocol):
+    """The engine's Context, for a node that offers a model tools."""
+
+    async def converse(self, role: str, request: Request) -> ModelCall:
+        """The whole reply, tool calls included."""
 
 
 class NodeType(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, dict=True):

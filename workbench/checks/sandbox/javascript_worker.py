@@ -5,7 +5,7 @@ import json
 import sys
 from time import monotonic
 
-import quickjs
+import quickjs  # type: ignore[import-untyped]
 
 
 def _evaluate(source: str, given: str, seconds: float, memory: int) -> str:

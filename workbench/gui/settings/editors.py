@@ -1,20 +1,21 @@
 """One editor for each kind of setting."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 from msgspec import UNSET, inspect
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from workbench.document.errors import EditError
 from workbench.document.values import Json, parse_json, same, spelled_number, to_json, to_text
 from workbench.gui import theme
 from workbench.gui.session import Session
+from workbench.gui.settings.code_box import CodeBox
 from workbench.gui.settings.name_list import NameList
-from workbench.gui.widgets import Choice, column, label, restyle, tip
+from workbench.gui.widgets import Choice, button, column, label, restyle, row, set_note, tip
 from workbench.nodes.settings import Setting, names_in
 
 
@@ -80,6 +81,9 @@ class Editor(QWidget):
         """UNSET stands for the default."""
         self._show(self._default() if value is UNSET else value)
 
+    def show_node(self, settings: Mapping[str, Json], problems: str) -> None:
+        """For an editor that depends on the rest of its node."""
+
     def show_fault(self, fault: str) -> None:
         self.fault.setText(fault)
         self.fault.setVisible(bool(fault))
@@ -131,14 +135,15 @@ class _Several(Editor):
 
 
 class _Typed(Editor):
-    def __init__(self, setting: Setting, spelling: _Spelling, lines: int) -> None:
+    def __init__(self, setting: Setting, spelling: _Spelling, lines: int, box: QPlainTextEdit | None = None) -> None:
         self._spelling, self._shown = spelling, object()
-        self._box = QPlainTextEdit() if lines > 1 else QLineEdit()
+        self._box = box or (QPlainTextEdit() if lines > 1 else QLineEdit())
         super().__init__(setting, self._box)
         self._box.setPlaceholderText(spelling.hint)
-        if isinstance(self._box, QPlainTextEdit):
+        if isinstance(self._box, QPlainTextEdit) and box is None:
             self._box.setTabChangesFocus(True)
             self._box.setFont(theme.fixed_font() if spelling is _ANY else self.font())
+        if lines > 1:
             self._box.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 18)
         self._box.textChanged.connect(self._typed)
 
@@ -168,6 +173,32 @@ class _Typed(Editor):
         self.show_fault("")
 
 
+class _Code(_Typed):
+    def __init__(self, setting: Setting) -> None:
+        self._code, self._large, self._problems = CodeBox(), CodeBox(), label(wrap=True)
+        super().__init__(setting, _TEXT._replace(hint='return inputs["value"]'), 12, self._code)
+        self._large.setDocument(self._code.document())
+        self._large.setAccessibleName(title_of(setting))
+        self._dialog = QDialog(self)
+        self._dialog.setWindowTitle(title_of(setting))
+        self._dialog.resize(860, 620)
+        closing = row(label("Changes apply as you type.", "muted"), None, button("Close", self._dialog.accept))
+        self._dialog.setLayout(column(self._large, self._problems, closing, margin=10, spacing=8))
+        below = QWidget()
+        below.setLayout(row(label("Esc leaves the box", "muted"), None, button("Enlarge…", self._enlarge)))
+        if layout := self.layout():
+            layout.addWidget(below)
+
+    def show_node(self, settings: Mapping[str, Json], problems: str) -> None:
+        self._code.highlight("javascript" if settings.get("language") == "javascript" else "python")
+        set_note(self._problems, problems, "fail")
+
+    def _enlarge(self) -> None:
+        self._large.setTextCursor(self._code.textCursor())
+        self._dialog.open()
+        self._large.setFocus()
+
+
 def title_of(setting: Setting) -> str:
     return setting.name.replace("_", " ").capitalize()
 
@@ -180,6 +211,8 @@ def editor_for(setting: Setting, session: Session) -> Editor:
             return _Several(setting, session)
         pick = _PickOrNone if setting.default is None else _Pick
         return pick(setting, lambda: session.project.graphs if setting.editor == "graph" else session.project.models)
+    if setting.editor == "code":
+        return _Code(setting)
     match info:
         case inspect.BoolType():
             return _Flag(setting)

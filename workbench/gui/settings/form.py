@@ -112,6 +112,8 @@ class NodeForm(QWidget):
         ]
         self._problems.setText("\n".join(found))
         self._problems.setVisible(bool(found))
+        for editor in self._editors:
+            editor.show_node(settings, self._problems.text())
         self._tidy.setVisible(self._known is not None and bool(settings.keys() - self._known))
 
     def _set(self, editor: Editor, read: Callable[[], Json]) -> None:

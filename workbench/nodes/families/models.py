@@ -7,7 +7,7 @@ from workbench.document.errors import did_you_mean
 from workbench.document.values import Json, to_json
 from workbench.models.base import TOOL_CHOICES, Message, Request, Tool
 from workbench.models.reasoning import without_reasoning
-from workbench.nodes.base import REASON, Context, Halt, NodeType, Spec, setting
+from workbench.nodes.base import REASON, Context, Halt, NodeType, Spec, ToolContext, setting
 from workbench.nodes.conversation import call_value, message_value, messages_in, schema_in, tools_in
 from workbench.nodes.judging import judge
 from workbench.nodes.ports import NodeError, Port
@@ -62,7 +62,7 @@ class Chat(NodeType, frozen=True):
     def summary(self) -> str:
         return self.model
 
-    async def run(self, context: Context, prompt: Json, system: Json, tools: Json) -> tuple[Json, Json, Json]:
+    async def run(self, context: ToolContext, prompt: Json, system: Json, tools: Json) -> tuple[Json, Json, Json]:
         messages = messages_in(prompt)
         if not any(message.content.strip() or message.role == "tool" for message in messages):
             raise NodeError("The prompt is empty.")
