@@ -33,6 +33,7 @@ _DECLARED = {"chat-message": "message", "chat-message[]": "messages", "boolean":
 _PASSED_ON = {"if": ("value",), "ifElse": ("true", "false"), "coalesce": ("input1", "input2")}
 _NEED_TEXT = ("prompt", "match", "join", "hash")
 _STOP_AT_GAPS = ("coalesce", "join", "passthrough", "delay")
+_CERTAIN = ("graphInput", "text", "prompt", "chat", "assemblePrompt", "array", "object", "number", "userInput")
 _TRACED = 6
 
 
@@ -69,6 +70,19 @@ class Surroundings:
             if (node := waiting.pop()).id not in found:
                 found.add(node.id)
                 waiting += (self.graph.nodes[end.node] for end in node.inputs.values())
+        return found
+
+    @cached_property
+    def on_a_branch(self) -> set[str]:
+        """The nodes whose outputs may be branches not taken."""
+        found, waiting = (
+            set(),
+            [n for n in self.graph.nodes.values() if n.disabled or n.conditional or n.type not in _CERTAIN],
+        )
+        while waiting:
+            if (node := waiting.pop()).id not in found:
+                found.add(node.id)
+                waiting += (taker for nodes in self.takers[node.id].values() for taker in nodes)
         return found
 
     @cached_property
@@ -170,6 +184,9 @@ class Conversion:
         if self.carried(port) != "boolean":
             self.note('Null, false, 0, "false" and an empty text or list are false here; all else is true (Q5).')
         return test
+
+    def may_be_skipped(self, *ports: str) -> bool:
+        return self.node.conditional or any(self.node.inputs[port].node in self.around.on_a_branch for port in ports)
 
     def wanted(self, port: str) -> bool:
         return port in self.around.takers[self.node.id]

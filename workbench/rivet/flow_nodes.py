@@ -39,7 +39,9 @@ def _input(c: Conversion) -> None:
         present = c.add("compare", {"actual": value}, test="differs", expected=None)
         kept = c.add("if", {"condition": present, "value": value})
         either = c.add("coalesce", {"in1": kept, "in2": fallback})
-        c.outputs["data"] = c.add("together", {"in1": either, "in2": fallback})
+        c.outputs["data"] = (
+            c.add("together", {"in1": either, "in2": fallback}) if c.may_be_skipped("default") else either
+        )
         return
     default = _ZEROS[kind] if by_port and kind in ("string", "boolean") else _default(c.node)
     c.outputs["data"] = c.main("input", kind=kind, **settings, **({} if default is None else {"default": default}))

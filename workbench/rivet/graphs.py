@@ -35,7 +35,6 @@ _SECRET = ("headers", "apikey", "token", "password", "authorization")
 class Converted(NamedTuple):
     graph: Graph
     spots: dict[str, tuple[float, float]]
-    steps: dict[str, int]
     notes: list[Note]
     placeholders: int
 
@@ -62,8 +61,7 @@ def convert_graph(around: Surroundings) -> Converted:
     # An Output's name is its id, so those choose first.
     for node in sorted(graph.nodes.values(), key=lambda node: (node.type != "graphOutput", node.type != "graphInput")):
         title = node.text("id") if node.type in ("graphInput", "graphOutput") else node.title or node.type
-        wanted = tidy(title, node=True)
-        names[node.id] = around.names.take(wanted)
+        names[node.id] = around.names.take(tidy(title, node=True))
     done = {node.id: _convert(node, names[node.id], around) for node in graph.nodes.values()}
     notes = [Note("Dropped wires", f"{what} (Q12)", graph.name, names.get(node, "")) for node, what in graph.lost]
 
@@ -82,15 +80,14 @@ def convert_graph(around: Surroundings) -> Converted:
     drafts = [draft for c in done.values() for draft in c.drafts.values()]
     for draft in drafts:
         draft.wires.update({port: resolve(source) for port, source in draft.wires.items()})
-    nodes, spots, steps = {}, {}, dict[str, int]()
+    nodes, spots = {}, {}
     for c in done.values():
         for name, draft in c.drafts.items():
             wires = {port: resolve(source) for port, source in draft.wires.items()}
             nodes[name], spots[name] = Node(draft.type, draft.settings, wires), c.node.at
-            steps[name] = max((steps.get(w.node, 0) + 1 for w in wires.values() if w.node in c.drafts), default=0)
         notes += [Note(topic, message, graph.name, c.name) for topic, message in dict.fromkeys(c.notes)]
     held = sum(c.drafts[c.name].type == "placeholder" for c in done.values())
-    return Converted(Graph(nodes, graph.description), spots, steps, notes, held)
+    return Converted(Graph(nodes, graph.description), spots, notes, held)
 
 
 def _convert(node: RivetNode, name: str, around: Surroundings) -> Conversion:
@@ -114,6 +111,8 @@ def _convert(node: RivetNode, name: str, around: Surroundings) -> Conversion:
             if node.data.get(switch_of(port)):
                 raise Unconvertible(f'It takes "{port}" by wire, which is a setting here.')
             c.note(f'The wire into "{port}" was dropped: the node has no such input (Q12).', "Dropped wires")
+        if node.split:
+            c.note("It is a split run whose results go nowhere. Here it runs once, on the whole input.")
         _require_sound(c)
     except (Unconvertible, WorkbenchError) as error:
         return _placeholder(Conversion(node, name, around), str(error))

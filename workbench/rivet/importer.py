@@ -32,23 +32,22 @@ def _convert(file: RivetFile) -> Imported:
     total, notes, names = sum(len(graph.nodes) for graph in file.graphs.values()), [], Names()
     for graph in file.graphs.values():
         merge_boundaries(graph)
+    own = set(file.graphs)
     restructure(file.graphs, CONVERTERS)
-    for graph in file.graphs.values():
-        if (name := names.take(tidy(graph.name))) != graph.name:
+    for key, graph in file.graphs.items():
+        if (name := names.take(tidy(graph.name))) != graph.name and key in own:
             notes.append(Note("Names", f'The graph "{graph.name}" is named "{name}" here.', name))
         graph.name = name
     validators = {text_of(suite.get("validationGraph")) for suite in file.suites}
     models: dict[str, str] = {}
-    setters: dict[str, list[RivetNode]] = {}
-    for node in (node for graph in file.graphs.values() for node in graph.nodes.values() if node.type == "setGlobal"):
-        setters.setdefault("" if node.data.get("useIdInput") else node.text("id"), []).append(node)
+    setters = _setters(file)
     converted = {
-        graph.name: convert_graph(Surroundings(graph, file.graphs, key in validators, models, setters))
-        for key, graph in file.graphs.items()
+        graph.name: convert_graph(Surroundings(graph, file.graphs, key in validators, models, setters[key]))
+        for key, graph in sorted(file.graphs.items(), key=lambda item: item[1].name)
     }
     catalog = Catalog({name: each.graph for name, each in converted.items()})
     graphs = {
-        name: replace(each.graph, positions=placed(each.spots, each.steps, catalog.nodes(name)))
+        name: replace(each.graph, positions=placed(each.graph, each.spots, catalog.nodes(name)))
         for name, each in converted.items()
     }
     notes += (note for each in converted.values() for note in each.notes)
@@ -56,6 +55,24 @@ def _convert(file: RivetFile) -> Imported:
     # Reading it back holds it to the rules of a project file.
     project = from_data(to_data(Project(graphs, suites, models, file.description)))
     return Imported(project, notes, total, sum(each.placeholders for each in converted.values()))
+
+
+def _setters(file: RivetFile) -> dict[str, dict[str, list[RivetNode]]]:
+    """By graph, the Set Global nodes that can be in one run with it."""
+    import networkx as nx
+
+    calls: nx.Graph[str] = nx.Graph()
+    calls.add_nodes_from(file.graphs)
+    for key, graph in file.graphs.items():
+        called = (node.text("graphId") or node.text("targetGraph") for node in graph.nodes.values())
+        calls.add_edges_from((key, other) for other in called if other in file.graphs)
+    found: dict[str, dict[str, list[RivetNode]]] = {}
+    for keys in nx.connected_components(calls):
+        shared: dict[str, list[RivetNode]] = {}
+        for node in (node for key in keys for node in file.graphs[key].nodes.values() if node.type == "setGlobal"):
+            shared.setdefault("" if node.data.get("useIdInput") else node.text("id"), []).append(node)
+        found |= dict.fromkeys(keys, shared)
+    return found
 
 
 def _suites(file: RivetFile, catalog: Catalog, graph_names: Names, notes: list[Note]) -> dict[str, Suite]:

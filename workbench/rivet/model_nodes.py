@@ -47,7 +47,7 @@ def _message(c: Conversion) -> None:
 
 def _messages(c: Conversion) -> None:
     parts = c.numbered("message")
-    if len(parts) > 1:
+    if len(parts) > 1 and c.may_be_skipped(*c.series("message")):
         # Rivet leaves out the whole prompt where any part is on a branch not taken.
         together = c.add("together", parts)
         parts = {port: Wire(together.node, port.replace("in", "out")) for port in parts}

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from math import ceil
 
-from workbench.document.model import Position
+from workbench.document.model import Graph, Position
 from workbench.engine.catalog import Bound
 from workbench.engine.layout import COLUMN_GAP, DEFAULT_SIZE, ROW_GAP
 from workbench.nodes.families.boundary import Comment
 
-_SCALE = 0.7, 0.55
+_SCALE = 0.6, 0.55
+_PITCH = DEFAULT_SIZE[0] + COLUMN_GAP
 _FRAME, _ROW, _LETTER = 68, 18, 7
 _STRIP = 12
 
@@ -20,26 +21,17 @@ def size_of(bound: Bound) -> tuple[int, int]:
     return DEFAULT_SIZE[0], _FRAME + _ROW * max(map(len, bound.ports))
 
 
-def placed(
-    spots: Mapping[str, tuple[float, float]], steps: Mapping[str, int], nodes: Mapping[str, Bound]
-) -> dict[str, Position]:
-    """`steps` says how many columns a node lies right of its spot. What is further right makes room for it."""
-    pitch = DEFAULT_SIZE[0] + COLUMN_GAP
-    columns = {name: round(x * _SCALE[0] / (pitch / 2)) for name, (x, _) in spots.items()}
-    extra: dict[int, int] = {}
-    for name, column in columns.items():
-        extra[column] = max(extra.get(column, 0), steps[name])
-    lefts: dict[int, int] = {}
-    x = last = 0
-    for column in sorted(extra):
-        x += min(column - last, 3) * pitch // 2 if lefts else 0
-        lefts[column], last = x, column
-        x += extra[column] * pitch
-    top = min((y for _, y in spots.values()), default=0)
+def placed(graph: Graph, spots: Mapping[str, tuple[float, float]], nodes: Mapping[str, Bound]) -> dict[str, Position]:
+    """A node moves right to clear those on its left that feed it, and down to clear those above it."""
+    left, top = (min((spot[axis] for spot in spots.values()), default=0) for axis in (0, 1))
+    xs: dict[str, int] = {}
+    for name in sorted(spots, key=lambda name: spots[name][0]):
+        feeding = (xs[wire.node] for wire in graph.nodes[name].wires.values() if wire.node in xs)
+        xs[name] = max([round((spots[name][0] - left) * _SCALE[0]), *(x + _PITCH for x in feeding)])
     floors: dict[int, int] = {}
     positions = {}
     for name in sorted(spots, key=lambda name: spots[name][1]):
-        (width, height), x = size_of(nodes[name]), lefts[columns[name]] + steps[name] * pitch
+        (width, height), x = size_of(nodes[name]), xs[name]
         strips = range(x // _STRIP, (x + width + ROW_GAP) // _STRIP + 1)
         y = max(round((spots[name][1] - top) * _SCALE[1]), *(floors.get(strip, 0) for strip in strips))
         floors |= dict.fromkeys(strips, y + height + ROW_GAP)

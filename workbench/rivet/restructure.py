@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from workbench.rivet.source import End, RivetGraph, RivetNode
 
-FOR_EACH, LOOP = "for each", "loop"
+FOR_EACH, LOOP = "for each", "lifted loop"
 """Types that no file can have in its node keys."""
 
 _NEVER_SPLIT = ("graphInput", "graphOutput", "comment", "loopController")
@@ -38,7 +38,7 @@ def _lift_split(graphs: dict[str, RivetGraph], key: str, node: RivetNode, output
     inner.nodes[node.id] = replace(node, inputs=inputs, at=(400, 0), split=False, conditional=False)
     for row, port in enumerate(outputs):
         _port(inner, "graphOutput", port, (800, 180 * row), End(node.id, port))
-    graphs[key].nodes[node.id] = replace(node, type=FOR_EACH, data={"graphId": f"{key}]{node.id}"})
+    graphs[key].nodes[node.id] = replace(node, type=FOR_EACH, split=False, data={"graphId": f"{key}]{node.id}"})
 
 
 def _lift_loop(graphs: dict[str, RivetGraph], key: str, loop: RivetNode) -> None:
