@@ -27,7 +27,13 @@ class Focus(QObject):
 
     def set_case(self, review: Review | None) -> None:
         self.review = review
-        if review and self.graph not in review.traces and review.first_graph in self._session.project.graphs:
+        stays = self._session.place.kind == "view"
+        if (
+            review
+            and not stays
+            and self.graph not in review.traces
+            and review.first_graph in self._session.project.graphs
+        ):
             self._session.go(Place("graph", review.first_graph))
         self.case_changed.emit()
 

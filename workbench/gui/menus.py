@@ -8,6 +8,8 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from workbench.gui import theme
+from workbench.gui.session import Place
+from workbench.gui.views.frame import VIEWS
 from workbench.gui.widgets import action, ask, caption
 from workbench.runs.workspace import example_names
 
@@ -64,6 +66,10 @@ def build_menus(window: "Window") -> None:
     )
     commands.options.add_to(run)
     _fill(bar.addMenu("&Panels"), list(window.tree.panel_actions.values()))
+    views = [
+        action(window, name, partial(window.session.go, Place("view", name)), icon=VIEWS[name].icon) for name in VIEWS
+    ]
+    _fill(bar.addMenu("&Trust"), views)
     gestures = action(window, "&Keys and Gestures", lambda: ask(window, "On the canvas", _GESTURES), Keys.HelpContents)
     _fill(bar.addMenu("&Help"), [gestures, action(window, "&About", partial(_about, window))])
 

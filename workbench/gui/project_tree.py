@@ -12,9 +12,10 @@ from workbench.engine import editing
 from workbench.gui import theme
 from workbench.gui.panels.kinds import KINDS
 from workbench.gui.session import Place, Session
+from workbench.gui.views.frame import VIEWS
 from workbench.gui.widgets import action, column, tip
 
-_ICONS = {"suite": "table-check", "graph": "graph-outline", "panel": "view-dashboard-outline"}
+_ICONS = {"suite": "table-check", "graph": "graph-outline", "panel": "view-dashboard-outline", "view": ""}
 _RENAME = {"graph": editing.rename_graph, "suite": edits.rename_suite, "panel": edits.rename_panel}
 _REMOVE = {"graph": edits.remove_graph, "suite": edits.remove_suite, "panel": edits.remove_panel}
 
@@ -73,7 +74,7 @@ class ProjectTree(QWidget):
             signal.connect(self._refresh)
 
     def _refresh(self) -> None:
-        places = self._session.places()
+        places = [*self._session.places(), *(Place("view", name) for name in VIEWS if self._session.project.suites)]
         self.tree.blockSignals(True)
         if places != list(self.items) or any(item.text(0) != place.name for place, item in self.items.items()):
             self._rebuild(places)
@@ -83,9 +84,8 @@ class ProjectTree(QWidget):
             if problem.severity == "error"
         }
         for place, item in self.items.items():
-            item.setIcon(
-                0, theme.icon("alert-circle-outline", "fail") if place in broken else theme.icon(_ICONS[place.kind])
-            )
+            icon = _ICONS[place.kind] or VIEWS[place.name].icon
+            item.setIcon(0, theme.icon("alert-circle-outline", "fail") if place in broken else theme.icon(icon))
         if current := self.items.get(self._session.place):
             self.tree.setCurrentItem(current)
         self.tree.blockSignals(False)
@@ -93,13 +93,18 @@ class ProjectTree(QWidget):
     def _rebuild(self, places: list[Place]) -> None:
         self.tree.clear()
         kinds = {place.kind for place in places}
-        groups = {kind: QTreeWidgetItem(self.tree, [f"{kind.capitalize()}s"]) for kind in _ICONS if kind in kinds}
+        groups = {
+            kind: QTreeWidgetItem(self.tree, ["Trust" if kind == "view" else f"{kind.capitalize()}s"])
+            for kind in _ICONS
+            if kind in kinds
+        }
         self.items = {place: QTreeWidgetItem(groups[place.kind], [place.name]) for place in places}
         for group in groups.values():
             group.setFlags(Qt.ItemFlag.ItemIsEnabled)
             group.setForeground(0, theme.color("skipped"))
         for place, item in self.items.items():
-            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            if place.kind in _RENAME:
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setToolTip(0, tip(place.name))
         self.tree.expandAll()
 
@@ -108,7 +113,7 @@ class ProjectTree(QWidget):
             self._session.go(place)
 
     def _start_renaming(self) -> None:
-        if item := self.items.get(self._session.place):
+        if self._session.place.kind in _RENAME and (item := self.items.get(self._session.place)):
             self.tree.editItem(item)
 
     def _renamed(self) -> None:

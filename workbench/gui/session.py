@@ -17,7 +17,7 @@ from workbench.models.names import DEFAULT_ROLES
 
 
 class Place(NamedTuple):
-    kind: Literal["graph", "suite", "panel", "none"] = "none"
+    kind: Literal["graph", "suite", "panel", "view", "none"] = "none"
     name: str = ""
 
 
@@ -102,7 +102,7 @@ class Session(QObject):
         if project.graphs is not self.catalog.graphs:
             self.catalog = Catalog(project.graphs)
         places = self.places()
-        self.place = place if place in places else next(iter(places), Place())
+        self.place = place if place in places or place.kind == "view" else next(iter(places), Place())
         if self.place != before[1]:
             self.moved.emit()
         if self.project is not before[0]:

@@ -29,6 +29,7 @@ from workbench.gui.safety import Safety
 from workbench.gui.session import Session
 from workbench.gui.settings.form import SettingsPanel
 from workbench.gui.suites.page import SuitePage
+from workbench.gui.views import frame
 from workbench.gui.widgets import action, ask, empty_state
 from workbench.models.base import ModelSetupError
 
@@ -63,6 +64,7 @@ class Window(QMainWindow):
         self.panel_frame = self._pages["panel"] = PanelFrame(
             Host(session, self.runner, self.commands.options), self.focus
         )
+        self.views = self._pages["view"] = frame.ViewFrame(frame.Host(session, self.runner, self.commands, self.focus))
         self._usual_layout: QByteArray | None = None
         self._editor = QStackedWidget()
         for page in self._pages.values():
@@ -101,7 +103,7 @@ class Window(QMainWindow):
         self.resizeDocks(
             [docks["Project"], docks["Settings"]], [190, self.width() * 23 // 100], Qt.Orientation.Horizontal
         )
-        shares = {"Project": 34, "Nodes": 66, "Settings": 45, "Inspector": 55, "Results": 29}
+        shares = {"Project": 45, "Nodes": 55, "Settings": 45, "Inspector": 55, "Results": 29}
         heights = [self.height() * share // 100 for share in shares.values()]
         self.resizeDocks([docks[name] for name in shares], heights, Qt.Orientation.Vertical)
 
@@ -182,13 +184,13 @@ class Window(QMainWindow):
 
     def _show_place(self) -> None:
         self._editor.setCurrentWidget(self._pages[self.session.place.kind])
-        self._make_room(self.session.place.kind == "panel")
+        self._make_room(self.session.place.kind in ("panel", "view"))
         self.node_palette.setEnabled(self.session.place.kind == "graph")
         self.setWindowTitle(f"{self.files.name}[*] – Validation Workbench")
         self.setWindowModified(not self.session.undo_stack.isClean())
 
     def _make_room(self, wide: bool) -> None:
-        """A panel has no use for the docks around the canvas."""
+        """A panel or a view has no use for the docks around the canvas."""
         if wide and self._usual_layout is None:
             self._usual_layout = self.saveState()
             for dock in self.docks.values():

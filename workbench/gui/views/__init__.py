@@ -1,0 +1,1 @@
+"""Views on whether a validator deserves belief, and whether a change helped."""

@@ -1,0 +1,56 @@
+"""The shown view. Each is made on first use, and keeps what it found until another project is opened."""
+
+import pkgutil
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from workbench.gui.focus import Focus
+from workbench.gui.runs.commands import RunCommands
+from workbench.gui.runs.runner import Runner
+from workbench.gui.session import Session
+
+
+class View(NamedTuple):
+    icon: str
+    page: str
+
+
+VIEWS = {
+    "Calibrate": View("scale-balance", "calibrate.page:CalibratePage"),
+    "Mutate": View("dna", "mutate.page:MutatePage"),
+    "Compare": View("file-compare", "compare.page:ComparePage"),
+}
+
+
+class Host(NamedTuple):
+    session: Session
+    runner: Runner
+    commands: RunCommands
+    """Has the toolbar's suite and options."""
+    focus: Focus
+
+
+class ViewFrame(QStackedWidget):
+    def __init__(self, host: Host) -> None:
+        super().__init__()
+        self._host = host
+        self.pages: dict[str, QWidget] = {}
+        host.session.moved.connect(self._show)
+        host.session.opened.connect(self._forget)
+
+    def _show(self) -> None:
+        kind, name = self._host.session.place
+        if kind != "view":
+            return
+        if name not in self.pages:
+            self.pages[name] = pkgutil.resolve_name(f"{__package__}.{VIEWS[name].page}")(self._host)
+            self.addWidget(self.pages[name])
+        self.setCurrentWidget(self.pages[name])
+        self.setFocusProxy(self.pages[name])
+
+    def _forget(self) -> None:
+        while self.pages:
+            _, page = self.pages.popitem()
+            self.removeWidget(page)
+            page.deleteLater()
