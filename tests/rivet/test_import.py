@@ -81,6 +81,47 @@ def test_a_server_or_header_in_the_file_is_never_used(tmp_path, model_server):
     assert "X-Key" not in project_text(project)
 
 
+def test_a_raised_token_limit_is_reported(tmp_path):
+    nodes = {"short": ("chat", {"maxTokens": 1024}), "long": ("chat", {"maxTokens": 8000})}
+    notes = import_rivet(write(tmp_path, nodes, [])).notes
+    assert [note.node for note in notes if "token limit was raised from 1,024" in note.message] == ["short"]
+    assert not [note for note in notes if note.node == "long" and "token" in note.message]
+
+
+def test_a_number_node_reads_a_leading_number_and_guesses_none(tmp_path):
+    nodes = {"x": ("graphInput", {"id": "x"}), "n": ("number", {"useValueInput": True, "value": 9})}
+    nodes["y"] = "graphOutput", {"id": "y"}
+    project = workbench.load(write(tmp_path, nodes, ["x.data n.input", "n.value y.value"]))
+    assert workbench.run_graph(project, "g", {"x": " 12.5kg"}) == {"y": 12.5}
+    for value, cause in ("1,234", "comma"), ("many", "not start"), (None, "not start"), ([1], "not start"):
+        with pytest.raises(GraphError, match=cause):
+            workbench.run_graph(project, "g", {"x": value})
+
+
+@pytest.mark.parametrize(
+    ("cases", "validator", "lenient"), [([{"x": "a"}, {}], "v", True), ([{"x": "a"}, {}], "g", False), ([], "v", False)]
+)
+def test_an_input_is_lenient_only_where_cases_need_it_and_never_in_a_validator(tmp_path, cases, validator, lenient):
+    nodes = {"x": ("graphInput", {"id": "x", "dataType": "string[]"}), "y": ("graphOutput", {"id": "y"})}
+    suite = {"id": "s", "testGraph": "g", "validationGraph": validator, "testCases": [{"input": c} for c in cases]}
+    project = workbench.load(write(tmp_path, nodes, ["x.data y.value"], [suite]))
+    if lenient:
+        results = [workbench.run_graph(project, "g", given)["y"] for given in ({"x": "a"}, {"x": ["a"]}, {})]
+        assert results == [["a"], ["a"], []]
+    else:
+        assert project.graphs["g"].nodes["x"].settings == {"kind": "list"}
+
+
+@pytest.mark.parametrize(("validator", "found"), [("v", ["1"]), ("g", [None, "1"])])
+def test_a_split_search_hides_no_item_from_a_validator(tmp_path, validator, found):
+    nodes = {"find": ("extractRegex", {"regex": r"(\d)"}), "x": ("graphInput", {"id": "x", "dataType": "string[]"})}
+    nodes |= {"json": ("toJson", {}), "y": ("graphOutput", {"id": "y"})}
+    wires = ["x.data find.input", "find.output1 json.data", "json.json y.value"]
+    path = write(tmp_path, nodes, wires, [{"id": "s", "validationGraph": validator}])
+    path.write_text(path.read_text().replace('"title": "find"', '"title": "find", "isSplitRun": true'))
+    assert json.loads(workbench.run_graph(workbench.load(path), "g", {"x": ["x", "a1"]})["y"]) == found
+
+
 def test_damaged_files_open_or_give_our_own_error(tmp_path):
     source = json.dumps(read_yaml((ORACLE / "trivet-basics.rivet-project").read_text()).value)
     chance, path, opened = random.Random(1), tmp_path / "damaged.rivet-project", 0

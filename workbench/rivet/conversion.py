@@ -57,6 +57,10 @@ class Surroundings:
     models: dict[str, str]
     setters: Mapping[str, list[RivetNode]]
     """The file's Set Global nodes, by variable. Those that take its name by wire are under the empty name."""
+    cases: list[dict[str, Json]]
+    """The inputs of each case that tests this graph."""
+    checking: bool
+    """Whether it is a validator, or a validator runs it."""
     names: Names = field(default_factory=Names)
 
     @cached_property

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from workbench.document.model import Wire
 from workbench.document.values import Json, to_json
 from workbench.rivet.conversion import Conversion, Converter, Source, Unconvertible
+from workbench.rivet.declared import as_kind
 from workbench.rivet.source import shaped, text_of
 
 _PLURAL = re.compile(r"\*|\.\.|\[[^\]\[]*[?:,]")
@@ -128,7 +129,11 @@ def _to_yaml(c: Conversion) -> None:
 
 
 def _number(c: Conversion) -> None:
-    source = c.take("input") if c.data.get("useValueInput") else None
+    source = c.content("input") if c.data.get("useValueInput") else None
+    if source:
+        origin = c.around.graph.nodes[c.node.inputs["input"].node]
+        if origin.type not in ("number", "evaluate") and origin.text("dataType") != "number":
+            source = as_kind(c, source, "number")
     if c.data.get("round"):
         wires = {"a": source or c.constant(c.data.get("value") or 0)}
         c.outputs["value"] = c.main("arithmetic", wires, operation="round", b=c.data.get("roundTo") or 0)

@@ -1,14 +1,16 @@
 """Rivet's inputs, outputs, branches, subgraphs and loops."""
 
 from workbench.document.model import Wire
-from workbench.document.values import Json, kind_of, spelled_number
+from workbench.document.values import Json, Kind, kind_of, spelled_number, to_json
 from workbench.nodes.families.loops import MAX_ROUNDS
 from workbench.rivet.conversion import Conversion, Converter, Source, Unconvertible
+from workbench.rivet.declared import as_kind, fits
 from workbench.rivet.names import tidy
 from workbench.rivet.restructure import FOR_EACH, LOOP
 from workbench.rivet.source import End, RivetGraph, RivetNode, shaped
 
 _ZEROS: dict[str, Json] = {"string": "", "number": 0, "boolean": False, "object": {}}
+_KINDS: dict[str, Kind] = {"string": "string", "number": "number", "boolean": "boolean"}
 
 
 def output_name(node: RivetNode) -> str:
@@ -29,22 +31,36 @@ def _default(node: RivetNode) -> Json:
 
 def _input(c: Conversion) -> None:
     declared, given = c.node.text("dataType"), c.node.text("id")
-    kind = "list" if declared.endswith("[]") else declared if declared in ("string", "number", "boolean") else "any"
+    kind: Kind = "list" if declared.endswith("[]") else _KINDS.get(declared, "any")
     if c.around.validator and given == "baselineOutput":
         given = "expectedOutput"
     settings: dict[str, Json] = {"name": "" if given == c.name else given}
     by_port = c.data.get("useDefaultValueInput")
     if by_port and (fallback := c.take("default")):
-        value = c.main("input", default=None, **settings)
-        present = c.add("compare", {"actual": value}, test="differs", expected=None)
-        kept = c.add("if", {"condition": present, "value": value})
-        either = c.add("coalesce", {"in1": kept, "in2": fallback})
+        either = _unless_null(c, c.main("input", default=None, **settings), fallback)
         c.outputs["data"] = (
             c.add("together", {"in1": either, "in2": fallback}) if c.may_be_skipped("default") else either
         )
         return
     default = _ZEROS[kind] if by_port and kind in ("string", "boolean") else _default(c.node)
-    c.outputs["data"] = c.main("input", kind=kind, **settings, **({} if default is None else {"default": default}))
+    # An Input stays strict, so that a slip is an error, unless the file's own cases rely on Rivet's leniency.
+    values = [] if c.around.checking else [case.get(given) for case in c.around.cases]
+    if default is None and None in values and kind != "any":
+        default = _zero(declared)
+        c.note(f"A case gives it no value, so it has the default {to_json(default)}, which Rivet fills in unasked.")
+    if default is not None:
+        settings["default"] = default
+    if kind == "boolean" or all(value is None or fits(value, kind) for value in values):
+        c.outputs["data"] = c.main("input", kind=kind, **settings)
+        return
+    c.note(f"A case gives it a value of another type, so a node after it converts to the declared {declared}.")
+    value = c.main("input", **settings)
+    c.outputs["data"] = as_kind(c, value if default is None else _unless_null(c, value, c.constant(default)), kind)
+
+
+def _unless_null(c: Conversion, value: Source, fallback: Source) -> Wire:
+    present = c.add("compare", {"actual": value}, test="differs", expected=None)
+    return c.add("coalesce", {"in1": c.add("if", {"condition": present, "value": value}), "in2": fallback})
 
 
 def _output(c: Conversion) -> None:
@@ -195,6 +211,11 @@ def _for_each(c: Conversion) -> None:
     graph, wires = _call(c, "graphId")
     c.main("for_each", wires, graph=graph.name, over="inputs", allow_empty=not c.around.validator)
     c.note("Every item is run, not just the first few (Q3), and one that is excluded does not lose the others (Q4).")
+    # A check must still see the items that did not match.
+    if not c.around.checking and any(node.type == "extractRegex" for node in graph.nodes.values()):
+        for port in [port for port in c.outputs if port not in ("succeeded", "failed")]:
+            found = c.add("query", {"from": c.outputs[port]}, path="$[?@ != null]")
+            c.outputs[port] = Wire(found.node, "all")
 
 
 def _limit(c: Conversion) -> int:

@@ -1,5 +1,7 @@
 """A Rivet file as a project of ours, with the report of what changed."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -40,9 +42,12 @@ def _convert(file: RivetFile) -> Imported:
         graph.name = name
     validators = {text_of(suite.get("validationGraph")) for suite in file.suites}
     models: dict[str, str] = {}
-    setters = _setters(file)
+    calls = _calls(file)
+    setters, checking, cases = _setters(file, calls), _run_by(validators, calls), _case_inputs(file)
     converted = {
-        graph.name: convert_graph(Surroundings(graph, file.graphs, key in validators, models, setters[key]))
+        graph.name: convert_graph(
+            Surroundings(graph, file.graphs, key in validators, models, setters[key], cases[key], key in checking)
+        )
         for key, graph in sorted(file.graphs.items(), key=lambda item: item[1].name)
     }
     catalog = Catalog({name: each.graph for name, each in converted.items()})
@@ -57,17 +62,39 @@ def _convert(file: RivetFile) -> Imported:
     return Imported(project, notes, total, sum(each.placeholders for each in converted.values()))
 
 
-def _setters(file: RivetFile) -> dict[str, dict[str, list[RivetNode]]]:
+def _calls(file: RivetFile) -> dict[str, Iterable[str]]:
+    """By graph, the graphs that it runs."""
+    calls: dict[str, Iterable[str]] = {}
+    for key, graph in file.graphs.items():
+        called = (node.text("graphId") or node.text("targetGraph") for node in graph.nodes.values())
+        calls[key] = [other for other in called if other in file.graphs]
+    return calls
+
+
+def _run_by(graphs: set[str], calls: dict[str, Iterable[str]]) -> set[str]:
+    import networkx as nx
+
+    return {key for layer in nx.bfs_layers(nx.DiGraph(calls), list(graphs & calls.keys())) for key in layer}
+
+
+def _case_inputs(file: RivetFile) -> dict[str, list[dict[str, Json]]]:
+    found: dict[str, list[dict[str, Json]]] = defaultdict(list)
+    for suite in file.suites:
+        found[text_of(suite.get("testGraph"))] += map(_input_of, shaped(suite.get("testCases"), list, "testCases"))
+    return found
+
+
+def _input_of(case: Json) -> Json:
+    case = shaped(case, dict, "A test case")
+    return shaped(case.get("input", case.get("inputs")), dict, "A case's input")
+
+
+def _setters(file: RivetFile, calls: dict[str, Iterable[str]]) -> dict[str, dict[str, list[RivetNode]]]:
     """By graph, the Set Global nodes that can be in one run with it."""
     import networkx as nx
 
-    calls: nx.Graph[str] = nx.Graph()
-    calls.add_nodes_from(file.graphs)
-    for key, graph in file.graphs.items():
-        called = (node.text("graphId") or node.text("targetGraph") for node in graph.nodes.values())
-        calls.add_edges_from((key, other) for other in called if other in file.graphs)
     found: dict[str, dict[str, list[RivetNode]]] = {}
-    for keys in nx.connected_components(calls):
+    for keys in nx.connected_components(nx.Graph(calls)):
         shared: dict[str, list[RivetNode]] = {}
         for node in (node for key in keys for node in file.graphs[key].nodes.values() if node.type == "setGlobal"):
             shared.setdefault("" if node.data.get("useIdInput") else node.text("id"), []).append(node)
@@ -100,6 +127,6 @@ def _case(data: Json, number: int, ids: Names) -> Record:
     data = shaped(data, dict, "A test case")
     return {
         "id": ids.take(text_of(data.get("id")).strip() or str(number)),
-        "input": shaped(data.get("input", data.get("inputs")), dict, "A case's input"),
+        "input": _input_of(data),
         "expectedOutput": shaped(data.get("expectedOutput", data.get("baselineOutputs")), dict, "An expected output"),
     }

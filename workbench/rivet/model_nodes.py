@@ -16,6 +16,7 @@ from workbench.rivet.text_nodes import template
 _SMALL = re.compile(r"mini|nano|3\.5-turbo|haiku|instant|flash")
 _TUNING = ("model", "temperature", "top_p", "useTopP", "maxTokens", "stop", "seed", "user", "endpoint", "headers")
 _NOT_SENT = ("presencePenalty", "frequencyPenalty", "additionalParameters")
+_TOKEN_LIMIT = 4096
 
 
 def _prompt(c: Conversion) -> None:
@@ -108,6 +109,8 @@ def _chat(c: Conversion) -> None:
     wires: dict[str, Source | None] = {"prompt": c.take("prompt") or c.take("messages"), "system": c.text(system)}
     if not wires["prompt"]:
         wires = {"prompt": wires["system"]}
+    if type(limit := data.get("maxTokens")) is int and 0 < limit < _TOKEN_LIMIT:
+        c.note(f"Its token limit was raised from {limit:,} to {_TOKEN_LIMIT:,}: a cut-off reply is an error.", "Models")
     c.main(
         "chat",
         wires | {"tools": tools},
@@ -118,7 +121,7 @@ def _chat(c: Conversion) -> None:
         tool_choice=(tools and choice) or "auto",
         response_format="json" if data.get("responseFormat") == "json" else "text",
         **({"stop": [c.node.text("stop")]} if data.get("useStop") and c.node.text("stop") else {}),
-        **({"max_tokens": limit} if type(limit := data.get("maxTokens")) is int and limit > 4096 else {}),
+        **({"max_tokens": limit} if type(limit) is int and limit > _TOKEN_LIMIT else {}),
     )
     c.give({"response": "reply", "output": "reply", "all-messages": "messages", "function-calls": "tool_calls"})
     if c.wanted("function-call"):
