@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from workbench.checks.narrative import Claim, Settings, check_claims, read_claims, read_data, validate
+from workbench.checks.narrative import Reading, Settings, check_claims, read_claims, read_data, validate
 from workbench.checks.narrative.lexicon import WORDS
 from workbench.checks.narrative.reading import MAX_CHARACTERS
 from workbench.document.errors import WorkbenchError
@@ -209,12 +209,12 @@ def test_any_jumble_of_words_gives_claims_that_lie_in_the_text_and_survive_json(
         text = " ".join(word() for _ in range(chance.randint(1, 25)))
         claims = read_claims(text, given)
         assert all(0 <= claim.start < claim.end <= len(text) for claim in claims), text
-        decoded = msgspec.json.decode(msgspec.json.encode(claims), type=list[Claim])
+        decoded = msgspec.json.decode(msgspec.json.encode(claims), type=list[Reading])
         assert check_claims(decoded, text, given) == check_claims(claims, text, given)
 
 
 def test_accuracy_on_the_kept_cases():
-    files = (Path(__file__).parents[2] / "benchmarks/narrative").glob("round*.jsonl")
+    files = (Path(__file__).parents[2] / "benchmarks/narrative").glob("*.jsonl")
     cases = [json.loads(line) for file in files for line in file.read_text(encoding="utf-8").splitlines()]
     right = [validate(case["narrative"], read_data(case)).valid == case["valid"] for case in cases]
-    assert sum(right) / len(right) > 0.85
+    assert sum(right) / len(right) > 0.95

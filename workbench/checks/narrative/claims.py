@@ -143,7 +143,7 @@ class Either(_Claim, frozen=True, kw_only=True):
     likely: bool = False
 
 
-Single: TypeAlias = (
+Claim: TypeAlias = (
     Trend
     | Value
     | Change
@@ -159,4 +159,5 @@ Single: TypeAlias = (
     | Caveat
     | Unclear
 )
-Claim: TypeAlias = Single | Either
+Reading: TypeAlias = Claim | Either
+"""What the offline reader makes of a passage."""

@@ -93,7 +93,8 @@ def read_data(value: Json, table: Data | None = None) -> Data:
     given = {"series": value} if isinstance(value, list) else fields_of(value, "The data")
     raw = given.get("series", value if "values" in given else None)
     data = (table or Data()) if raw is None else _from_series(raw)
-    metrics, stats = dict(data.metrics), given.get("temporalstats", {})
+    metrics = dict(data.metrics)
+    stats: Json = given.get("temporalstats", {})
     fields_of(stats, "temporalStats")
     for name, entry in stats.items():
         metrics[name] = _metric(entry, metrics.get(name, Metric(str(name))))

@@ -6,16 +6,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from importlib.resources import files
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workbench.checks.local_judge.words import stems
 
-WORDS, METRICS = (
-    tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
-    for name in ("words.toml", "metrics.toml")
-)
+
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("words", f"{name}.toml").read_text(encoding="utf-8"))
+
+
+WORDS = _load("grammar")
+for _name in ("trends", "figures", "stance", "relations"):
+    WORDS["tags"] |= _load(_name)["tags"]
+METRICS = _load("metrics") | _load("synonyms") | _load("units")
 
 _FORMS = {form: base for base, forms in WORDS["forms"].items() for form in forms.split()}
+# These are no forms of "rate" and "even".
+_NOUNS = ("rating", "evening")
 _DERIVED = re.compile(r"(?<=\w{4})(?:i?ness|ments?|[ae]nc[ey]|ity|ful|ive|al|age|i?ers?|iest|y)$")
 _TOKEN = re.compile(
     r"[^\W_]{1,12}?(?=n't)|n't|(?<=\w)'(?:s|re|ve|ll|d|m)\b"
@@ -35,6 +42,8 @@ class Word(NamedTuple):
 @lru_cache(maxsize=20_000)
 def root(word: str) -> str:
     """What a word's inflections share. A stemmer alone would also join "relatively" to "related"."""
+    if (noun := word.removesuffix("s")) in _NOUNS:
+        return noun
     word = _FORMS.get(word, word).replace(".", "") or word
     return stems(word)[0] if word.isalpha() and not word.endswith(("ly", "ive", "al", "ity", "ful")) else word
 

@@ -1,6 +1,7 @@
 """What the name of a metric or pattern says: the words that refer to it, and which way is better."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from workbench.checks.narrative.data import Data, folded
@@ -24,6 +25,7 @@ SHAPES, TIMES = grouped(METRICS["shapes"]), grouped(METRICS["times"])
 _TRAITS = Phrases((trait, METRICS[trait]) for trait in ("lower_is_better", "higher_is_better", "timed", "paced"))
 _LINKS = frozenset({"of", "per", "to", "on", "in", "at", "and", "the", "a", "for", "against"})
 _NO_HEADS = frozenset(map(root, METRICS["no_heads"].split()))
+_AGENTS = frozenset(map(root, METRICS["agents"].split()))
 _LONGEST_MENTION = 8
 
 
@@ -70,6 +72,7 @@ class Names:
     def __init__(self, data: Data, settings: Settings) -> None:
         self._words = {name: name_words(name) for name in data.names}
         self._exact, self._weights = Phrases(), dict[str, dict[str, float]]()
+        self._compounds = {word.root for words in self._words.values() for word in words if len(word.text) > 5}
         spelling = {folded(name): name for name in data.names}
         for alias, name in settings.aliases.items():
             if folded(name) in spelling:
@@ -83,6 +86,8 @@ class Names:
                 length, things = SYNONYMS.longest(words, at)
                 for thing in things:
                     self._weigh(f"~{thing}", name, 0.2 if minor and length == 1 else 0.7)
+            for first, second in pairwise(words):
+                self._weigh(root(first.text + second.text), name, 1)
             if words and UNITS.get(words[-1].text, {}).keys() & {"celsius", "fahrenheit"}:
                 self._weigh("~temperature", name, 0.7)
             initials = "".join(word.text[0] for word in words if word.text not in UNITS)
@@ -122,10 +127,16 @@ class Names:
         literal = best >= 1 and any(
             {word.text, f"{word.text}s", f"{word.text}es"} & said for word in self._words[names[0]]
         )
+        roots = {word.root for word in words[at:end]}
         telling = {word.root for word in self._words[names[0]] if not _is_minor(word)}
-        return Mention(end - at, whole or names, literal, telling <= {word.root for word in words[at:end]})
+        return Mention(end - at, whole or names, literal, telling <= roots and bool(whole or roots - _AGENTS))
 
     def _fits(self, words: Sequence[Word], at: int) -> tuple[int, dict[str, float]]:
+        # "Push-ups" for pushups.
+        joined = "".join(word.text for word in words[at : at + 2])
+        adjacent = at + 1 < len(words) and words[at + 1].start == words[at].end + 1 and words[at].text.isalpha()
+        if adjacent and root(joined) != words[at].root and root(joined) in self._compounds:
+            return 2, self._weights[root(joined)]
         length, things = SYNONYMS.longest(words, at)
         alike = {name: w for thing in sorted(things) for name, w in self._weights.get(f"~{thing}", {}).items()}
         if alike and length > 1:

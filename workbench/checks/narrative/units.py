@@ -6,6 +6,7 @@ from workbench.checks.local_judge import quantities
 from workbench.checks.narrative.data import Metric
 from workbench.checks.narrative.lexicon import METRICS, name_words
 
+DAY = 86_400
 SCALES = {name: float(size) for names, size in METRICS["scales"].items() for name in names.split()}
 UNITS: dict[str, dict[str, float]] = defaultdict(dict)
 """For each word, its size in each kind of unit it can be."""
@@ -20,13 +21,17 @@ UNITS = dict(UNITS)
 _NUMERATORS = {name for name, kinds in UNITS.items() if "time" not in kinds}
 _USUAL = "ms s min h day g kg lb tonne km mile mm ml l m3 mb gb kwh mwh kw mw kph mph"
 _SHORT_SCALES = SCALES | {"m": 1e6}
+_DIVISORS = ("hour", "minute", "m", "metre", "meter", "km", "mile", "ft", "foot", "cm")
 _PERIODS = ("day", "week", "month", "quarter", "year")
 
 
 def _measure(name: str) -> list[str]:
     words = [word.text for word in name_words(name.replace("%", " pct "))]
     if "per" in words:
-        return words[: words.index("per")]
+        head, divisor = words[: words.index("per")], words[words.index("per") + 1 :]
+        # The unit of catch_per_trip_kg comes last, but orders_per_staff_hour has none.
+        trailing = len(divisor) > 1 and divisor[-1] in UNITS and divisor[-1] not in _DIVISORS
+        return [*head, divisor[-1]] if trailing and not UNITS.keys() & head else head
     # In mg_l and eur_mwh, the "per" is left out.
     return words[:-1] if len(words) > 2 and words[-1] in UNITS and words[-2] in _NUMERATORS else words
 
@@ -34,6 +39,12 @@ def _measure(name: str) -> list[str]:
 def unit_of(metric: Metric) -> str:
     words = [*_measure(metric.name), *_measure(metric.unit), metric.unit.lower()]
     return next((word for word in reversed(words) if word in UNITS and word not in _PERIODS), "")
+
+
+def days_in(unit: str) -> float:
+    """0 for what is not a day or longer."""
+    days = UNITS.get(unit, {}).get("time", 0) / DAY
+    return days if days >= 1 else 0
 
 
 def same_kind(unit: str, metric: Metric) -> bool:
@@ -52,7 +63,7 @@ def conversions(unit: str, metric: Metric) -> list[tuple[float, float]]:
         return [(100 / whole, 0)] if "share" in held else [(1 / whole if _is_fraction(metric) else 1, 0)]
     if "share" in said and _is_fraction(metric):
         # A unit of percent on a rate below 1 leaves open which is meant.
-        return [(said["share"] / 100, 0)] + [(said["share"], 0)] * ("share" in held)
+        return [(said["share"] / 100, 0.0)] + [(said["share"], 0.0)] * ("share" in held)
     if "celsius" in said and "fahrenheit" in held:
         return [(1.8, 32)]
     if "fahrenheit" in said and "celsius" in held:
@@ -65,7 +76,7 @@ def conversions(unit: str, metric: Metric) -> list[tuple[float, float]]:
         return []
     if "share" in said and (metric.max or 0) > 200:
         return []
-    return [(1 / scale, 0)] + [(1, 0)] * (scale != 1)
+    return [(1 / scale, 0.0)] + [(1.0, 0.0)] * (scale != 1)
 
 
 def other_scales(unit: str, metric: Metric) -> list[float]:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import inspect
 
 from workbench.checks.narrative.assisted.exchange import Ask, UnreadableReply, decoded, fenced
-from workbench.checks.narrative.claims import Claim, Either, Single, Unclear
+from workbench.checks.narrative.claims import Claim, Either, Reading, Unclear
 from workbench.checks.narrative.data import Data
 from workbench.checks.narrative.settings import Settings
 from workbench.document.values import Json, brief, to_json
@@ -41,8 +41,10 @@ class _Reply(msgspec.Struct, forbid_unknown_fields=True):
     claims: list[dict[str, Json]]
 
 
-async def missed_claims(text: str, data: Data, settings: Settings, known: Sequence[Claim], ask: Ask) -> list[Claim]:
-    known = [claim for claim in known if not isinstance(claim, Unclear | Either)]
+async def missed_claims(
+    text: str, data: Data, settings: Settings, readings: Sequence[Reading], ask: Ask
+) -> list[Claim]:
+    known = [claim for claim in readings if not isinstance(claim, Unclear | Either)]
     vocabulary = {
         "about": data.about,
         "metrics": data.names,
@@ -59,14 +61,14 @@ async def missed_claims(text: str, data: Data, settings: Settings, known: Sequen
     return read(await ask(fenced(_INSTRUCTIONS + _kinds(), parts), read))
 
 
-def overlap(a: Claim, b: Claim) -> bool:
+def overlap(a: Reading, b: Reading) -> bool:
     return a.start < b.end and b.start < a.end
 
 
 @cache
 def _kinds() -> str:
     """Made from the declarations, so that a new kind of claim needs nothing here."""
-    structs = [inspect.type_info(kind) for kind in get_args(Single)]
+    structs = [inspect.type_info(kind) for kind in get_args(Claim)]
 
     def spelled(info: inspect.Type) -> str:
         match info:
@@ -120,7 +122,7 @@ def _read_reply(text: str, known: Sequence[Claim], reply: str) -> list[Claim]:
 
 def _claim(fields: dict[str, Json], number: int) -> Claim:
     try:
-        claim: Claim = msgspec.convert(fields | dict.fromkeys(_PLACE, 0), Single)
+        claim: Claim = msgspec.convert(fields | dict.fromkeys(_PLACE, 0), Claim)
     except msgspec.ValidationError as error:
         raise UnreadableReply(f"Claim {number}: {error}.") from None
     # A misspelt `negated` that was passed over would turn the claim into its opposite.

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from workbench.checks.narrative import claims as kinds
 from workbench.checks.narrative.checking import figures, relations, scope, trends
 from workbench.checks.narrative.checking.outcomes import unchecked
-from workbench.checks.narrative.claims import Claim
+from workbench.checks.narrative.claims import Reading
 from workbench.checks.narrative.data import Data
 from workbench.checks.narrative.report import Confirmed, Finding, Outcome, Report, Unchecked
 from workbench.checks.narrative.settings import DEFAULTS, Settings
 
 
-def check_claims(claims: Iterable[Claim], text: str, data: Data, settings: Settings = DEFAULTS) -> Report:
+def check_claims(claims: Iterable[Reading], text: str, data: Data, settings: Settings = DEFAULTS) -> Report:
     claims = list(claims)
     found = [_check(claim, text, data, settings) for claim in claims]
     outcomes = dict.fromkeys([*found, scope.missing_caveat(claims, data, settings)])
@@ -22,7 +22,7 @@ def check_claims(claims: Iterable[Claim], text: str, data: Data, settings: Setti
     )
 
 
-def _check(claim: Claim, text: str, data: Data, settings: Settings) -> Outcome | None:
+def _check(claim: Reading, text: str, data: Data, settings: Settings) -> Outcome | None:
     match claim:
         case kinds.Caveat():
             return None

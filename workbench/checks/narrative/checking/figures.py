@@ -46,6 +46,8 @@ def _room(claim: Value, value: float, factor: float, metric: Metric, settings: S
     share = abs(value) * settings.tolerance * (_ROUGH if rough else 1)
     # The zeros of 8,000 may or may not be rounding.
     rounding = step * factor / 2 if step <= 1 else min(step * factor / 2, abs(value) * (0.1 if rough else 0.05))
+    # Four days are not "a week".
+    rounding = min(rounding, abs(value) / 4) if factor > 1 and value else rounding
     if metric.min is not None and metric.max is not None and metric.max > metric.min:
         # 2% is a lot for an uptime or a body weight.
         limit = (metric.max - metric.min) / (4 if rough else 16)
@@ -63,7 +65,7 @@ def check_value(claim: Value, metric: Metric, data: Data, settings: Settings) ->
     verdict, found = max(outcomes, key=lambda outcome: (outcome[0] is True, outcome[0] is None))
     if verdict is None:
         return unchecked(claim, found)
-    if not verdict and claim.unit != "%" and _is_out_of_scale(claim, metric):
+    if not verdict and _is_out_of_scale(claim, metric):
         return unchecked(
             claim, f"This figure is so far from any value of {metric.name} that it may be of something else."
         )
@@ -93,7 +95,7 @@ def _is_out_of_scale(claim: Value, metric: Metric) -> bool:
     if metric.min is None or metric.max is None or metric.min < 0 or metric.series or not claim.value:
         return False
     loose = claim.statistic in ("some", "typical", "first", "last") and not same_kind(claim.unit, metric)
-    return loose and not metric.min / _SCALE <= claim.value <= metric.max * _SCALE
+    return loose and "/" not in claim.unit and not metric.min / _SCALE <= claim.value <= metric.max * _SCALE
 
 
 def _check(

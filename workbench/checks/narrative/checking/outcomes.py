@@ -1,15 +1,15 @@
 """Making a claim's outcome."""
 
-from workbench.checks.narrative.claims import Claim
+from workbench.checks.narrative.claims import Reading
 from workbench.checks.narrative.report import Category, Confirmed, Finding, Outcome, Unchecked
 
 
-def unchecked(claim: Claim, why: str) -> Unchecked:
+def unchecked(claim: Reading, why: str) -> Unchecked:
     return Unchecked(claim.start, claim.end, why, getattr(claim, "metric", None))
 
 
 def judged(
-    claim: Claim, holds: bool, said: str, found: str, evidence: str, category: Category = "data_consistency"
+    claim: Reading, holds: bool, said: str, found: str, evidence: str, category: Category = "data_consistency"
 ) -> Outcome:
     """`said` and `found` complete "The narrative says that ..., but ..."."""
     metric = getattr(claim, "metric", None)

@@ -74,4 +74,6 @@ def _is_same(said: str, name: str) -> bool | None:
     ]
     shared = [idea for idea in ours if idea not in extra]
     only_shape = all(any(key.startswith("shape ") for key in idea) for idea in shared)
-    return False if kinds[0] & kinds[1] or only_shape else None
+    same_time = any(key.startswith("time ") for idea in shared for key in idea)
+    clashes = (kinds[0] & kinds[1]) - ({"time "} if same_time else set())
+    return False if clashes or only_shape else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from workbench.checks.narrative.checking.figures import agrees
 from workbench.checks.narrative.checking.outcomes import judged, unchecked
 from workbench.checks.narrative.checking.periods import bounds, spelled
-from workbench.checks.narrative.claims import Absolute, Caveat, Claim, Coverage, Span
+from workbench.checks.narrative.claims import Absolute, Caveat, Coverage, Reading, Span
 from workbench.checks.narrative.data import Data, shown
 from workbench.checks.narrative.report import Finding, Outcome
 from workbench.checks.narrative.settings import Settings
@@ -61,7 +61,7 @@ def check_absolute(claim: Absolute, text: str, data: Data, settings: Settings) -
     return Finding("overgeneralization", claim.start, claim.end, message, f"Only {little}")
 
 
-def missing_caveat(claims: Sequence[Claim], data: Data, settings: Settings) -> Finding | None:
+def missing_caveat(claims: Sequence[Reading], data: Data, settings: Settings) -> Finding | None:
     little = sparseness(data, settings)
     if not little or not claims or any(isinstance(claim, Caveat) for claim in claims):
         return None

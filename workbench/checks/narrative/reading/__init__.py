@@ -4,17 +4,19 @@ import re
 from collections.abc import Iterator
 
 from workbench.checks.local_judge.words import plain, sentences
-from workbench.checks.narrative.claims import Caveat, Claim
+from workbench.checks.narrative.claims import Caveat, Reading
 from workbench.checks.narrative.data import Data
 from workbench.checks.narrative.lexicon import Word, split
 from workbench.checks.narrative.names import Names
 from workbench.checks.narrative.reading.clauses import clauses_of
+from workbench.checks.narrative.reading.confidence import read_confidence
 from workbench.checks.narrative.reading.context import Context
 from workbench.checks.narrative.reading.figures import read_figures
 from workbench.checks.narrative.reading.marks import having, mark_up
 from workbench.checks.narrative.reading.patterns import known_patterns, read_patterns
 from workbench.checks.narrative.reading.relations import read_relations
-from workbench.checks.narrative.reading.scope import read_confidence, read_extent
+from workbench.checks.narrative.reading.repeats import with_doubts
+from workbench.checks.narrative.reading.scope import read_extent
 from workbench.checks.narrative.reading.trends import read_trends
 from workbench.checks.narrative.settings import DEFAULTS, Settings
 from workbench.document.errors import WorkbenchError
@@ -27,7 +29,7 @@ _LONGEST_SENTENCE = 120
 _LAYOUT = re.compile(r"[*`\t\r\xa0\u202f]|\n(?=[a-z])|(?<=[a-z,])\n(?=\d+[^.)\d])")
 
 
-def read_claims(text: str, data: Data, settings: Settings = DEFAULTS) -> list[Claim]:
+def read_claims(text: str, data: Data, settings: Settings = DEFAULTS) -> list[Reading]:
     if len(text) > MAX_CHARACTERS:
         raise WorkbenchError(f"A narrative can have {MAX_CHARACTERS:,} characters, and this has {len(text):,}.")
     text = _LAYOUT.sub(" ", plain(text))
@@ -40,6 +42,9 @@ def read_claims(text: str, data: Data, settings: Settings = DEFAULTS) -> list[Cl
         if text.count("\n", end, row[0].start) > 1:
             context.begin_paragraph()
         end = row[-1].end
+        if having(row, "figure") and all(mark.has("figure", "break") for mark in row) and not context.topic:
+            context.unclear((row[0].start, row[-1].end), "Nothing says what these figures are.")
+            continue
         clauses, count = clauses_of(row), len(context.claims)
         context.follow(clauses)
         read_extent(clauses, context)
@@ -53,7 +58,7 @@ def read_claims(text: str, data: Data, settings: Settings = DEFAULTS) -> list[Cl
             context.unclear((row[0].start, row[-1].end), "This mentions a metric, but no claim could be read from it.")
     if not context.claims and (said := [row for row in rows if len(row) > 2 and row[0].asserted and row[1].asserted]):
         context.unclear((said[0][0].start, said[0][-1].end), "No claim could be read from this.")
-    return sorted(dict.fromkeys(context.claims), key=lambda claim: claim.start)
+    return sorted(dict.fromkeys(with_doubts(context.claims, rows)), key=lambda claim: claim.start)
 
 
 def _sentences(text: str) -> Iterator[list[Word]]:

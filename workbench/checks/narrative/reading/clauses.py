@@ -41,6 +41,8 @@ class Clause:
         for earlier in self.before(mark):
             if earlier.text in ("nor", "rather than", "instead of"):
                 count = 1
+            elif earlier.text in ("reason", "why"):
+                count = count if mark.has("cause") else 0
             elif earlier.has("not"):
                 count += 1
         return count % 2 == 1
@@ -88,6 +90,8 @@ def _divides(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> bool:
         return not having(left, "related", "loosely_related", "unrelated", "strong", "weak", "moderate") and bool(
             having(left, *_PREDICATES)
         )
+    if mark.has("against") and having(left, "related"):
+        return False
     if mark.text in ("as", "so", "yet"):
         return not following.has("figure", "steep", *MOVES) and not left[-1].has("be", "not", "detect")
     if mark.text == "because" and right[0].text == "of":
@@ -128,18 +132,23 @@ def _scope(clauses: Sequence[Clause], question: bool) -> None:
         elided = clause.opens_with("and", "or", "by", "with", "before", "until") and not clause.having("be")
         unreal = question or conditional or supposing or (carried and elided) or bool(clause.setting("future"))
         unreal = unreal or _is_order(clause) or bool(clause.having("refuted") and marks[-1].has("refuted"))
+        # "No change is proposed."
+        unreal = unreal or (len(marks) > 2 and marks[-1].has("unreal") and marks[-2].has("be"))
         unreal = unreal or clause.opens_with("contrary to")
         for index, mark in enumerate(marks):
             unreal = unreal or _opens_unreal(marks, index)
             mark.asserted = not unreal
         # In "cutting sugar would help", what comes before the modal is supposed too.
-        if unreal and clause.having("unreal") and marks[0].text.endswith("ing") and not marks[0].metrics:
+        action = (marks[0].text.endswith("ing") and not marks[0].metrics) or (
+            marks[0].text in ("a", "an", "any") and having(marks[1:3], *MOVES)
+        )
+        if unreal and clause.having("unreal") and action:
             for mark in marks:
                 mark.asserted = False
         supposing = supposing or (
             conditional and clause is clauses[0] and not clause.opens_with("even if") and marks[0].text != "anything"
         )
-        carried = unreal
+        carried = unreal and not clause.opens_with("as", "which")
 
 
 def _is_order(clause: Clause) -> bool:

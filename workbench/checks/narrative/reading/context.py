@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-from workbench.checks.narrative.claims import Claim, Either, Part, Period, Trend, Unclear, Value
+from workbench.checks.narrative.claims import Either, Part, Period, Reading, Trend, Unclear, Value
 from workbench.checks.narrative.data import Data
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having
@@ -22,7 +22,7 @@ class Context:
     settings: Settings
     named: set[str]
     """The metrics that the text mentions anywhere."""
-    claims: list[Claim] = field(default_factory=list)
+    claims: list[Reading] = field(default_factory=list)
     topic: tuple[str, ...] = ()
     mentioned: tuple[str, ...] = ()
     """The last two metrics."""
@@ -57,19 +57,25 @@ class Context:
     def begin_paragraph(self) -> None:
         self.relating, self.unit, self.trends = False, "", []
         self.topic = self.topic if len(self.data.names) == 1 else ()
+        if len(self.data.correlations) > 1:
+            self.pair, self.mentioned = None, ()
 
     def candidates(self, clause: Clause) -> list[str]:
         """The metrics that a clause could be about, when its subject is not known."""
         if vague := [name for mark in clause.having("metric") if not self.meant(mark) for name in mark.metrics]:
             return list(dict.fromkeys(vague))
-        if not self.unnamed or (self.named and clause.having("foreign")):
-            return []
         own = [name for mark in clause.having("metric") for name in mark.metrics]
+        if not (self.unnamed or (own and clause.having("figure"))) or (
+            self.named and not own and clause.having("foreign")
+        ):
+            return []
         return list(dict.fromkeys([*self.unnamed, *own, *clause.topic, *self.mentioned]))
 
     def follow(self, clauses: Sequence[Clause]) -> None:
         """Gives each clause its topic."""
-        for clause in clauses:
+        for earlier, clause in zip([None, *clauses], clauses, strict=False):
+            if earlier and earlier.marks[-1].metrics and clause.opens_with("which") and not earlier.having(*MOVES):
+                self.topic = self.meant(earlier.marks[-1])
             clause.topic = self.topic
             mentions = clause.having("metric")
             subjects = [mark for mark in mentions if not _is_adjunct(clause, mark)]
@@ -93,7 +99,9 @@ class Context:
             return self.meant(mark)
         earlier, later = having(before, "metric"), having(after, "metric")
         gap = after[: after.index(later[0])] if later else []
-        near = len(gap) < 4 and all(word.has("article") or word.text in ("in", "of") or word.is_content for word in gap)
+        near = len(gap) < 4 and all(
+            word.has("article") or word.text in ("in", "into", "of") or word.is_content for word in gap
+        )
         # As in "falling sales" and "a rise in sales".
         governs = not gap or (gap[0].text in ("in", "of") and having(before[-3:], "article"))
         if later and near and (governs or not earlier):
@@ -115,6 +123,8 @@ class Context:
         ]
         if later and not unknown and (not clause.topic or not _is_adjunct(clause, later[0]) or loose):
             return self._listed(clause, later[0])
+        if mark.figure and clause.topic and clause.marks[0].text in ("it", "they"):
+            return clause.topic
         only = tuple(self.data.names) if len(self.data.names) == 1 else ()
         if having(unknown, "foreign") and not (only and self.data.about):
             return ()

@@ -1,18 +1,18 @@
 """Claims that put a number on a metric."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
 from workbench.checks.narrative.claims import Change, Period, Relation, Value
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import SOMEWHERE, Context
+from workbench.checks.narrative.reading.cues import cues_of, is_afterthought, is_distance
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having
+from workbench.checks.narrative.reading.owners import comparable, owners, rivals
 from workbench.checks.narrative.reading.statistics import RELATIONS, statistic_of
-from workbench.checks.narrative.units import conversions, same_kind
 
 # More than this in one clause make a list or a table, not a statement.
 _MOST_FIGURES = 8
-_MOST_RIVALS = 12
 
 
 def read_figures(clauses: Sequence[Clause], context: Context) -> None:
@@ -24,7 +24,7 @@ def read_figures(clauses: Sequence[Clause], context: Context) -> None:
             continue
         ends = _range_ends(clause, figures)
         for mark in figures:
-            cues = _cues(clause, mark, figures)
+            cues = cues_of(clause, mark, figures)
             # "Sleep averaged 7 and mood 6."
             if (
                 not cues
@@ -38,17 +38,13 @@ def read_figures(clauses: Sequence[Clause], context: Context) -> None:
             if not cues and len(figures) > 1 and clause.having("respectively"):
                 cues = carried
             # "It takes two days, on average."
-            if not cues and following and mark is figures[-1] and _is_afterthought(following):
+            if not cues and following and mark is figures[-1] and is_afterthought(following):
                 cues = following.having(*STATISTICS)
             carried = cues
             _read(clause, mark, cues, ends.get(mark, ""), figures, context)
         for mark in figures:
             mark.used = True
         _never_negative(clause, context)
-
-
-def _is_afterthought(clause: Clause) -> bool:
-    return clause.marks[0].text in ("on", "at") and len(clause.marks) < 4 and clause.marks[-1].has(*STATISTICS)
 
 
 def _never_negative(clause: Clause, context: Context) -> None:
@@ -99,41 +95,6 @@ def _range_ends(clause: Clause, figures: Sequence[Mark]) -> dict[Mark, str]:
     return ends
 
 
-def _cues(clause: Clause, mark: Mark, figures: Sequence[Mark]) -> list[Mark]:
-    """The words that say which statistic a figure is, the nearest first."""
-    before, after = clause.before(mark), clause.after(mark)
-    for other in figures:
-        before = before[before.index(other) + 1 :] if other in before else before
-        after = after[: after.index(other)][:2] if other in after else after
-    # In "from 3 at its lowest to 9 at its highest", each cue follows its figure.
-    if mark is not figures[0] and before[:1] and before[0].text in ("at", "on") and having(before[:3], *STATISTICS):
-        before = before[3:]
-    elif after[:1] and after[0].text in ("at", "on") and (own := having(clause.after(mark, 3), "max", "min")):
-        return own
-    led = clause.lead.having(*STATISTICS) if clause.lead and mark is figures[0] else []
-    trailing = (
-        [] if {word.text for word in after} & {"to", "and"} and mark is not figures[-1] else having(after, *STATISTICS)
-    )
-    cues = [*reversed(having(before, *STATISTICS)), *trailing, *led]
-    cues = [cue for cue in cues if not cue.used and _is_cue(clause, cue)]
-    return sorted(cues, key=lambda cue: cue.has("typical"))
-
-
-def _is_cue(clause: Clause, cue: Mark) -> bool:
-    if cue not in clause.marks:
-        return cue.text not in ("high", "low")
-    if having(clause.before(cue, 1), "defining", "above", "below") or any(
-        word.used for word in having(clause.before(cue, 1), "figure") if word.figure and "day" in word.figure.unit
-    ):
-        return False
-    # "Stayed low at 2%" names no minimum.
-    return (
-        cue.text not in ("high", "low", "top")
-        or bool(having(clause.before(cue, 2), "article"))
-        or [word.text for word in clause.after(cue, 1)] in (["of"], ["was"])
-    )
-
-
 def _read(
     clause: Clause, mark: Mark, cues: Sequence[Mark], end: str, figures: Sequence[Mark], context: Context
 ) -> None:
@@ -143,9 +104,9 @@ def _read(
     span = clause.span(mark, *(cue for cue in cues[:1] if cue in clause.marks))
     if having(before[-3:], "goal") or having(after[:2], "goal"):
         return
-    metrics = _metrics(clause, mark, bool(cues or end or (figure.unit and having(after[:2], "rate"))), figures, context)
+    metrics = owners(clause, mark, bool(cues or end or (figure.unit and having(after[:2], "rate"))), figures, context)
     plain = having(cues[:1], "mean", "max", "min") or (clause.denies(mark) and having(before[-1:], "above", "below"))
-    guessed = _comparable(figure.unit, context.candidates(clause), context) if plain and not metrics else []
+    guessed = comparable(figure.unit, context.candidates(clause), context) if plain and not metrics else []
     elsewhen = (
         (clause.setting("elsewhen") and not having(after, "against"))
         or having(clause.joints, "against")
@@ -153,9 +114,9 @@ def _read(
     )
     if (
         not (metrics or guessed)
-        or _is_distance(clause, mark)
+        or is_distance(clause, mark)
         or elsewhen
-        or having(cues[:1], "total")
+        or having(cues, "total")
         or (having(after[:1], "occasions") and not cues)
         or (
             [word.text for word in after[:1]] == ["of"]
@@ -195,7 +156,7 @@ def _read(
             context.unclear(span, "The size of this change cannot be checked.")
         return
 
-    def readings(names: Sequence[str], unit: str = figure.unit) -> list[Value]:
+    def readings(names: Sequence[str], unit: str = figure.unit, by: Sequence[Mark] = cues) -> list[Value]:
         return [
             Value(
                 start=span[0],
@@ -209,7 +170,7 @@ def _read(
                 period=period,
             )
             for name in names
-            if (said := statistic_of(clause, mark, cues, end, name, context))
+            if (said := statistic_of(clause, mark, by, end, name, context))
         ]
 
     if not (likely := readings(metrics)) and not readings(guessed):
@@ -217,61 +178,15 @@ def _read(
     elif not likely:
         context.either(readings(guessed), likely=False)
     for reading in likely:
-        others = readings(_rivals(clause, mark, reading.metric, context))
+        others = readings(rivals(clause, reading, context))
         # "It averaged two hours and peaked at four."
-        if context.unit and not figure.unit and _comparable(context.unit, [reading.metric], context):
+        if context.unit and not figure.unit and comparable(context.unit, [reading.metric], context):
             others += readings([reading.metric], context.unit)
+        # "The slowest day averaged 52" gives no mean.
+        if reading.statistic == "mean" and (extremes := [cue for cue in cues if not cue.has("mean", "typical")]):
+            others += readings([reading.metric], by=extremes)
         context.either([reading, *others], likely=True)
     context.unit = figure.unit or context.unit
-
-
-def _is_distance(clause: Clause, mark: Mark) -> bool:
-    """How far from another value, as in "within 2 degrees of normal" and "3 points above the mean"."""
-    before, after = clause.before(mark, 2), clause.after(mark, 3)
-    within = "within" in [word.text for word in before] and "of" in [word.text for word in after]
-    offset = having(after[:1], "above", "below") and having(after[1:], "mean", "typical", "goal")
-    return within or bool(offset or having([*before, *after], "distance"))
-
-
-def _comparable(unit: str, names: Iterable[str], context: Context) -> list[str]:
-    known = context.data.metrics
-    return [name for name in names if name in known and conversions(unit, known[name])]
-
-
-def _rivals(clause: Clause, mark: Mark, name: str, context: Context) -> list[str]:
-    """The other metrics that a figure could belong to, unless its clause plainly names this one."""
-    assert mark.figure
-    mentions = clause.having("metric")
-    own = [word for word in mentions if word.metrics == (name,)]
-    if clause.having("respectively") or (own == mentions and having(own, "whole")):
-        return []
-    beside = [other for word in mentions for other in word.metrics] if len(clause.having("figure")) == 1 else []
-    others = dict.fromkeys([*beside, *context.unnamed] if own else context.data.metrics)
-    return _comparable(mark.figure.unit, [other for other in others if other != name][:_MOST_RIVALS], context)
-
-
-def _metrics(clause: Clause, mark: Mark, cued: bool, figures: Sequence[Mark], context: Context) -> Sequence[str]:
-    assert mark.figure
-    after, unit, known = clause.after(mark, 3), mark.figure.unit, context.data.metrics
-    counted = next((word for word in after if word.text not in ("of", "in", "for") and not word.has("article")), None)
-    if counted and counted.metrics and not clause.having("respectively"):
-        subject = having(clause.before(mark), "metric")
-        # In "tickets per agent averaged 12 tickets" the noun counts; in "attendance was 90% of students" it does not.
-        if not subject or (counted is after[0] and not unit) or after[0].text == "for":
-            return context.meant(counted)
-    names = context.subjects(clause, mark, loose=cued or bool(clause.having("date")))
-    if len(names) > 1:
-        paired = clause.having("respectively") and len(names) == len(figures)
-        return [names[figures.index(mark)]] if paired else names if clause.having("pronoun") else ()
-    fitting = [name for name, metric in known.items() if unit and same_kind(unit, metric)]
-    if names and (names[0] not in known or conversions(unit, known[names[0]])):
-        stated = having(clause.marks, "metric") or names[0] in fitting
-        return (
-            fitting
-            if len(fitting) == 1 and not stated and not clause.having("pronoun") and clause.marks[0].has("article")
-            else names
-        )
-    return fitting if len(fitting) == 1 and cued and not having(clause.before(mark)[:3], "foreign") else names
 
 
 def _period(clause: Clause, mark: Mark, figures: Sequence[Mark], context: Context) -> Period | None:

@@ -1,5 +1,6 @@
 """A sentence as a row of marks: figures, dates, metrics, listed phrases and other words."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ STATISTICS = frozenset(
     {"mean", "median", "typical", "max", "min", "best", "worst", "fastest", "slowest", "superlative", "total"}
 )
 
+_THEN = re.compile(r" (?:(?:it|they|we|you) (?:used to|did|was|were|began|started)|before|ever)\b")
 _IMPLIED = Phrases(
     (f"{way} {thing}", listed) for way, things in METRICS["implied"].items() for thing, listed in things.items()
 )
@@ -93,6 +95,9 @@ def _readings(text: str, words: Sequence[Word], at: int, names: Names, years: ra
     length, tags = TAGS.longest(words, at)
     # "The two" gives way to "two weeks".
     if length > 1 and (inner := figure_at(text, words[at + length - 1])) and inner[1] > words[at + length - 1].end:
+        length, tags = TAGS.longest(words[: at + length - 1], at)
+    # "Longer than it used to be" is no bound.
+    if length > 1 and words[at + length - 1].text == "than" and _THEN.match(text, words[at + length - 1].end):
         length, tags = TAGS.longest(words[: at + length - 1], at)
     mention = names.at(words, at)
     ordinary = not tags.isdisjoint(MOVES | STATISTICS | {"cause", "joint", "be", "article", "unreal", "related"})

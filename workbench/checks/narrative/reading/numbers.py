@@ -28,7 +28,8 @@ _FRACTION = re.compile(
 _CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?![\d:]| ?[ap]\.?m)", re.I)
 _RATIO = re.compile(
     rf"(?P<part>{_NUMBER})(?: ?/ ?| out of (?:a possible )?"
-    rf"|(?: (?!{_UNIT}\b)[a-z]{{3,20}})?[ -](?P<share>in(?: every)?|(?:out )?of every)[ -])(?P<whole>{_NUMBER})(?![/\d])",
+    rf"|(?: (?!{_UNIT}\b)[a-z]{{3,20}})?[ -](?P<share>in(?: every)?|(?:out )?of every)[ -])"
+    rf"(?P<whole>{_NUMBER})(?![/\d])",
     re.I,
 )
 _FIGURE = re.compile(
@@ -40,6 +41,8 @@ _FIGURE = re.compile(
 )
 _DECADES = ["twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties"]
 _DECADE = re.compile(rf"(low|mid|high|upper)[ -](?:({'|'.join(_DECADES)})|([1-9])0s)\b", re.I)
+_BELOW_ZERO = re.compile(r"(?: degrees)? below zero\b", re.I)
+_ORDINAL = re.compile(r"a second (?!(?:and|at|for|in|on|or|per|to)\b)[a-z]", re.I)
 _SMALLER = re.compile(rf",?(?: and)? ?({_NUMBER}) ?(m|mins?|minutes?|s|secs?|seconds?){_END}", re.I)
 
 
@@ -116,6 +119,8 @@ def _plain(text: str, at: int) -> tuple[Figure, int] | None:
         scale, unit = 1e6 if unit == "m" else scale, found["currency"]
     if (number == "one" or number.startswith("a")) and not (unit or found["scale"] or found["half"]):
         return None
+    if _ORDINAL.match(text, at):
+        return None
     digits, end = _digits(number), found.end()
     value, step = float(digits), _step(digits)
     if found["half"] or found["more"]:
@@ -125,4 +130,6 @@ def _plain(text: str, at: int) -> tuple[Figure, int] | None:
         step = UNITS[rest[2].lower()]["time"] / size
         value, end = value + float(_digits(rest[1])) * step, rest.end()
     unit = METRICS["long_units"].get(unit, unit)
+    if frost := _BELOW_ZERO.match(text, end):
+        value, end = -value, frost.end()
     return Figure(value * scale * (-1 if found["minus"] else 1), step * scale, unit, False, scale), end

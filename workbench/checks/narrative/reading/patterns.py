@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from workbench.checks.narrative.claims import Pattern
 from workbench.checks.narrative.data import folded
 from workbench.checks.narrative.lexicon import name_words
@@ -17,6 +19,7 @@ _EDGES = (
     "not",
     "detect",
     "and",
+    "joint",
     "pronoun",
     "figure",
     "hedge",
@@ -42,7 +45,8 @@ def known_patterns(context: Context) -> Known:
 
 
 def read_patterns(clauses: Sequence[Clause], known: Known, context: Context) -> None:
-    for clause in clauses:
+    for index, clause in enumerate(clauses):
+        count = len(context.claims)
         taken: list[Mark] = []
         meanings = [(mark, frozenset[str]().union(*ideas(mark.words))) for mark in clause.marks] if known else []
         for name, parts in known:
@@ -60,6 +64,27 @@ def read_patterns(clauses: Sequence[Clause], known: Known, context: Context) -> 
                 taken += _claim(clause, phrase, " ".join(word.text for word in words), context)
             elif not words and not taken and _is_any_pattern(clause, mark):
                 _claim(clause, [mark], "", context)
+        if taken and _is_denied_elsewhere(clauses, index):
+            context.claims[count:] = [
+                replace(claim, negated=True) if isinstance(claim, Pattern) else claim
+                for claim in context.claims[count:]
+            ]
+
+
+def _is_denied_elsewhere(clauses: Sequence[Clause], index: int) -> bool:
+    """As in "no peak, dip or cycle" and "a slump, which we feared, did not appear"."""
+
+    def is_bare(clause: Clause) -> bool:
+        return not clause.having("be", "detect", "not")
+
+    if not is_bare(clauses[index]):
+        return False
+    if not index:
+        return len(clauses) > 2 and clauses[-1].marks[0].has("be") and bool(having(clauses[-1].marks[:2], "not"))
+    head = next((at for at in range(index, -1, -1) if not is_bare(clauses[at])), index)
+    listed = all(joint.text in (",", "or") for clause in clauses[head + 1 : index + 1] for joint in clause.joints)
+    alternative = any(clause.opens_with("or") for clause in clauses[index:])
+    return listed and alternative and clauses[head].denies(clauses[head].marks[-1])
 
 
 def _is_any_pattern(clause: Clause, mark: Mark) -> bool:
@@ -76,7 +101,7 @@ def _is_telling(mark: Mark) -> bool:
 def _claim(clause: Clause, marks: Sequence[Mark], name: str, context: Context) -> Sequence[Mark]:
     after = clause.after(marks[-1], 5)
     denied = clause.denies(marks[-1]) or bool(
-        having(after, "not") and (having(after, "detect") or having(after[:2], "be"))
+        having(after, "not") and (having(after, "detect", "reach", "pattern") or having(after[:2], "be"))
     )
     sought = having(clause.before(marks[0]), "sought")
     for mark in marks:
@@ -89,7 +114,7 @@ def _claim(clause: Clause, marks: Sequence[Mark], name: str, context: Context) -
 
 def _phrase(clause: Clause, mark: Mark, context: Context) -> list[Mark] | None:
     """The words that name a pattern, if this mark shows that one is being named."""
-    if not mark.has("pattern", "shape", "bump", "detect"):
+    if not mark.has("pattern", "shape", "bump", "detect", "repeated"):
         return None
     before, after = clause.before(mark), clause.after(mark)
     modifiers = _run(before[::-1])[::-1]
@@ -97,6 +122,10 @@ def _phrase(clause: Clause, mark: Mark, context: Context) -> list[Mark] | None:
         return [*modifiers, mark, *(_run(after[1:]) if after and after[0].text == "of" else [])]
     if context.data.patterns is None or having(after[:2], "pattern"):
         return None
+    if mark.has("repeated"):
+        named = _run(after)
+        whole = having(before[-1:], "article") and not having(named, "pattern", "shape", "bump")
+        return named if whole and len(named) > 1 and having(named, "recurring") else None
     if mark.has("shape") and not mark.has("up"):
         return [*modifiers, mark]
     if mark.has("bump"):
@@ -119,11 +148,15 @@ def _phrase(clause: Clause, mark: Mark, context: Context) -> list[Mark] | None:
         return (
             subject
             if 1 < len(subject) <= _LONGEST_NAME
-            and not having(subject, "related", "pattern", "shape", "bump")
+            and not having(subject, "related", "pattern", "shape", "bump", "figure")
             and not having(subject[:2], *MOVES)
             else None
         )
-    if having(before, "detector") or mark.text.endswith(" of") or mark.words[0].root in ("detect", "flag"):
+    if (
+        (having(before, "detector") and not having(before[-1:], *MOVES))
+        or mark.text.endswith(" of")
+        or mark.words[0].root in ("detect", "flag")
+    ):
         named = _run(after[1:] if having(after[:1], "article") else after)
         whole = not having(after[len(named) :][:2], "be", "mean")
         return (

@@ -1,7 +1,7 @@
 """Which statistic a figure is, and how exactly it is meant."""
 
 from collections.abc import Sequence
-from typing import cast, get_args
+from typing import get_args
 
 from workbench.checks.narrative.claims import Relation, Statistic
 from workbench.checks.narrative.names import better_way, faster_way
@@ -19,8 +19,10 @@ def relation_of(clause: Clause, mark: Mark) -> Relation:
     near = [word for word in clause.before(mark, 2) if not word.has("article")]
     near = near[-1:] if near and near[-1].has(*RELATIONS, "figure") else []
     said = next((relation for word in near for relation in RELATIONS if word.has(relation)), None)
+    for word in having(clause.after(mark, 2), "or_more", "or_less"):
+        return "at_least" if word.has("or_more") else "at_most"
     following = [word.text for word in clause.after(mark, 1)]
-    return said or ("about" if mark.figure.rough or following in (["or so"], ["ish"]) else "equal")
+    return said or ("about" if mark.figure.rough or following in (["or so"], ["ish"], ["odd"]) else "equal")
 
 
 def statistic_of(
@@ -126,7 +128,7 @@ def statistic_of(
 
 def _extreme(cue: Mark, name: str, context: Context) -> Statistic | None:
     if cue.has("max", "min"):
-        return cast(Statistic, "max" if cue.has("max") else "min")
+        return "max" if cue.has("max") else "min"
     if not cue.has("best", "worst", "fastest", "slowest"):
         return "some" if cue.has("superlative") else None
     way = better_way(name, context.settings) if cue.has("best", "worst") else faster_way(name)

@@ -1,14 +1,16 @@
-"""Claims about which way a metric goes, and about whether that is good news."""
+"""Claims about which way a metric goes."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from workbench.checks.narrative.claims import Comparison, Direction, Extreme, Framing, Trend
+from workbench.checks.narrative.claims import Comparison, Direction, Extreme, Trend
 from workbench.checks.narrative.names import faster_way
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import SOMEWHERE, Context
+from workbench.checks.narrative.reading.framing import read_framing
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, Mark, having
+from workbench.checks.narrative.units import days_in
 
 OPPOSITE: dict[Direction, Direction] = {"up": "down", "down": "up", "better": "worse", "worse": "better"}
 
@@ -51,7 +53,7 @@ def read_trends(clauses: Sequence[Clause], context: Context) -> None:
                 for later in clauses[clauses.index(clause) + 1 :][:1]
             )
             context.claims.append(replace(trend, period=SOMEWHERE) if partial and not trend.period else trend)
-    _framing(told, earlier, context)
+    read_framing(told, earlier, context)
     context.trends = context.trends if any(told.values()) else []
 
 
@@ -64,7 +66,7 @@ def _tells_trend(clause: Clause, mark: Mark) -> bool:
         return False
     before, after = clause.before(mark), clause.after(mark)
     if mark.has("change"):
-        return clause.denies(mark) and not having(before, *MOVES)
+        return clause.denies(mark) and all(word.has("thing") for word in having(before, *MOVES))
     if mark.has("thing") and not having(before[-1:], "metric", "be", "pronoun", "steep", "stand_in"):
         return False
     # "Shortening the rinse" is done to something else.
@@ -78,12 +80,9 @@ def _tells_trend(clause: Clause, mark: Mark) -> bool:
         )
         return not (attributive and mark.text in ("steady", "consistent", "constant", "stable"))
     if mark.has(*MOVES):
-        bound = having(after[:2], "above", "below", "at_most", "max", "min") and having(after[:5], "figure", "goal")
-        bound = bound and not any(
-            word.used
-            for word in having(after[:5], "figure")
-            if word.figure and word.figure.unit.startswith(("day", "week", "month", "quarter", "year"))
-        )
+        limits = having(after[:5], "figure", "goal")
+        spans = [word for word in limits if word.used and word.figure and days_in(word.figure.unit)]
+        bound = having(after[:2], "above", "below", "at_most", "max", "min", "superlative") and limits and not spans
         to = [word.text for word in after[:1]] == ["to"] and bool(having(after[:5], "figure"))
         landing = to and (
             having(after[:7], "max", "min", "best", "worst", "superlative")
@@ -113,7 +112,7 @@ def _tells_trend(clause: Clause, mark: Mark) -> bool:
         return verbs[-1].has("be", "metric", "becoming")
     if after and after[0].is_content:
         return False
-    if any(word.text == "than" for word in after) and having(after[:1], "metric"):
+    if any(word.text == "than" for word in after[:3]) and not clause.setting("recurring", "whenever"):
         return True
     ongoing = any(word.text.endswith("ing") for word in verbs[-2:]) and bool(having(verbs, "be"))
     beside = (
@@ -121,7 +120,7 @@ def _tells_trend(clause: Clause, mark: Mark) -> bool:
     )
     return (
         verbs[-1].has("becoming")
-        or (ongoing and bool(beside))
+        or (ongoing and (bool(beside) or not having(after, "against")))
         or (verbs[-1].has("be") and mark.text in ("higher", "lower", "better", "worse"))
     )
 
@@ -166,14 +165,8 @@ def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: Cont
             context.unclear((start, end), f"It is not clear whether a faster {metric} is higher or lower.")
             continue
         denied, period = negated and not mark.has("change"), context.period(clause, mark)
-        if (
-            period is None
-            and mark.has("event")
-            and before
-            and before[-1].text in ("a", "one")
-            and mark.text in ("dip", "spike")
-        ):
-            period = SOMEWHERE
+        episode = mark.text in ("dip", "spike") and any(word.text in ("a", "one", "no") for word in before[-4:])
+        period = period or (SOMEWHERE if episode else None)
         trends.append(Trend(start=start, end=end, metric=metric, direction=direction, negated=denied, period=period))
     if guessed and len(trends) == len(guessed) and len(all_marks) == 1:
         context.either(trends, likely=False)
@@ -243,34 +236,3 @@ def _extremes(clause: Clause, context: Context) -> None:
                     overall=not mark.has("turning"),
                 )
             )
-
-
-def _framing(told: dict[Clause, list[Trend]], earlier: Sequence[Trend], context: Context) -> None:
-    clauses = list(told)
-    for index, clause in enumerate(clauses):
-        for mark in clause.having("good", "bad")[:1]:
-            if (not mark.asserted and mark.text != "keep it up") or clause.denies(mark):
-                continue
-            about: Sequence[Trend] = told[clause]
-            # A bare comment, such as "which is encouraging", is on the trend beside it.
-            bare = not any(word.is_content or word.metrics for word in clause.before(mark) + clause.after(mark, 2))
-            if (
-                not about
-                and bare
-                and not clause.opens_with("but", "though", "although", "yet")
-                and "that" not in [word.text for word in clause.after(mark)]
-            ):
-                if index:
-                    about = next((told[other] for other in reversed(clauses[:index]) if told[other]), [])
-                else:
-                    about = told[clauses[1]] if len(clauses) > 1 else earlier
-            for trend in about:
-                if trend.period is None and not trend.negated:
-                    context.claims.append(
-                        Framing(
-                            start=mark.start,
-                            end=mark.end,
-                            metric=trend.metric,
-                            tone="good" if mark.has("good") else "bad",
-                        )
-                    )

@@ -1,0 +1,38 @@
+"""Whether a trend is put as good or as bad news."""
+
+from collections.abc import Sequence
+
+from workbench.checks.narrative.claims import Framing, Trend
+from workbench.checks.narrative.reading.clauses import Clause
+from workbench.checks.narrative.reading.context import Context
+
+
+def read_framing(told: dict[Clause, list[Trend]], earlier: Sequence[Trend], context: Context) -> None:
+    clauses = list(told)
+    for index, clause in enumerate(clauses):
+        for mark in clause.having("good", "bad")[:1]:
+            if (not mark.asserted and mark.text != "keep it up") or clause.denies(mark):
+                continue
+            about: Sequence[Trend] = told[clause]
+            # A bare comment, such as "which is encouraging", is on the trend beside it.
+            bare = not any(word.is_content or word.metrics for word in clause.before(mark) + clause.after(mark, 2))
+            if (
+                not about
+                and bare
+                and not clause.opens_with("but", "though", "although", "yet")
+                and "that" not in [word.text for word in clause.after(mark)]
+            ):
+                if index:
+                    about = next((told[other] for other in reversed(clauses[:index]) if told[other]), [])
+                else:
+                    about = told[clauses[1]] if len(clauses) > 1 else earlier
+            for trend in about:
+                if trend.period is None and not trend.negated:
+                    context.claims.append(
+                        Framing(
+                            start=mark.start,
+                            end=mark.end,
+                            metric=trend.metric,
+                            tone="good" if mark.has("good") else "bad",
+                        )
+                    )

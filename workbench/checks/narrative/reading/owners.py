@@ -1,0 +1,56 @@
+"""Which metrics a figure can belong to."""
+
+from collections.abc import Iterable, Sequence
+
+from workbench.checks.narrative.claims import Value
+from workbench.checks.narrative.reading.clauses import Clause
+from workbench.checks.narrative.reading.context import Context
+from workbench.checks.narrative.reading.marks import Mark, having
+from workbench.checks.narrative.units import conversions, same_kind
+
+_MOST_RIVALS = 12
+
+
+def owners(clause: Clause, mark: Mark, cued: bool, figures: Sequence[Mark], context: Context) -> Sequence[str]:
+    assert mark.figure
+    after, unit, known = clause.after(mark, 3), mark.figure.unit, context.data.metrics
+    counted = next((word for word in after if word.text not in ("of", "in", "for") and not word.has("article")), None)
+    if counted and counted.metrics and not clause.having("respectively"):
+        subject = having(clause.before(mark), "metric")
+        # In "tickets per agent averaged 12 tickets" the noun counts; in "attendance was 90% of students" it does not.
+        if not subject or (counted is after[0] and not unit) or after[0].text == "for":
+            return context.meant(counted)
+    names = context.subjects(clause, mark, loose=cued or bool(clause.having("date")))
+    if len(names) > 1:
+        paired = clause.having("respectively") and len(names) == len(figures)
+        return [names[figures.index(mark)]] if paired else names if clause.having("pronoun") else ()
+    fitting = [name for name, metric in known.items() if unit and same_kind(unit, metric)]
+    if names and (names[0] not in known or conversions(unit, known[names[0]])):
+        stated = having(clause.marks, "metric") or names[0] in fitting
+        return (
+            fitting
+            if len(fitting) == 1 and not stated and not clause.having("pronoun") and clause.marks[0].has("article")
+            else names
+        )
+    return fitting if len(fitting) == 1 and cued and not having(clause.before(mark)[:3], "foreign") else names
+
+
+def rivals(clause: Clause, reading: Value, context: Context) -> list[str]:
+    """The other metrics that a figure could belong to, unless its clause plainly names this one."""
+    mentions, known = clause.having("metric"), context.data.metrics
+    own = [word for word in mentions if word.metrics == (reading.metric,)]
+    if clause.having("respectively") or (own == mentions and having(own, "whole")):
+        return []
+    # Any number of metrics may keep to a bound.
+    if own and reading.statistic == "every":
+        return []
+    leads = own == mentions and any(word in clause.marks[:2] for word in own)
+    others = [name for name in (context.unnamed if leads else known) if name != reading.metric]
+    if reading.metric in known and same_kind(reading.unit, known[reading.metric]):
+        others = [name for name in others if same_kind(reading.unit, known[name])]
+    return comparable(reading.unit, others[:_MOST_RIVALS], context)
+
+
+def comparable(unit: str, names: Iterable[str], context: Context) -> list[str]:
+    known = context.data.metrics
+    return [name for name in names if name in known and conversions(unit, known[name])]
