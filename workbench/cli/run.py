@@ -22,7 +22,7 @@ from workbench.runs.reports import json_report
 from workbench.runs.results import Status
 from workbench.runs.runner import Run
 from workbench.runs.salvage import salvaged
-from workbench.runs.store import Store
+from workbench.runs.store import Store, StoredRun
 
 FAULTS_SHOWN = 20
 
@@ -41,6 +41,7 @@ def declare(parser: ArgumentParser) -> None:
     add("--resume", action="store_true", help="finish the last run made with these options")
     add("--repeat", type=int, default=1, metavar="N", help="run each case N times; one whose verdict varies is flaky")
     declare_options(parser)
+    parser.add_argument("--baseline", metavar="RUN", help="fail only on what is newly broken since this run, or last")
     add = parser.add_argument_group("reports").add_argument
     add("--json", action="store_true", help="print every result as JSON, and nothing else")
     for kind, words in _REPORTS.items():
@@ -61,16 +62,44 @@ def main(arguments: Namespace) -> bool:
     if reports:
         _check_paths(list(reports.values()), job)
     with Store(job.options.folder(project)) as store:
-        run = carry_out(job, store, _to_resume(store, job) if arguments.resume else "")
+        resume = _to_resume(store, job) if arguments.resume else ""
+        baseline = None if arguments.baseline is None else _baseline(store, job, arguments.baseline, resume)
+        run = carry_out(job, store, resume)
         # Reports come first, so that a closed pipe on standard output does not cost them.
         written = [_write(kind, path, store, run.id) for kind, path in reports.items()]
         if arguments.json:
             json_report.write(sys.stdout.buffer, store, store.run(run.id))
-        else:
+        elif not baseline:
             _summarise(run, store)
+        ok = _gate(store, baseline, store.run(run.id), arguments.json) if baseline else run.tally.ok
     if broken:
         say("Some suites could not run, so the file has not passed.", "error", sys.stderr)
-    return run.tally.ok and all(written) and not broken
+    return ok and all(written) and not broken
+
+
+def _baseline(store: Store, job: Job, name: str, resume: str) -> StoredRun:
+    """Found before the run, so that a wrong name costs nothing."""
+    from workbench.runs.comparison.choosing import find_run, shares
+
+    baseline = find_run(store, job.project.name, name, job.snapshot.suite_names)
+    if baseline.id == resume:
+        raise WorkbenchError(f"Run {resume} is the one to resume, so it cannot be its own baseline.")
+    if not shares(baseline, job.snapshot.suite_names):
+        raise WorkbenchError(f"Run {baseline.id} ran none of these suites, so it cannot be their baseline.")
+    return baseline
+
+
+def _gate(store: Store, baseline: StoredRun, run: StoredRun, quiet: bool) -> bool:
+    from workbench.cli.compare import summarise
+    from workbench.runs.comparison.compare import compare
+    from workbench.runs.comparison.wording import gate
+
+    comparison = compare(store, baseline, run)
+    if quiet:
+        say(gate(comparison), stream=sys.stderr)
+    else:
+        summarise(store, comparison)
+    return comparison.ok
 
 
 def _check_paths(paths: list[Path], job: Job) -> None:

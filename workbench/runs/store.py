@@ -133,12 +133,15 @@ class Store(Database):
             yield from (position for (position,) in self._db.execute(query, (run, suite)))
 
     def evidence(self, run: str, suite: int, position: int) -> Evidence:
-        query = "SELECT evidence FROM results WHERE run = ? AND suite = ? AND position = ?"
+        return self.case(run, suite, position)[1]
+
+    def case(self, run: str, suite: int, position: int) -> tuple[CaseResult, Evidence]:
+        query = "SELECT result, evidence FROM results WHERE run = ? AND suite = ? AND position = ?"
         with self._faults():
             row = self._db.execute(query, (run, suite, position)).fetchone()
         if row is None:
             raise WorkbenchError(f"Run {run} has no such case in {self.path}.")
-        return _decode_evidence(row[0])
+        return _decode_result(row[0]), _decode_evidence(row[1])
 
     def delete(self, run: str) -> None:
         self.claim(run := self.run(run).id)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.document.errors import WorkbenchError
 from workbench.document.targets import OutsideTarget, target_fault
 from workbench.gui.runs.options import RunOptions
 from workbench.gui.runs.runner import Runner
-from workbench.gui.session import Session
+from workbench.gui.session import Place, Session
 from workbench.gui.widgets import action, ask, caption
 from workbench.runs.checking import suite_cases
 from workbench.runs.history import only_those
@@ -24,6 +24,9 @@ _TAGS_LISTED = 40
 
 
 class RunCommands(QObject):
+    comparison_wanted = Signal(list)
+    """Run ids, oldest first, for the Compare view."""
+
     def __init__(
         self, window: QWidget, session: Session, runner: Runner, selection: Callable[[], dict[str, list[str]]]
     ) -> None:
@@ -62,6 +65,10 @@ class RunCommands(QObject):
     def rejudge(self, run: StoredRun) -> None:
         options = self.options.current.within(outputs_of=run.id, cases=run.snapshot.scope.cases)
         self.run(run.snapshot.suite_names, options)
+
+    def compare(self, runs: Sequence[StoredRun]) -> None:
+        self._session.go(Place("view", "Compare"))
+        self.comparison_wanted.emit(sorted((run.id for run in runs), key=int))
 
     def trusted(self, suites: Sequence[str] | None) -> bool:
         project = self._session.project

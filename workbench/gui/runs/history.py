@@ -42,11 +42,15 @@ class HistoryPanel(QWidget):
         self.resume = action(self, "Resume", lambda: commands.resume(self.selected()[0]), icon="play-pause")
         self.rejudge = action(self, "Judge Again", lambda: commands.rejudge(self.selected()[0]), icon="gavel")
         self.rejudge.setToolTip("Run today's validator on this run's outputs, without calling the target")
+        self.compare = action(self, "Compare", lambda: commands.compare(self.selected()), icon="file-compare")
+        self.compare.setToolTip("Compare two selected runs, or show more side by side")
         self.export = action(self, "Export…", self._export, icon="export")
         self.delete = action(self, "Delete", self._delete, icon="trash-can-outline")
         self.prune = action(self, "Prune…", self._prune, icon="broom")
         self.tools = QToolBar(iconSize=QSize(16, 16), toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.tools.addActions([self.open, self.resume, self.rejudge, self.export, self.delete, self.prune])
+        self.tools.addActions(
+            [self.open, self.compare, self.resume, self.rejudge, self.export, self.delete, self.prune]
+        )
         self.list.addActions(self.tools.actions())
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._empty = empty_state("Each run is stored, and is listed here.")
@@ -92,6 +96,7 @@ class HistoryPanel(QWidget):
         idle = not self._runner.busy and not self._work.busy
         for item in self.open, self.export:
             item.setEnabled(idle and len(states) == 1)
+        self.compare.setEnabled(idle and len(states) > 1)
         self.resume.setEnabled(idle and states == ["stopped"])
         self.rejudge.setEnabled(idle and states == ["finished"])
         self.delete.setEnabled(idle and bool(states) and "running" not in states)

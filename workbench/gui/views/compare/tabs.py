@@ -1,0 +1,133 @@
+"""The cases of two runs, and of several."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec import UNSET
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from workbench.document.values import to_text
+from workbench.gui.results.page import Page
+from workbench.gui.views.compare.parts import Details, Figures, Rows, rows_view, run_name, write_case
+from workbench.gui.widgets import Choice, column, label, row, set_note
+from workbench.runs.comparison import wording
+from workbench.runs.comparison.compare import KINDS, Comparison, Pair
+from workbench.runs.comparison.grid import Grid
+from workbench.runs.comparison.sides import Entry, Side
+
+
+class _CasesTab(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._folder = Path()
+        self.note, self.figures, self.rows = label(wrap=True), Figures(), Rows()
+        self.table, self.details = rows_view(self.rows, "Cases"), Details("The selected case")
+        self.table.selectionModel().currentRowChanged.connect(self._select)
+        self._split = QSplitter(childrenCollapsible=False)
+        self._split.addWidget(self.table)
+        self._split.addWidget(self.details)
+        self._split.setSizes([550, 450])
+        self._column = column(self.note, self.figures.view, margin=8, spacing=6)
+        self._column.addWidget(self._split, 1)
+        self.setLayout(self._column)
+        self._reveal(False)
+
+    def say(self, text: str) -> None:
+        """In place of any results."""
+        self._reveal(False)
+        self.note.setText(text)
+
+    def _reveal(self, shown: bool) -> None:
+        for widget in self.findChildren(QWidget):
+            if widget.parent() is self and widget is not self.note:
+                widget.setVisible(shown)
+
+    def _select_first(self) -> None:
+        self.details.display(lambda page: page.text("No case to show.", "muted"))
+        self.table.setCurrentIndex(self.rows.index(0, 0))
+
+    def _select(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.details.display(partial(write_case, self._folder, self._entries(index.row())))
+
+    def _entries(self, at: int) -> Sequence[tuple[Side, Entry | None]]:
+        raise NotImplementedError
+
+
+class PairsTab(_CasesTab):
+    def __init__(self) -> None:
+        super().__init__()
+        self.comparison: Comparison | None = None
+        self._listed: list[Pair] = []
+        self.gate, self.kind, self.counts = label(wrap=True), Choice("Kind of change"), label(tone="muted", wrap=True)
+        self.kind.setMinimumContentsLength(18)
+        self.kind.chosen.connect(self._list)
+        filters = row(self.kind)
+        filters.addWidget(self.counts, 1)
+        self._column.insertWidget(0, self.gate)
+        self._column.insertLayout(3, filters)
+
+    def set_comparison(self, folder: Path, comparison: Comparison) -> None:
+        self._folder, self.comparison = folder, comparison
+        set_note(self.gate, wording.gate(comparison), "pass" if comparison.ok else "fail")
+        self.note.setText(wording.noise(comparison))
+        self.counts.setText(wording.counts(comparison))
+        self.figures.set_sides([comparison.before, comparison.after])
+        kinds = [kind for kind in KINDS if comparison.counts[kind] and kind != "unchanged"]
+        self.kind.offer([("All changes", ""), *((wording.kind_words(kind).capitalize(), kind) for kind in kinds)], "")
+        self._reveal(True)
+        self._list("")
+
+    def _list(self, kind: str) -> None:
+        assert self.comparison
+        self._listed = [item for item in self.comparison.pairs if not kind or item.kind == kind]
+        self.rows.fill(["Change", "Suite", "Case", "Earlier", "Later", "Text"], len(self._listed), self._row, (3, 4))
+        self._select_first()
+
+    def _row(self, at: int) -> list[str]:
+        item = self._listed[at]
+        statuses = map(_status, (item.before, item.after))
+        return [wording.kind_words(item.kind), item.case.suite, item.case.id, *statuses, item.case.hint]
+
+    def _entries(self, at: int) -> Sequence[tuple[Side, Entry | None]]:
+        assert self.comparison
+        return (self.comparison.before, self._listed[at].before), (self.comparison.after, self._listed[at].after)
+
+
+class GridTab(_CasesTab):
+    grid: Grid | None = None
+
+    def set_grid(self, folder: Path, grid: Grid) -> None:
+        self._folder, self.grid = folder, grid
+        self.note.setText(f"The runs differ on {grid.differing:,} of {len(grid.cases):,} cases, which come first.")
+        self.figures.set_sides(grid.sides)
+        self._reveal(True)
+        heads = ["Case", *(run_name(side.run) for side in grid.sides), "Text"]
+        self.rows.fill(heads, len(grid.cases), self._row, range(1, len(heads) - 1))
+        self._select_first()
+
+    def _row(self, at: int) -> list[str]:
+        assert self.grid
+        case = self.grid.cases[self.grid.order[at]]
+        return [f"{case.suite} / {case.id}", *(_status(entry) for _, entry in self._entries(at)), case.hint]
+
+    def _entries(self, at: int) -> Sequence[tuple[Side, Entry | None]]:
+        assert self.grid
+        case = self.grid.order[at]
+        return [(side, cells.get(case)) for side, cells in zip(self.grid.sides, self.grid.columns, strict=True)]
+
+
+def write_changes(comparison: Comparison, page: Page) -> None:
+    names = f"Run {comparison.before.run.id}", f"Run {comparison.after.run.id}"
+    for change in comparison.changes:
+        old, new = ("(none)" if value is UNSET else to_text(value, 2) for value in (change.before, change.after))
+        page.heading(change.where)
+        page.side_by_side(names, (old, new), True)
+    if not comparison.changes:
+        page.text("The graphs, models and targets are the same in both runs.", "muted")
+
+
+def _status(entry: Entry | None) -> str:
+    return entry.status if entry else "–"

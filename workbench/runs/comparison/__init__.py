@@ -1,0 +1,1 @@
+"""What changed between runs, and whether it could be noise."""

@@ -1,0 +1,97 @@
+"""One run, cut down to what a comparison needs."""
+
+from hashlib import blake2b
+from statistics import median
+from threading import Event
+from typing import NamedTuple
+
+import msgspec
+
+from workbench.document.case import Part
+from workbench.document.errors import WorkbenchError
+from workbench.runs.reports.wording import part_text
+from workbench.runs.results import CaseResult, Evidence, Status
+from workbench.runs.store import Store, StoredRun
+
+_HINT_LENGTH = 80
+_encode = msgspec.json.Encoder(order="sorted").encode
+
+
+class Entry(msgspec.Struct, frozen=True, gc=False):
+    """A case with all its repeats. Its parts are digests, empty where it has no such part."""
+
+    suite: str
+    position: int
+    id: str
+    numbered: bool
+    status: Status
+    hint: str
+    """The start of its input, or else of its output."""
+    input: bytes
+    expected: bytes
+    output: bytes
+
+
+class Latency(msgspec.Struct, frozen=True):
+    """Seconds for one repeat of a case."""
+
+    median: float
+    p95: float
+
+
+class Side(NamedTuple):
+    run: StoredRun
+    entries: dict[str, list[Entry]]
+    """By suite."""
+    whole: set[str]
+    """The suites of which it reached every case."""
+    target: Latency | None
+    validator: Latency | None
+
+
+def read_side(store: Store, run: StoredRun, stop: Event | None = None) -> Side:
+    entries: dict[str, list[Entry]] = {}
+    target: list[float] = []
+    validator: list[float] = []
+    for index, suite in enumerate(run.snapshot.suite_names):
+        found = entries[suite] = []
+        for result, evidence in store.judged(run.id, index):
+            if stop and stop.is_set():
+                raise WorkbenchError("The comparison was stopped.")
+            found.append(_entry(result, evidence))
+            for repeat in evidence, *evidence.others:
+                if not repeat.recorded:
+                    target.append(repeat.seconds)
+                if repeat.validator:
+                    validator.append(sum(repeat.validator.nanoseconds) / 1e9)
+    finished = {suite.name for suite in run.snapshot.suites if len(entries[suite.name]) == suite.total}
+    return Side(run, entries, set() if _narrowed(store, run) else finished, _latency(target), _latency(validator))
+
+
+def read_evidence(store: Store, run: StoredRun, entry: Entry) -> tuple[CaseResult, Evidence]:
+    return store.case(run.id, run.snapshot.suite_names.index(entry.suite), entry.position)
+
+
+def _narrowed(store: Store, run: StoredRun) -> bool:
+    """Outputs that were judged again are only as many as their own run had."""
+    scope = run.snapshot.scope
+    if scope.narrowed or not scope.outputs_of:
+        return scope.narrowed
+    source = next((other for other in store.runs(run.snapshot.project) if other.id == scope.outputs_of), None)
+    return source is None or _narrowed(store, source)
+
+
+def _entry(result: CaseResult, evidence: Evidence) -> Entry:
+    case = evidence.case
+    hint = " ".join(part_text(case.input or evidence.output)[:_HINT_LENGTH].split())
+    digests = _digest(case.input), _digest(case.expected), _digest(evidence.output)
+    return Entry(result.suite, result.position, result.id, case.numbered, result.status, hint, *digests)
+
+
+def _digest(part: Part) -> bytes:
+    return blake2b(_encode(part), digest_size=12).digest() if part else b""
+
+
+def _latency(seconds: list[float]) -> Latency | None:
+    seconds.sort()
+    return Latency(median(seconds), seconds[(len(seconds) * 95 - 1) // 100]) if seconds else None
