@@ -8,7 +8,7 @@ from operator import not_
 
 from msgspec import UNSET
 
-from workbench.document.case import read_case
+from workbench.document.case import as_part, fingerprint, read_case
 from workbench.document.errors import EditError
 from workbench.document.fields import FIELDS, PARTS, CaseError, Fields, cell_text
 from workbench.document.model import Record
@@ -72,7 +72,7 @@ class Sheet:
             if at >= len(records):
                 records += [self._blank()] * (at + 1 - len(records))
             try:
-                records[at] = self.fields.with_field(records[at], field, value)
+                records[at] = self._with_value(records[at], field, value)
             except CaseError as error:
                 raise EditError(f"Row {at + 1}: {error}") from None
         return self._named(records, range(len(self.records), len(records)))
@@ -154,6 +154,18 @@ class Sheet:
                 record = {name: cell for name, cell in zip(names, cells, strict=False) if name}
                 records.append(record if self.fields.table else cells_as.counted(record))
         return self._named(records, range(len(self.records), len(records)))
+
+    def _with_value(self, record: Record, field: str, value: Json) -> Record:
+        """A label stays with the output that it was given for, and a new label is for the output as it is now."""
+        old = self.fields.values(record) if field in ("output", "label") else {}
+        record = self.fields.with_field(record, field, value)
+        if field == "label" and value != old.get("label", UNSET):
+            return self.fields.with_field(record, "label_for", UNSET)
+        if field == "output" and old.get("label") not in (None, "") and "output" in old and not old.get("label_for"):
+            labelled = fingerprint(as_part(old["output"]))
+            if value is UNSET or labelled != fingerprint(as_part(value)):
+                return self.fields.with_field(record, "label_for", labelled)
+        return record
 
     def _blank(self) -> Record:
         return dict.fromkeys(self.records[0], "") if self.fields.table and self.records else {}

@@ -1,10 +1,11 @@
 """What a case record means, however its author spelled it."""
 
+from hashlib import sha256
 from typing import Literal, TypeAlias
 
 import msgspec
 
-from workbench.document.fields import FIELDS, PLAIN, CaseError, Fields
+from workbench.document.fields import ALL_FIELDS, PLAIN, CaseError, Fields
 from workbench.document.fields import PARTS as PARTS
 from workbench.document.values import Json, brief, describe, spelled_truth, to_text
 
@@ -22,6 +23,21 @@ class Case(msgspec.Struct, frozen=True, omit_defaults=True):
     label: Literal["pass", "fail"] | None = None
     numbered: bool = False
     """Its author gave it no id, so it has its number."""
+    label_for: str = ""
+    """The fingerprint of the output that was labelled. Without one, the label is for the case's own output."""
+    label_note: str = ""
+    must_fail: bool = False
+
+    def label_of(self, output: Part) -> Literal["pass", "fail"] | None:
+        """The label, if it was given for this output."""
+        if self.label and (self.label_for or fingerprint(self.output)) == fingerprint(output):
+            return self.label
+        return None
+
+
+def fingerprint(value: Json) -> str:
+    # The prefix stops a spreadsheet from taking it for a number.
+    return "sha-" + sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:16]
 
 
 def read_case(record: Json, number: int, fields: Fields = PLAIN) -> Case:
@@ -33,8 +49,8 @@ def read_case(record: Json, number: int, fields: Fields = PLAIN) -> Case:
     keys = layout.keys
     if layout.nested or (fields.table and not all(record.values())):
         record = fields.values(record)
-        keys = tuple(field if field in record else None for field in FIELDS)
-    name, given, output, expected, tags, label = keys
+        keys = tuple(field if field in record else None for field in ALL_FIELDS)
+    name, given, output, expected, tags, label, label_for, note, must_fail = keys
     own_id = "" if name is None else _id(record[name])
     return Case(
         own_id or str(number),
@@ -44,6 +60,9 @@ def read_case(record: Json, number: int, fields: Fields = PLAIN) -> Case:
         () if tags is None else _tags(record[tags]),
         None if label is None else _label(record[label]),
         not own_id,
+        "" if label_for is None else _text(record[label_for]),
+        "" if note is None else _text(record[note]),
+        must_fail is not None and _must_fail(record[must_fail]),
     )
 
 
@@ -59,7 +78,19 @@ def part_value(part: dict[str, Json]) -> Json:
 def _id(value: Json) -> str:
     if isinstance(value, dict | list):
         raise CaseError(f"A case's id must be text or a number, but this is {describe(value)}.")
+    return _text(value)
+
+
+def _text(value: Json) -> str:
     return "" if value is None else to_text(value).strip()
+
+
+def _must_fail(value: Json) -> bool:
+    text = _text(value)
+    truth = {"": False, "0": False, "1": True}.get(text, spelled_truth(text))
+    if truth is None:
+        raise CaseError(f"A case's must_fail must be true or false, but this is {brief(value)}.")
+    return truth
 
 
 def _tags(value: Json) -> tuple[str, ...]:
@@ -72,7 +103,7 @@ def _tags(value: Json) -> tuple[str, ...]:
 
 
 def _label(value: Json) -> Literal["pass", "fail"] | None:
-    text = "" if value is None else to_text(value).strip().lower()
+    text = _text(value).lower()
     if not text:
         return None
     if text in ("pass", "passed", "1") or spelled_truth(text):

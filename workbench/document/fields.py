@@ -12,12 +12,15 @@ from workbench.document.values import Json, brief, describe, to_text
 
 PARTS = ("input", "output", "expectedOutput")
 FIELDS = ("id", *PARTS, "tags", "label")
+MARKS = ("label_for", "label_note", "must_fail")
+"""Fields that Calibrate and Mutate write. The case table has no columns for them."""
+ALL_FIELDS = (*FIELDS, *MARKS)
 UNUSED = "unused"
 
 Place = tuple[str, ...]
 """A field, then the path to a value inside it. Empty for a key that is not used."""
 
-_SPELLINGS = {name.lower(): name for name in FIELDS} | {"expected": "expectedOutput"}
+_SPELLINGS = {name.lower().replace("_", ""): name for name in ALL_FIELDS} | {"expected": "expectedOutput"}
 _DEEPEST = 20
 
 
@@ -27,7 +30,7 @@ class CaseError(WorkbenchError):
 
 class Layout(msgspec.Struct, frozen=True):
     keys: tuple[str | None, ...]
-    """The key of each of FIELDS."""
+    """The key of each of ALL_FIELDS."""
     nested: dict[str, dict[Place, str]]
     """By part, the key of each path inside it."""
     fault: str
@@ -93,7 +96,7 @@ class Fields:
         """By field."""
         record = self.counted(record)
         layout = self.layout(tuple(record))
-        values = {field: record[key] for field, key in zip(FIELDS, layout.keys, strict=True) if key is not None}
+        values = {field: record[key] for field, key in zip(ALL_FIELDS, layout.keys, strict=True) if key is not None}
         for part, paths in layout.nested.items():
             if part in values:
                 raise CaseError(f"The case's {short_name(part)} is given both whole and as {listed(paths.values())}.")
@@ -107,7 +110,7 @@ class Fields:
     def with_field(self, record: Record, field: str, value: Json) -> Record:
         """The record with a field set under the keys it already has, or removed if the value is UNSET."""
         layout = self.layout(tuple(record))
-        whole = layout.keys[FIELDS.index(field)]
+        whole = layout.keys[ALL_FIELDS.index(field)]
         own = {(field, *path): key for path, key in layout.nested.get(field, {}).items()}
         own |= {} if whole is None else {(field,): whole}
         if value is UNSET:
@@ -138,13 +141,13 @@ class Fields:
             if len(place) > 1:
                 nested.setdefault(place[0], {})[place[1:]] = key
             for outer in (found[place[:end]] for end in range(2, len(place)) if place[:end] in found):
-                return Layout((None,) * len(FIELDS), {}, f'"{key}" is inside "{outer}". Keep one.')
+                return Layout((None,) * len(ALL_FIELDS), {}, f'"{key}" is inside "{outer}". Keep one.')
         if (unknown := self.unknown(keys)) and not any(place[0] in PARTS for place in found):
             from workbench.document.guessing import guess_columns
 
             hint = how_to_map(guess_columns(unknown, FIELDS) or {unknown[-1]: "output"})
             fault = f"A case needs input, output or expected, but this one has only {listed(keys)}. {hint}"
-        return Layout(tuple(found.get((field,)) for field in FIELDS), nested, fault)
+        return Layout(tuple(found.get((field,)) for field in ALL_FIELDS), nested, fault)
 
 
 def cell_text(field: str, value: Json) -> str:

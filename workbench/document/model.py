@@ -56,6 +56,9 @@ class Suite:
     min_pass_rate: float = 1
     columns: Mapping[str, str] = field(default_factory=dict)
     """The field that each column or key of its cases stands for, where the name does not say."""
+    min_kappa: float | None = None
+    harmless: Mapping[str, str] = field(default_factory=dict)
+    """Mutants that may survive: what each changed, by its key."""
 
 
 @dataclass(frozen=True)

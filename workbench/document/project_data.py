@@ -113,8 +113,10 @@ def _suite_data(suite: Suite) -> dict[str, Json]:
         target=target_to_data(suite.target),
         validator=suite.validator,
         min_pass_rate=suite.min_pass_rate if suite.min_pass_rate != 1 else None,
+        min_kappa=suite.min_kappa,
         cases=suite.cases if isinstance(suite.cases, str) else [dict(record) for record in suite.cases],
         columns=dict(suite.columns),
+        harmless=dict(suite.harmless),
     )
 
 
@@ -188,7 +190,9 @@ def _position(data: Json, keys: Keys) -> Position:
 
 
 def _suite(data: Json, keys: Keys) -> Suite:
-    fields = _object(data, keys, "A suite", ("description", "target", "validator", "min_pass_rate", "cases", "columns"))
+    known = "description", "target", "validator", "min_pass_rate", "min_kappa", "cases", "columns", "harmless"
+    fields = _object(data, keys, "A suite", known)
+    harmless = _object(fields.get("harmless"), (*keys, "harmless"), '"harmless"')
     columns = _columns(fields.get("columns"), (*keys, "columns"))
     return Suite(
         validator=_text(fields.get("validator"), (*keys, "validator")),
@@ -196,6 +200,8 @@ def _suite(data: Json, keys: Keys) -> Suite:
         cases=_cases(fields.get("cases"), (*keys, "cases"), Fields(columns)),
         columns=columns,
         min_pass_rate=_share(fields.get("min_pass_rate", 1), (*keys, "min_pass_rate")),
+        min_kappa=_share(fields["min_kappa"], (*keys, "min_kappa")) if "min_kappa" in fields else None,
+        harmless={key: _text(change, (*keys, "harmless", key)) for key, change in harmless.items()},
         description=_text(fields.get("description"), (*keys, "description")),
     )
 

@@ -58,6 +58,9 @@ def _suite() -> dict[str, Json]:
             "expectedOutput": {"description": "What the output should be. Also spelled expected."},
             "tags": {"type": ["array", "string", "null"]},
             "label": {"description": "A person's own verdict: pass or fail."},
+            "label_for": {"description": "The fingerprint of the output that was labelled."},
+            "label_note": {"description": "Why it has that label."},
+            "must_fail": {"description": "The case passes only if the validator fails its recorded output."},
         },
     }
     return _record(
@@ -68,6 +71,8 @@ def _suite() -> dict[str, Json]:
             "anyOf": [{"enum": ["recorded", None]}, *map(_target, KINDS)],
         },
         min_pass_rate={"description": "The share of cases that must pass.", "type": ["number", "string"]},
+        min_kappa={"description": "The agreement with the labels that calibrate needs.", "type": ["number", "string"]},
+        harmless=_by_name(_TEXT, "Mutants that may survive: what each changed, by its key."),
         cases={"description": "The cases, or their file's path.", "type": ["array", "string", "null"], "items": case},
         columns=_by_name({"type": "string"}, "The field that each column holds, such as Question: input, or unused."),
     )

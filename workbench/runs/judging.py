@@ -39,12 +39,14 @@ class Judge:
             # A single run shares its replies with the first repeat.
             executor = self._executor.sampling(number) if number else self._executor
             evidence = Evidence(case)
-            if past:
+            if past and not case.must_fail:
                 then = past[number % len(past)]
                 evidence = Evidence(case, then.recorded, then.made, then.fault, then.seconds)
-            elif self._target:
+            elif self._target and not case.must_fail:
                 await _make_output(self._target, executor, evidence)
             result = await self._validate(executor, position, evidence)
+            if case.must_fail:
+                result = _reversed(result, case)
             if self.waits:
                 traces = filter(None, (evidence.target, evidence.validator))
                 usage = usage_of(call for trace in traces for call in calls_in(trace.details.values()))
@@ -90,6 +92,15 @@ class Judge:
 def case_status(checks: tuple[CheckResult, ...]) -> Status:
     statuses = {check.status for check in checks}
     return "fail" if "fail" in statuses else "pass" if statuses == {"pass"} else "error"
+
+
+def _reversed(result: CaseResult, case: Case) -> CaseResult:
+    """For a case that must fail. Its checks stay as the validator gave them."""
+    if case.output is None:
+        return replace(result, status="error", reason="This case must fail, but it has no recorded output to judge.")
+    if result.status == "pass":
+        return replace(result, status="fail", reason="This case must fail, but the validator passed it.")
+    return replace(result, status="pass") if result.status == "fail" else result
 
 
 async def _make_output(target: "Plan | Outside", executor: Executor, evidence: Evidence) -> None:

@@ -9,6 +9,7 @@ import msgspec
 
 from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
+from workbench.document.fields import MARKS
 from workbench.document.model import Project
 from workbench.runs.checking import NO_CASES, suite_cases
 from workbench.runs.options import Options
@@ -65,6 +66,7 @@ def _past(folder: Path, run: str, suite: str, current: Iterator[Case]) -> Iterat
             same = now.get(pairing_key(then))
             if same and same.input == then.input:
                 # A label belongs to the output that it was given for.
-                label = same.label if same.output == then.output else then.label
-                then = msgspec.structs.replace(same, id=then.id, output=then.output, label=label)
+                by = same if same.output == then.output else then
+                marks = {name: getattr(by, name) for name in ("label", *MARKS)}
+                then = msgspec.structs.replace(same, id=then.id, output=then.output, **marks)
             yield result.position, then, evidence.repeats()

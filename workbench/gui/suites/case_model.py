@@ -7,7 +7,8 @@ from msgspec import UNSET
 from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
 
 from workbench.cases.sheet import Records, Sheet
-from workbench.document.fields import FIELDS, PLAIN, cell_text, short_name
+from workbench.document.case import read_case
+from workbench.document.fields import FIELDS, PLAIN, CaseError, cell_text, short_name
 from workbench.document.model import Project
 from workbench.document.values import Json
 from workbench.gui import theme
@@ -83,6 +84,8 @@ class CaseModel(QAbstractTableModel):
         if role == Role.ForegroundRole:
             return theme.color("disabled") if value is UNSET else None
         text = cell_text(field, value)
+        if role == Role.DisplayRole and field == "label":
+            return self._label(self.rows[index.row()], text)
         if role == Role.DisplayRole:
             return str(self.rows[index.row()] + 1) if field == "id" and not text else one_line(text)
         return text if role == Role.EditRole else tip(text)
@@ -91,6 +94,16 @@ class CaseModel(QAbstractTableModel):
         if text == self.data(index, Role.EditRole):
             return True
         return self.set_value(index, self.sheet.typed(self.rows[index.row()], FIELDS[index.column()], text))
+
+    def _label(self, at: int, text: str) -> str:
+        try:
+            case = read_case(self.sheet.records[at], at + 1, self.sheet.fields)
+        except CaseError:
+            return text
+        if case.must_fail:
+            return "must fail"
+        other = case.label and case.output is not None and not case.label_of(case.output)
+        return f"{text} (for another output)" if other else text
 
     def _show(self, sheet: Sheet, suite: str) -> None:
         rows = sheet.search(self._query)

@@ -1,0 +1,38 @@
+"""What `calibrate` and `mutate` have in common."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from workbench.cli.running import declare_options, job_for, options_from
+from workbench.cli.terminal import say
+from workbench.models.usage import dollars
+from workbench.runs.api import load
+from workbench.runs.estimate import Estimate
+from workbench.runs.job import Job
+from workbench.runs.trial import Trial
+
+
+def declare_measuring(parser: ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, metavar="PROJECT")
+    parser.add_argument("--suite", required=True, metavar="S", help="the suite whose validator is measured")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON, and nothing else")
+    declare_options(parser)
+
+
+def suite_job(arguments: Namespace) -> Job:
+    return job_for(arguments.project, load(arguments.project), [arguments.suite], options_from(arguments))
+
+
+def announcing() -> Trial:
+    def announce(expected: Estimate) -> None:
+        say(f"{expected} ({dollars(expected.cost())}).", stream=sys.stderr)
+
+    return Trial(announce)
+
+
+def say_table(rows: list[list[object]]) -> None:
+    widths = [max(len(str(cell)) for cell in cells) for cells in zip(*rows, strict=True)]
+    for cells in rows:
+        say("  ".join(str(cell).ljust(width) for cell, width in zip(cells, widths, strict=True)).rstrip())
+    say("")

@@ -1,0 +1,90 @@
+"""The validator's agreement with the labels, and the outputs to label."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit
+
+from workbench.document.case import Part, part_value
+from workbench.document.values import to_text
+from workbench.gui.results.page import Page
+from workbench.gui.views.frame import Host
+from workbench.gui.views.measuring import Grid, MeasuringPage
+from workbench.gui.widgets import row
+from workbench.runs.calibration.labels import relabelled, set_label
+from workbench.runs.calibration.measure import Calibration, calibrate
+from workbench.runs.job import Job
+from workbench.runs.trial import Trial
+
+_INVITATION = "Calibrate runs the toolbar's suite and compares its verdicts with your labels, which you can give here."
+_FIGURES = "Check", "Kappa (95%)", "True pass", "False pass", "False fail", "True fail", "Errors", "Cost"
+
+
+class CalibratePage(MeasuringPage):
+    found: Calibration
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host, "Calibrate", _INVITATION)
+        self.versus = QLineEdit(placeholderText="Second judge: openai:NAME")
+        self.versus.setAccessibleName("Second judge model")
+        self.versus.setFixedWidth(200)
+        self.note = QLineEdit(placeholderText="Why")
+        self.note.setAccessibleName("Note on the label")
+        self.note.returnPressed.connect(self.queue.view.setFocus)
+        self.note.editingFinished.connect(self._keep_note)
+        self.figures = Grid("Agreement with the labels")
+        commands = row(
+            self.command("Pass", "P", partial(self._label, "pass")),
+            self.command("Fail", "F", partial(self._label, "fail")),
+            self.command("Unlabel", "U", partial(self._label, None)),
+            self.command("Note", "N", self.note.setFocus),
+            self.note,
+        )
+        self.arrange([self.versus], row(self.figures.view), commands)
+
+    def measurement(self) -> Callable[[Job, Trial], object]:
+        return partial(calibrate, others=self.versus.text().split())
+
+    def show_found(self) -> None:
+        project = self.host.session.project
+        self._shown = shown = relabelled(self.found, project)
+        suite = project.suites.get(shown.suite)
+        self.conclude(*shown.conclusion(suite.min_kappa if suite else None))
+        self.summary.set_text(", ".join(f"{count:,} {word}" for word, count in shown.counts.items()))
+        rows, several = [], len(shown.judges) > 1
+        for check in None, *shown.checks:
+            for judge, (name, usage) in enumerate(shown.judges):
+                agreement, title = shown.agreement(judge, check), f"{check or 'Overall'}{f': {name}' * several}"
+                rows.append([title, agreement.kappa_text, *agreement, "" if check or not usage.calls else usage])
+        self.figures.fill(_FIGURES, rows)
+        cases = [
+            [item.case.id, item.label or "", " / ".join(result.status for result in item.results), item.standing[1]]
+            for item in shown.items
+        ]
+        self.queue.fill(("Case", "Label", "Verdict", "Review"), cases)
+
+    def describe(self, page: Page, at: int) -> None:
+        item = self._shown.items[at]
+        self.note.setText("" if item.stale else item.case.label_note)
+        parts: dict[str, Part] = {"Output": item.output, "Input": item.case.input, "Expected": item.case.expected}
+        for name, part in parts.items():
+            if part is not None:
+                page.value(name, to_text(part_value(part), 2))
+        for (judge, usage), result in zip(self._shown.judges, item.results, strict=True):
+            page.verdict(result.status, result.status.capitalize(), judge if usage.calls else "", bold=True)
+            for fault in result.faults():
+                page.text(f"{fault.name}: {fault.reason}" if fault.name else fault.reason, "muted", 14)
+
+    def _label(self, label: str | None) -> None:
+        if self.at >= 0 and self._save(label, self.note.text() if label else "") and label:
+            self.advance()
+
+    def _keep_note(self) -> None:
+        """A note on an output with no label yet waits for the label."""
+        if self.at >= 0 and self.note.isModified() and (label := self._shown.items[self.at].label):
+            self._save(label, self.note.text())
+
+    def _save(self, label: str | None, note: str) -> bool:
+        item = self._shown.items[self.at]
+        change = partial(set_label, suite=self.found.suite, item=item, label=label, note=note)
+        return self.host.session.edit(f"Label case {item.case.id}", change)

@@ -1,0 +1,1 @@
+"""How far a validator agrees with labels."""

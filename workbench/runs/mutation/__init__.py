@@ -1,0 +1,1 @@
+"""Whether a validator notices spoiled outputs."""
