@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 from tests.projects import SAME, case, write_project
 from workbench.cli.main import run as command
 from workbench.runs.comparison.statistics import mcnemar, wilson
+from workbench.runs.store import Store
 
 PARTS = {"p": case("a", "a"), "f": case("b", "a"), "e": {"output": {"other": 1}, "expected": {"value": "a"}}}
 
@@ -100,3 +101,15 @@ def test_changed_wires_and_outputs_are_shown(run, capsys):
     said = capsys.readouterr().out
     assert 'node same, wire to expected: "want" → "got"' in said
     assert "      -a\n      +b\n" in said
+
+
+def test_a_stopped_run_does_not_pass_and_as_a_baseline_excuses_nothing(run, compared, tmp_path):
+    run(named("pf"))
+    with Store(tmp_path / ".workbench") as store:
+        snapshot = store.run("1").snapshot
+        first, tally = next(store.judged("1", 0)), snapshot.blank_tally()
+        tally.add([first[0]])
+        store.add(store.begin(snapshot), 0, [first], tally)
+    assert compared()["objections"] == ["1 not reached", "run 2 did not finish"]
+    assert run(named("pf"), "--baseline", "2") == 1
+    assert counts(compared()) == {"no_baseline": 1}
