@@ -1,6 +1,6 @@
 """Running a plan. Pure nodes are plain calls; only nodes that wait are awaited, and they wait together."""
 
-from collections.abc import Coroutine, Iterable, Mapping
+from collections.abc import Collection, Coroutine, Iterable, Mapping
 from time import perf_counter_ns
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,7 +15,7 @@ from workbench.models.base import ModelCall, Request
 from workbench.models.hub import Models, Reader
 from workbench.models.names import LOCAL
 from workbench.nodes.base import Outcome
-from workbench.nodes.ports import NodeError, Ports
+from workbench.nodes.ports import NodeError
 
 if TYPE_CHECKING:
     from workbench.models.local_worker import LocalWork
@@ -31,9 +31,17 @@ class Executor:
         """An executor that shares no reply with this one, nor with that of another number."""
         return Executor(self.planner, self.models, (*self.sample, number))
 
+    def inside(self, node: str, graph: str, labels: Collection[str]) -> list["Executor"]:
+        """The executor for each of a node's runs of a graph."""
+        return [self] * len(labels)
+
+    def _start(self, plan: Plan, inputs: Mapping[str, Json]) -> tuple[Trace, list[Step]]:
+        """A trace, and the steps that will complete it."""
+        return steps.start(plan, inputs), plan.steps
+
     def run_pure(self, plan: Plan, inputs: Mapping[str, Json]) -> Trace:
-        trace = steps.start(plan, inputs)
-        self._call_all(plan.steps, trace)
+        trace, wanted = self._start(plan, inputs)
+        self._call_all(wanted, trace)
         del trace.values[len(plan.writers) :]
         return trace
 
@@ -43,7 +51,7 @@ class Executor:
             return self.run_pure(plan, inputs)
         import asyncio
 
-        trace = steps.start(plan, inputs)
+        trace, wanted = self._start(plan, inputs)
         unfinished: dict[int, asyncio.Task[None]] = {}
 
         async def later(step: Step, earlier: list[asyncio.Task[None]]) -> None:
@@ -55,7 +63,7 @@ class Executor:
                 self._call_all([step], trace)
 
         async with asyncio.TaskGroup() as group:
-            for step in plan.steps:
+            for step in wanted:
                 earlier = [unfinished[index] for index in step.after if index in unfinished]
                 if earlier or step.waits:
                     unfinished[step.index] = group.create_task(later(step, earlier))
@@ -92,7 +100,7 @@ class Executor:
         try:
             if (values := steps.arguments(step, trace)) is not None:
                 detail = trace.details[step.index] = Detail()
-                steps.finish(step, trace, await step.call(_Context(self, step.ports, detail), *values))
+                steps.finish(step, trace, await step.call(_Context(self, step, detail), *values))
         except Exception as error:  # noqa: BLE001
             steps.fail(step, trace, error)
         trace.nanoseconds[step.index] = perf_counter_ns() - started
@@ -110,8 +118,8 @@ def at_once(coroutine: Coroutine[Any, Any, T]) -> T:
 
 
 class _Context:
-    def __init__(self, executor: Executor, ports: Ports, detail: Detail) -> None:
-        self._executor, self.ports, self._detail = executor, ports, detail
+    def __init__(self, executor: Executor, step: Step, detail: Detail) -> None:
+        self._executor, self._node, self.ports, self._detail = executor, step.name, step.ports, detail
 
     async def chat(self, role: str, request: Request, read: Reader = str) -> str:
         return (await self.converse(role, request, read)).text
@@ -135,14 +143,16 @@ class _Context:
     async def run_graph(
         self, name: str, runs: Mapping[str, Mapping[str, Json]], sample: int | None = None
     ) -> list[dict[str, Outcome]]:
-        executor = self._executor if sample is None else self._executor.sampling(sample)
-        plan = executor.planner.plan(name)
+        executors = self._executor.inside(self._node, name, runs)
+        if sample is not None:
+            executors = [executor.sampling(sample) for executor in executors]
+        plan, work = self._executor.planner.plan(name), zip(executors, runs.values(), strict=True)
         if plan.waits:
             import asyncio
 
-            traces = await asyncio.gather(*(executor.run(plan, inputs) for inputs in runs.values()))
+            traces = await asyncio.gather(*(executor.run(plan, inputs) for executor, inputs in work))
         else:
-            traces = [executor.run_pure(plan, inputs) for inputs in runs.values()]
+            traces = [executor.run_pure(plan, inputs) for executor, inputs in work]
         self._detail.children += (Child(label, name, trace) for label, trace in zip(runs, traces, strict=True))
         return [outcomes(plan, trace) for trace in traces]
 

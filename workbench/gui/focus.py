@@ -2,9 +2,11 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.engine.reuse import unaffected
 from workbench.engine.trace import Child
 from workbench.gui.overlay import Overlay
 from workbench.gui.session import Place, Session
+from workbench.runs.live.overview import NodeTotals, Overview
 from workbench.runs.results import Evidence
 from workbench.runs.review import Review
 
@@ -12,6 +14,8 @@ from workbench.runs.review import Review
 class Focus(QObject):
     case_changed = Signal()
     node_changed = Signal()
+    overview_changed = Signal()
+    count_chosen = Signal(object)
     reveal = Signal(str)
     """Asks the canvas to select a node of the shown graph."""
 
@@ -19,6 +23,7 @@ class Focus(QObject):
         super().__init__(session)
         self._session = session
         self.review: Review | None = None
+        self.overview: Overview | None = None
         self.node = ""
 
     @property
@@ -36,6 +41,22 @@ class Focus(QObject):
         ):
             self._session.go(Place("graph", review.first_graph))
         self.case_changed.emit()
+
+    def update_case(self, review: Review) -> None:
+        """The same case with another verdict, which takes the user nowhere."""
+        self.review = review
+        self.case_changed.emit()
+
+    def set_overview(self, overview: Overview | None) -> None:
+        self.overview = overview
+        self.overview_changed.emit()
+
+    def totals(self) -> dict[str, NodeTotals]:
+        """With no case selected: the counts of the shown graph's nodes that are still as they were counted."""
+        if self.review or not self.overview:
+            return {}
+        names = unaffected(self.overview.snapshot.graphs, self._session.catalog, self.graph)
+        return {name: totals for name, totals in self.overview.nodes.get(self.graph, {}).items() if name in names}
 
     def set_node(self, name: str) -> None:
         if name != self.node:

@@ -1,7 +1,7 @@
 """The canvas with its heading, tools and notices."""
 
-from PySide6.QtCore import QSize, Signal
-from PySide6.QtWidgets import QToolBar, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QToolBar, QToolButton, QWidget
 
 from workbench.gui.canvas.canvas import Canvas
 from workbench.gui.focus import Focus
@@ -19,15 +19,18 @@ class GraphPage(QWidget):
         self._callers: list[tuple[str, str, str]] = []
         self.canvas = Canvas(session)
         self._title, self._detail = label(tone="title"), ElidedLabel()
-        self.notice = label(
-            "Edited since this run: nodes that the edit affects show no value. Run again.", "notice", wrap=True
-        )
+        self.notice = label("Edited since this run: nodes that the edit affects show no value.", "notice", wrap=True)
         self.back = action(self, "Back to the Calling Graph", self._go_back, "Alt+Left", "arrow-left")
         tools = QToolBar()
         tools.setIconSize(QSize(18, 18))
         tools.addAction(self.back)
         tools.addWidget(self._title)
         tools.addWidget(self._detail)
+        self.whole = action(self, "Whole suite", lambda: focus.set_case(None), icon="sigma")
+        self.whole.setToolTip("Show the counts of all the cases (Esc)")
+        tools.addAction(self.whole)
+        if isinstance(whole := tools.widgetForAction(self.whole), QToolButton):
+            whole.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         tools.addActions(
             [self.canvas.actions_by_name[name] for name in ("add", "layout", "zoom_out", "zoom_in", "fit")]
         )
@@ -36,9 +39,11 @@ class GraphPage(QWidget):
 
         self.canvas.selection_changed.connect(self._selected)
         self.canvas.node_activated.connect(self._activate)
+        self.canvas.board.count_chosen.connect(focus.count_chosen)
+        self.canvas.viewer.escaped.connect(self.whole.trigger)
         focus.reveal.connect(self._reveal)
         session.moved.connect(self._selected)
-        for signal in session.changed, session.moved, focus.case_changed:
+        for signal in session.changed, session.moved, focus.case_changed, focus.overview_changed:
             signal.connect(self._refresh)
         self._refresh()
 
@@ -72,13 +77,17 @@ class GraphPage(QWidget):
         while self._callers and self._callers[-1][2] != graph:
             self._callers.pop()
         self.back.setVisible(bool(self._callers))
-        self.canvas.set_overlay(overlay)
+        totals = self._focus.totals()
+        self.whole.setVisible(review is not None)
+        self.canvas.set_overlay(overlay, totals)
         if not graph:
             return
         self._title.setText(graph)
         detail = self._session.project.graphs[graph].description
         if review and overlay:
             detail = f"case {review.result.id}" + (f", {review.labels[graph]}" if review.labels[graph] else "")
+        elif totals:
+            detail = "all cases. Click a count, or select a node and press 1, 2 or 3, to filter the results."
         self._detail.set_text(detail)
         nodes = self._session.catalog.nodes(graph)
         working = {name for name, bound in nodes.items() if any(bound.ports)}

@@ -1,4 +1,4 @@
-"""One case's trace, made ready to draw over a graph."""
+"""One case's trace, or a whole run's counts, made ready to draw over a graph."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -14,3 +14,15 @@ class Overlay(NamedTuple):
     """`pass`, `fail`, `error` or `skipped` for the Output nodes that are checks."""
     path: Mapping[str, str]
     """`fail` or `error` for each node on the way to a check that did not pass, that check included."""
+
+
+class Count(NamedTuple):
+    """One number on the canvas: a node's cases of one status, or those that took the wire into one of its inputs."""
+
+    graph: str
+    node: str
+    status: str = ""
+    port: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.node}: {self.status}" if self.status else f"Wire to {self.node}.{self.port}"

@@ -12,6 +12,8 @@ from workbench.gui.canvas.palette import Palette
 from workbench.gui.focus import Focus
 from workbench.gui.graph_page import GraphPage
 from workbench.gui.import_report import ImportReport
+from workbench.gui.live.follower import Follower
+from workbench.gui.live.strip import LiveStrip
 from workbench.gui.menus import build_menus
 from workbench.gui.panels.frame import PanelFrame
 from workbench.gui.panels.page import Host
@@ -49,7 +51,10 @@ class Window(QMainWindow):
         self.settings, self.inspector = SettingsPanel(session, self.focus), Inspector(session, self.focus)
         self.results, self.problems = ResultsPanel(session, self.runner, self.focus), ProblemsList(session, self.focus)
         self.commands = RunCommands(self, session, self.runner, self._selected_cases)
-        self.run_bar = RunBar(session, self.runner, self.commands)
+        self.live = Follower(session, self.runner, self.focus, self.commands.options)
+        self.live_strip = LiveStrip(self.live, self.runner, self.commands)
+        self.results.add_strip(self.live_strip)
+        self.run_bar = RunBar(session, self.runner, self.commands, self.live)
         self.history = HistoryPanel(session, self.runner, self.commands)
         self.safety = Safety(self, session, self.files)
         self.accept_results = action(self, "Accept Output as Expected", self._accept_results, "Ctrl+E", "check-all")
@@ -161,6 +166,7 @@ class Window(QMainWindow):
         self.node_palette.chosen.connect(self.graph_page.canvas.add_node)
         self.graph_page.settings_wanted.connect(lambda: self.show_panel(self.docks["Settings"]))
         self.runner.run_changed.connect(self._show_results)
+        self.focus.count_chosen.connect(self._show_results)
         self.runner.estimated.connect(self._say)
         self.runner.failed.connect(self._explain_failure)
         self.statusBar().setSizeGripEnabled(False)

@@ -3,19 +3,20 @@
 from collections.abc import Mapping
 
 from workbench.document.model import Graph
-from workbench.document.values import same, spelled_truth
-from workbench.engine.catalog import Catalog, flow
+from workbench.document.values import spelled_truth
+from workbench.engine.catalog import Catalog
+from workbench.engine.reuse import unaffected
 from workbench.engine.trace import Child, NodeTrace, read_trace
 from workbench.nodes.base import Halt
 from workbench.nodes.families.boundary import Output
-from workbench.nodes.settings import named_by
 from workbench.runs.results import CaseResult, Evidence
 from workbench.runs.snapshot import Snapshot
 
 
 class Review:
-    def __init__(self, snapshot: Snapshot, result: CaseResult, evidence: Evidence) -> None:
-        self.snapshot, self.result = snapshot, result
+    def __init__(self, snapshot: Snapshot, result: CaseResult, evidence: Evidence, note: str = "") -> None:
+        """`note` follows the verdict, where that is not the stored one."""
+        self.snapshot, self.result, self.note = snapshot, result, note
         self.suite = snapshot.suite(result.suite)
         self._repeats = evidence.repeats()
         self.show(evidence)
@@ -76,22 +77,8 @@ class Review:
 
     def current(self, graph: str, graphs: Mapping[str, Graph]) -> dict[str, NodeTrace]:
         """The traces of the nodes that are, with all that feeds them, still as they ran."""
-        import networkx as nx
-
-        then = Catalog(self.snapshot.graphs)
-        now = graphs.get(graph, Graph())
-
-        def edited(name: str) -> bool:
-            bound = then.nodes(graph).get(name)
-            called = then.reached(*named_by(bound.node, "graph")) if bound and bound.node else []
-            return not _same_node(then.graphs[graph], now, name) or any(
-                inner not in graphs
-                or not all(_same_node(then.graphs[inner], graphs[inner], n) for n in graphs[inner].nodes)
-                for inner in called
-            )
-
-        stale = {name for layer in nx.bfs_layers(flow(now), list(filter(edited, now.nodes))) for name in layer}
-        return {name: trace for name, trace in self.traces[graph].items() if name in now.nodes and name not in stale}
+        names = unaffected(self.snapshot.graphs, Catalog(graphs), graph)
+        return {name: trace for name, trace in self.traces[graph].items() if name in names}
 
     def _faults(self, graph: str, nodes: Mapping[str, NodeTrace]) -> dict[str, str]:
         faults = {}
@@ -104,11 +91,6 @@ class Review:
                 elif false and graph != self.suite.target_graph:
                     faults[name] = "fail"
         return faults
-
-
-def _same_node(then: Graph, now: Graph, name: str) -> bool:
-    a, b = then.nodes.get(name), now.nodes.get(name)
-    return a is not None and b is not None and a == b and same(a.settings, b.settings)
 
 
 def _to_blame(graph: Graph, name: str, trace: NodeTrace) -> list[str]:

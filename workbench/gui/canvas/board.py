@@ -12,11 +12,12 @@ from workbench.document.model import Graph, Position, Project, Wire, same_projec
 from workbench.engine.layout import ROW_GAP, arrange
 from workbench.engine.problems import Problem
 from workbench.gui.canvas.card import Card
-from workbench.gui.canvas.face import face_of, footer_of
+from workbench.gui.canvas.face import face_of, footer_of, totals_footer
 from workbench.gui.canvas.wires import Cable, Dot
-from workbench.gui.overlay import Overlay
+from workbench.gui.overlay import Count, Overlay
 from workbench.gui.session import Place, Session
 from workbench.nodes.base import Halt
+from workbench.runs.live.overview import NodeTotals
 
 Inlet: TypeAlias = Wire
 """A node and one of its inputs. That names a wire too, since an input takes only one."""
@@ -24,6 +25,7 @@ Inlet: TypeAlias = Wire
 
 class Board(QObject):
     selection_changed = Signal()
+    count_chosen = Signal(object)
 
     def __init__(self, session: Session, scene: QGraphicsScene) -> None:
         super().__init__(scene)
@@ -35,6 +37,7 @@ class Board(QObject):
         self.selected: list[str] = []
         self.selected_wire: Inlet | None = None
         self.overlay: Overlay | None = None
+        self.totals: Mapping[str, NodeTotals] = {}
         self.improvised: dict[str, dict[str, Position]] = {}
         """By graph: where the nodes with no stored position are shown."""
 
@@ -116,12 +119,24 @@ class Board(QObject):
                 problems.setdefault(problem.node, []).append(problem)
         for name, card in self.cards.items():
             own = problems.get(name, [])
-            card.set_state(footer_of(name, overlay, own), own, path.get(name, ""))
+            footer = totals_footer(self.totals[name]) if name in self.totals else footer_of(name, overlay, own)
+            card.set_state(footer, own, path.get(name, ""))
         for inlet, cable in self.cables.items():
             trace = traces.get(cable.source.owner)
             value = trace.outputs.get(cable.source.port.name) if trace else None
             blame = path.get(inlet.node, "") if cable.source.owner in path else ""
-            cable.show_run(blame, isinstance(value, Halt) and not blame)
+            taken = self.totals[inlet.node].taken.get(inlet.port) if inlet.node in self.totals else None
+            idle = taken == [] or (isinstance(value, Halt) and not blame)
+            cable.show_run(blame, idle, "" if taken is None else f"{len(taken):,}")
+
+    def choose_count(self, point: QPointF) -> None:
+        """Report the count at a point, if there is one."""
+        if card := self.card_at(point):
+            boxes = {Count(self.name, card.id, s): box.translated(card.pos()) for s, box in card.count_boxes().items()}
+        else:
+            boxes = {Count(self.name, at.node, port=at.port): cable.count_box for at, cable in self.cables.items()}
+        if count := next((count for count, box in boxes.items() if box.contains(point)), None):
+            self.count_chosen.emit(count)
 
     def select(self, names: Iterable[str], wire: Inlet | None = None) -> None:
         before = self.selected, self.selected_wire

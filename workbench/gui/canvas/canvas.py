@@ -1,6 +1,7 @@
 """The canvas widget: which graph it shows, and the commands that edit it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import partial
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
@@ -17,13 +18,21 @@ from workbench.gui.canvas.name_editor import NameEditor
 from workbench.gui.canvas.palette import Search
 from workbench.gui.canvas.viewer import Viewer
 from workbench.gui.canvas.wires import Dot
-from workbench.gui.overlay import Overlay
+from workbench.gui.overlay import Count, Overlay
 from workbench.gui.session import Session
 from workbench.nodes import registry
 from workbench.nodes.ports import may_fit
+from workbench.runs.live.overview import NodeTotals
 
 _NUDGE, _ZOOM_STEP = 10, 1.25
-_MENU = (("add",), ("cut", "copy", "paste", "duplicate"), ("rename", "delete"), ("select_all", "layout", "fit"))
+_COUNTS = {"pass": "Show Cases That Passed Here", "fail": "Show Cases That Failed Here", "error": "Show Errors Here"}
+_MENU = (
+    ("add",),
+    tuple(_COUNTS),
+    ("cut", "copy", "paste", "duplicate"),
+    ("rename", "delete"),
+    ("select_all", "layout", "fit"),
+)
 
 
 class Canvas(QWidget):
@@ -78,9 +87,10 @@ class Canvas(QWidget):
         if self.graph:
             self._add(type_name, self.viewer.centre - QPointF(*DEFAULT_SIZE) / 2)
 
-    def set_overlay(self, overlay: Overlay | None) -> None:
-        self.board.overlay = overlay
+    def set_overlay(self, overlay: Overlay | None, totals: Mapping[str, NodeTotals] | None = None) -> None:
+        self.board.overlay, self.board.totals = overlay, totals or {}
         self.board.show_state()
+        self._enable()
 
     def fit(self) -> None:
         self.viewer.fit()
@@ -107,10 +117,15 @@ class Canvas(QWidget):
                 self, "Zoom &Out", lambda: viewer.zoom_by(1 / _ZOOM_STEP), "Ctrl+-", "magnify-minus-outline"
             ),
         }
+        for key, (status, text) in enumerate(_COUNTS.items(), 1):
+            actions[status] = make(self, text, partial(self._choose_count, status), str(key))
         for action in actions.values():
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             viewer.addAction(action)
         return actions
+
+    def _choose_count(self, status: str) -> None:
+        self.board.count_chosen.emit(Count(self.graph, self.board.selected[0], status))
 
     def _enable(self) -> None:
         board, drawn = self.board, self._session.place.kind == "graph"
@@ -118,6 +133,7 @@ class Canvas(QWidget):
             **dict.fromkeys(("add", "zoom_in", "zoom_out"), True),
             **dict.fromkeys(("cut", "copy", "duplicate"), bool(board.selected)),
             **dict.fromkeys(("select_all", "layout", "fit"), bool(board.cards)),
+            **dict.fromkeys(_COUNTS, len(board.selected) == 1 and board.selected[0] in board.totals),
             "delete": bool(board.selected or board.selected_wire),
             "rename": len(board.selected) == 1,
         }

@@ -79,7 +79,7 @@ class Card(AbstractNodeItem):
         else:
             self.width, self.height = WIDTH, HEADER + ROW * max(len(self.inputs), len(self.outputs)) + 4 + FOOTER
         left = _MARGIN + (_STUB if face.loose else 0)
-        self._bounds = QRectF(0, 0, *self.size).adjusted(-left, -_MARGIN, _MARGIN, _MARGIN)
+        self._bounds = QRectF(0, 0, *self.size).adjusted(-left, -_MARGIN, _MARGIN, _MARGIN + 5)
         self.box = QRectF(*self.position, *self.size)
         self.update()
 
@@ -102,10 +102,15 @@ class Card(AbstractNodeItem):
             return QRectF(30, 7, self.width - 40, 18)
         return QRectF(39, 5, self.width - 46 - (12 if self.problems else 0), 17)
 
+    def count_boxes(self) -> dict[str, QRectF]:
+        width, top = (WIDTH - 8) / 3, self.height - FOOTER
+        counts = enumerate(self.footer.counts)
+        return {status: QRectF(6 + at * width, top, width, FOOTER) for at, (status, _) in counts}
+
     def describe(self, point: QPointF) -> str:
         """The tooltip for a point of the scene."""
         if self.footer != Footer() and point.y() > self.box.bottom() - FOOTER and not self.face.note:
-            return self.footer.text
+            return ", ".join(f"{count:,} {status}" for status, count in self.footer.counts) or self.footer.text
         lines = [f"{self.id} ({self.face.title})", "" if self.face.note else self.face.summary]
         lines += [f"{problem.severity.capitalize()}: {problem.message}" for problem in self.problems]
         return "\n".join(filter(None, lines))
@@ -171,6 +176,13 @@ class Card(AbstractNodeItem):
                 tone = "fail" if dot.ghost else "muted" if dot.optional else "text"
                 _write(painter, box, dot.port.name or "first output", tone, font(11, italic=dot.optional), align)
         painter.setOpacity(1)
+        if footer.counts:
+            for (status, count), box in zip(footer.counts, self.count_boxes().values(), strict=True):
+                tone = status if count else "disabled"
+                _icon(painter, theme.STATUS_ICONS[status], tone, QRect(round(box.x()), round(box.y()) + 5, 12, 12))
+                _write(painter, box.adjusted(14, 0, 3, 0), f"{count:,}", tone, font(11))
+            _write(painter, QRectF(0, self.height + 2, WIDTH - 4, 13), footer.text, "muted", font(10), _RIGHT)
+            return
         top, left = self.height - FOOTER, 27 if footer.icon else 12
         if footer.icon:
             _icon(painter, footer.icon, footer.tone, QRect(9, top + 4, 14, 14))

@@ -8,10 +8,13 @@ from workbench.document.values import brief
 from workbench.engine.catalog import Bound
 from workbench.engine.problems import Problem
 from workbench.gui.overlay import Overlay
+from workbench.gui.results.page import duration
 from workbench.gui.theme import STATUS_ICONS
+from workbench.models.usage import dollars
 from workbench.nodes.base import Halt
 from workbench.nodes.families.boundary import Comment
 from workbench.nodes.ports import Port, Ports
+from workbench.runs.live.overview import NodeTotals
 
 _LONGEST_VALUE = 400
 
@@ -35,6 +38,8 @@ class Footer(NamedTuple):
     tone: str = "disabled"
     filled: bool = False
     dimmed: bool = False
+    counts: tuple[tuple[str, int], ...] = ()
+    """By status, for a whole run. `text` then goes under the node."""
 
 
 def face_of(node: Node, bound: Bound, ghost_outputs: Sequence[str], loose: Sequence[tuple[str, Wire]]) -> Face:
@@ -82,6 +87,11 @@ def footer_of(name: str, overlay: Overlay | None, problems: Sequence[Problem]) -
     # A value that merely flows towards a failure is not itself wrong.
     decides = name in overlay.path and any(isinstance(value, bool) for value in given.values())
     return Footer(icon, text, overlay.path[name] if decides else "text", filled=decides)
+
+
+def totals_footer(totals: NodeTotals) -> Footer:
+    spent = [duration(totals.seconds)] * bool(totals.seconds) + [dollars(totals.usage.cost)] * bool(totals.usage.calls)
+    return Footer(text=" · ".join(spent), counts=tuple((status, len(keys)) for status, keys in totals.cases.items()))
 
 
 def _joined(word: str, reason: str) -> str:

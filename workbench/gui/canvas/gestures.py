@@ -88,6 +88,7 @@ class Move(Gesture):
 
     def click(self) -> None:
         self.board.select(self._on_click)
+        self.board.choose_count(self.start)
 
     def cancel(self) -> None:
         for name, position in self._origins.items():

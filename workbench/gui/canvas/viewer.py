@@ -42,6 +42,7 @@ _GRID, _PADDING = 24, 24
 
 class Viewer(NodeViewer):
     activated = Signal(str)
+    escaped = Signal()
     search_wanted = Signal()
     menu_wanted = Signal(object)
     arrow_pressed = Signal(int, int, bool)
@@ -141,6 +142,9 @@ class Viewer(NodeViewer):
         return Band(self, point, extend)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = self.to_scene(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and not self.board.card_at(point):
+            self.board.choose_count(point)
         self.setFocus()
         self.pointer = event.position()
         if self._gesture:
@@ -200,6 +204,8 @@ class Viewer(NodeViewer):
         key = _Key(event.key())
         if key == _Key.Key_Escape and self._gesture:
             self.cancel_gesture()
+        elif key == _Key.Key_Escape and not (self.board.selected or self.board.selected_wire):
+            self.escaped.emit()
         elif key == _Key.Key_Escape:
             self.board.select([])
         elif key == _Key.Key_Space:

@@ -97,6 +97,8 @@ class Cable(PipeItem):
     """A wire, in the colour of what it carries."""
 
     def __init__(self, source: Dot, target: Dot) -> None:
+        self.count = ""
+        """How many cases took it."""
         super().__init__()
         self.source, self.target = source, target
         self.blame = ""
@@ -114,9 +116,21 @@ class Cable(PipeItem):
     def follow(self) -> None:
         self.setPath(curve(self.source.scenePos(), self.target.scenePos()))
 
-    def show_run(self, blame: str, idle: bool) -> None:
-        if (blame, idle) != (self.blame, self.idle):
-            self.blame, self.idle = blame, idle
+    @property
+    def count_box(self) -> QRectF:
+        if not self.count:
+            return QRectF()
+        middle, width = self.path().pointAtPercent(0.5), 6 * len(self.count) + 8
+        return QRectF(middle.x() - width / 2, middle.y() - 7, width, 14)
+
+    def boundingRect(self) -> QRectF:
+        box: QRectF = super().boundingRect()
+        return box.united(self.count_box.adjusted(-1, -1, 1, 1)) if self.count else box
+
+    def show_run(self, blame: str, idle: bool, count: str) -> None:
+        if (blame, idle, count) != (self.blame, self.idle, self.count):
+            self.prepareGeometryChange()
+            self.blame, self.idle, self.count = blame, idle, count
             self.setZValue(-0.5 if blame else -1)
             self.update()
 
@@ -139,3 +153,12 @@ class Cable(PipeItem):
         if broken or self.idle:
             pen.setStyle(Qt.PenStyle.DashLine)
         painter.strokePath(self.path(), pen)
+        if self.count:
+            painter.setPen(QPen(faded(tone, 0.6), 1))
+            painter.setBrush(theme.color("node"))
+            painter.drawRoundedRect(self.count_box, 7, 7)
+            small = painter.font()
+            small.setPixelSize(10)
+            painter.setFont(small)
+            painter.setPen(theme.color("text"))
+            painter.drawText(self.count_box, int(Qt.AlignmentFlag.AlignCenter), self.count)

@@ -10,7 +10,8 @@ from workbench.document.case import Part, part_value
 from workbench.document.values import Json, to_text
 from workbench.engine.trace import NodeTrace, calls_in
 from workbench.gui.focus import Focus
-from workbench.gui.results.page import Link, Page
+from workbench.gui.overlay import Count
+from workbench.gui.results.page import Link, Page, duration
 from workbench.gui.session import Session
 from workbench.gui.widgets import column
 from workbench.models.base import ModelCall
@@ -39,7 +40,7 @@ class Inspector(QTextBrowser):
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.document().setDocumentMargin(10)
         self.anchorClicked.connect(self._follow)
-        for signal in focus.case_changed, focus.node_changed, session.moved, session.changed:
+        for signal in focus.case_changed, focus.node_changed, focus.overview_changed, session.moved, session.changed:
             signal.connect(self._refresh)
         self._refresh()
 
@@ -53,7 +54,17 @@ class Inspector(QTextBrowser):
 
     def _refresh(self) -> None:
         page, review, node = Page(self._show_whole), self._focus.review, self._focus.node
-        if review is None:
+        if review is None and (totals := self._focus.totals().get(node)):
+            page.heading(f"{node}, over all cases")
+            for status, keys in totals.cases.items():
+                count = Count(self._focus.graph, node, status)
+                page.verdict(status, f"{len(keys):,} {status}", link=partial(self._focus.count_chosen.emit, count))
+            for port, keys in totals.taken.items():
+                count = Count(self._focus.graph, node, port=port)
+                link = partial(self._focus.count_chosen.emit, count)
+                page.verdict("skipped", f"{len(keys):,} took the wire to {port}", link=link)
+            page.text(duration(totals.seconds) + f", {totals.usage}" * bool(totals.usage.calls), "muted")
+        elif review is None:
             page.text("Run a suite and select a case in Results. Then select a node to see its values.", "muted")
         else:
             if node and (overlay := self._focus.overlay()) and node in overlay.nodes:
@@ -69,7 +80,7 @@ class Inspector(QTextBrowser):
         status, words = _STATES[trace.state]
         if trace.state == "ok" and next(iter(trace.outputs.values())) is False:
             status = "fail"
-        time = f" in {_duration(trace.seconds)}" if trace.state in ("ok", "error") and trace.seconds else ""
+        time = f" in {duration(trace.seconds)}" if trace.state in ("ok", "error") and trace.seconds else ""
         page.verdict(verdict or status, name, verdict or words + time, bold=True)
         reasons = [check.reason for check in review.result.checks if verdict and check.name == name]
         if message := "".join(reasons) or trace.message:
@@ -94,7 +105,7 @@ class Inspector(QTextBrowser):
 
     def _case(self, page: Page, review: Review) -> None:
         result, evidence = review.result, review.evidence
-        page.verdict(result.status, f"Case {result.id}", result.status, bold=True)
+        page.verdict(result.status, f"Case {result.id}", result.status + review.note, bold=True)
         if result.reason:
             page.text(result.reason)
         if result.usage:
@@ -111,7 +122,7 @@ class Inspector(QTextBrowser):
                 page.text(check.reason, indent=16)
         page.value("Input", _part(evidence.case.input))
         if not evidence.recorded:
-            graph, note = review.suite.target_graph, _duration(evidence.seconds)
+            graph, note = review.suite.target_graph, duration(evidence.seconds)
             link = partial(self._focus.jump, graph) if graph else None
             page.verdict("error" if evidence.fault else "pass", f"Target {graph or ''}".strip(), note, link)
 
@@ -152,9 +163,3 @@ def _shown(value: Json) -> str:
 
 def _part(part: Part) -> str:
     return "(none)" if part is None else _shown(part_value(part))
-
-
-def _duration(seconds: float) -> str:
-    if seconds >= 1:
-        return f"{seconds:.2f} s"
-    return f"{seconds * 1e3:.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.0f} µs"

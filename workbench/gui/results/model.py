@@ -1,12 +1,17 @@
 """Results as a table of cases by checks. It sorts and filters its own rows: Qt's proxy is too slow for large runs."""
 
 from collections.abc import Callable
+from threading import Event
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from workbench.gui import theme
+from workbench.gui.background import Background
 from workbench.gui.widgets import tip
+from workbench.runs.live.listing import Filter, ranked, why
+from workbench.runs.live.overview import row_key
+from workbench.runs.live.verdicts import Verdicts
 from workbench.runs.results import CaseResult, CheckResult
 from workbench.runs.snapshot import Snapshot
 
@@ -14,38 +19,54 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 Role = Qt.ItemDataRole
 
-_WORST_FIRST = {"fail": 0, "error": 1, "pass": 2}
+_WORST_FIRST = {"fail": "0", "error": "1", "pass": "2", "": "3"}
+_MOST_AT_ONCE = 3000
 _CASE, _RESULT, _FIRST_CHECK = 0, 1, 2
 
 
 class ResultsModel(QAbstractTableModel):
+    arranged = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[CaseResult] = []
-        self._all: list[CaseResult] = []
+        self.live: Verdicts | None = None
+        """Where the rows are from, unless it is the stored run."""
+        self.work = Background(self)
+        self._stored: list[CaseResult] = []
+        self._snapshot: Snapshot | None = None
+        self._wanted: Verdicts | None = None
         self._checks: list[str] = []
         self._suites: dict[str, int] = {}
-        self._status = self._search = ""
+        self._filter = Filter()
         self._sort = _CASE, Qt.SortOrder.AscendingOrder
 
     def start(self, snapshot: Snapshot | None) -> None:
+        self.work.cancel()
         self.beginResetModel()
-        suites = snapshot.suites if snapshot else []
-        self._suites = {suite.name: index for index, suite in enumerate(suites)}
-        self._checks = list(dict.fromkeys(name for suite in suites for name in suite.checks))
-        self.rows, self._all = [], []
+        self._suites = {name: index for index, name in enumerate(snapshot.suite_names if snapshot else [])}
+        self._snapshot, self._checks = snapshot, _checks_of(snapshot)
+        self.rows, self._stored, self.live, self._wanted = [], [], None, None
         self.endResetModel()
+
+    def key(self, result: CaseResult) -> int:
+        return row_key(self._suites[result.suite], result.position)
+
+    def now(self, result: CaseResult) -> CaseResult | None:
+        """The same case among the results that are shown, whether or not the filter lets it through."""
+        results, position, suite = self.live.results if self.live else self._stored, result.position, result.suite
+        return next((other for other in results if other.position == position and other.suite == suite), None)
 
     def add(self, results: list[CaseResult]) -> None:
         """New rows go at the end, so that nothing moves under the pointer during a run."""
-        self._all += results
-        if shown := self._filtered(results):
+        self._stored += results
+        if shown := self._filter.apply(results, self._suites):
             self.beginInsertRows(ROOT, len(self.rows), len(self.rows) + len(shown) - 1)
             self.rows += shown
             self.endInsertRows()
 
-    def set_filter(self, status: str, search: str) -> None:
-        self._status, self._search = status, search.strip().casefold()
+    def show(self, live: Verdicts | None, wanted: Filter) -> None:
+        self._wanted, self._filter = live, wanted
         self.arrange()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -53,15 +74,30 @@ class ResultsModel(QAbstractTableModel):
         self.arrange()
 
     def arrange(self) -> None:
-        self.beginResetModel()
-        self._all.sort(key=lambda result: (self._suites[result.suite] << 40) + result.position)
-        self.rows = self._filtered(self._all)
-        column, descending = self._sort[0], self._sort[1] == Qt.SortOrder.DescendingOrder
-        if _CASE < column < self.columnCount():
-            self.rows.sort(key=self._key(column), reverse=descending)
-        elif descending:
-            self.rows.reverse()
-        self.endResetModel()
+        """Many rows are arranged off the window's thread, and the old ones stay until `arranged`."""
+        live, wanted, suites, known = self._wanted, self._filter, self._suites, len(self._stored)
+        source = live.results if live else self._stored[:]
+        checks = _checks_of(live.snapshot if live else self._snapshot)
+        rank, descending = _rank(self._sort[0], checks), self._sort[1] == Qt.SortOrder.DescendingOrder
+
+        def work(stop: Event) -> list[CaseResult]:
+            rows = wanted.apply(source, suites)
+            rows.sort(key=lambda result: row_key(suites[result.suite], result.position))
+            if rank and not stop.is_set():
+                return ranked(rows, rank, descending)
+            return rows[::-1] if descending else rows
+
+        def done(rows: list[CaseResult]) -> None:
+            self.beginResetModel()
+            self.rows, self.live, self._checks = rows + wanted.apply(self._stored[known:], suites), live, checks
+            self.endResetModel()
+            self.arranged.emit()
+
+        if len(source) > _MOST_AT_ONCE:
+            self.work.start(work, done, lambda _: None)
+        else:
+            self.work.cancel()
+            done(work(Event()))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
@@ -81,12 +117,12 @@ class ResultsModel(QAbstractTableModel):
             return name if role == Role.DisplayRole else tip(name) if role == Role.ToolTipRole else None
         if column == _FIRST_CHECK + len(self._checks):
             if role == Role.DisplayRole:
-                return " ".join(_why(result)[:500].split())
-            return tip(_why(result)) if role == Role.ToolTipRole else None
+                return " ".join(why(result)[:500].split())
+            return tip(why(result)) if role == Role.ToolTipRole else None
         if (check := self._check(result, column)) is None:
             return "–" if role == Role.DisplayRole else tip("Not checked.") if role == Role.ToolTipRole else None
         if role == Role.DisplayRole:
-            return "flaky" if column == _RESULT and result.flaky else check.status
+            return self._verdict(result) if column == _RESULT else check.status
         if role == Role.DecorationRole:
             return theme.status_icon(check.status)
         if role == Role.BackgroundRole and check.status != "pass":
@@ -99,23 +135,24 @@ class ResultsModel(QAbstractTableModel):
         name = self._checks[column - _FIRST_CHECK]
         return next((check for check in result.checks if check.name == name), None)
 
-    def _key(self, column: int) -> Callable[[CaseResult], int | str]:
-        if column == _RESULT:
-            return lambda result: _WORST_FIRST[result.status]
-        if column == _FIRST_CHECK + len(self._checks):
-            return _why
-        return lambda result: (
-            _WORST_FIRST[check.status] if (check := self._check(result, column)) else len(_WORST_FIRST)
-        )
-
-    def _filtered(self, results: list[CaseResult]) -> list[CaseResult]:
-        shown = [result for result in results if result.status == self._status] if self._status else list(results)
-        if self._search:
-            shown = [result for result in shown if self._search in f"{result.id}\n{_why(result)}".casefold()]
-        return shown
+    def _verdict(self, result: CaseResult) -> str:
+        status = "flaky" if result.flaky else result.status
+        if self.live and self.key(result) in self.live.pending:
+            return "pending"
+        was = self.live.flips.get(self.key(result)) if self.live else None
+        return f"{was} → {status}" if was else status
 
 
-def _why(result: CaseResult) -> str:
-    if result.status == "pass":
-        return ""
-    return "\n".join(f"{fault.name}: {fault.reason}" if fault.name else fault.reason for fault in result.faults())
+def _checks_of(snapshot: Snapshot | None) -> list[str]:
+    return list(dict.fromkeys(name for suite in (snapshot.suites if snapshot else []) for name in suite.checks))
+
+
+def _rank(column: int, checks: list[str]) -> Callable[[CaseResult], str] | None:
+    if column == _RESULT:
+        return lambda result: _WORST_FIRST[result.status]
+    if not _FIRST_CHECK <= column <= _FIRST_CHECK + len(checks):
+        return None
+    if column == _FIRST_CHECK + len(checks):
+        return why
+    name = checks[column - _FIRST_CHECK]
+    return lambda result: _WORST_FIRST[next((check.status for check in result.checks if check.name == name), "")]

@@ -62,6 +62,12 @@ class Page:
         return f'<a href="{len(self.links) - 1}" style="{style}">{escape(text)}</a>'
 
 
+def duration(seconds: float) -> str:
+    if seconds >= 1:
+        return f"{seconds:.2f} s"
+    return f"{seconds * 1e3:.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.0f} µs"
+
+
 def _colored(text: str, tone: str) -> str:
     return f'<span style="color: {theme.color(tone).name()}">{escape(text)}</span>'
 

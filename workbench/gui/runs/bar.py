@@ -4,6 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QToolBar, QWidget
 
 from workbench.engine.contract import suite_graphs
+from workbench.gui.live.follower import Follower
 from workbench.gui.models.button import ModelButton
 from workbench.gui.runs.commands import RunCommands
 from workbench.gui.runs.runner import Runner
@@ -12,10 +13,11 @@ from workbench.gui.widgets import Choice, label, row, set_note
 
 
 class RunBar(QToolBar):
-    def __init__(self, session: Session, runner: Runner, commands: RunCommands) -> None:
+    def __init__(self, session: Session, runner: Runner, commands: RunCommands, follower: Follower) -> None:
         super().__init__("Toolbar", movable=False)
         self.setObjectName("main")
         self._session, self._runner, self._commands = session, runner, commands
+        self._follower, self.source = follower, label()
         self.setIconSize(QSize(18, 18))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.suites = Choice("Suite to run")
@@ -28,7 +30,7 @@ class RunBar(QToolBar):
         self.counts = {status: label() for status in ("pass", "fail", "error")}
         status = QWidget()
         status.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        status.setLayout(row(None, self.progress, *self.counts.values(), margin=2, spacing=14))
+        status.setLayout(row(None, self.progress, self.source, *self.counts.values(), margin=2, spacing=14))
 
         self.addWidget(self.suites)
         self.addActions([commands.run_suite, commands.run_case, commands.run_all, commands.stop])
@@ -41,7 +43,7 @@ class RunBar(QToolBar):
         commands.options.changed.connect(self._show_repeats)
         for signal in session.changed, session.moved:
             signal.connect(self._follow)
-        for signal in runner.run_changed, runner.arrived, runner.busy_changed:
+        for signal in runner.run_changed, runner.arrived, runner.busy_changed, follower.changed:
             signal.connect(self._show_progress)
         self._show_progress()
 
@@ -60,7 +62,11 @@ class RunBar(QToolBar):
         self.suites.offer_names(suites, self._commands.suite)
 
     def _show_progress(self) -> None:
-        tally = self._runner.tally
+        run, live, state = self._runner.run, self._runner.live, self._follower.state
+        tally = live.tally if live else self._runner.tally
+        settled = ("Live", "") if live else (f"Run {run.id}" if run else "", "muted")
+        notes = {"blocked": ("Cannot run as edited", "fail"), "working": (f"{settled[0]}…", "muted")}
+        set_note(self.source, *notes.get(state, settled))
         self.progress.setMaximum(tally.total or int(not self._runner.busy))
         self.progress.setValue(tally.done)
         self.progress.setToolTip(str(tally))
@@ -72,3 +78,4 @@ class RunBar(QToolBar):
         counts = tally.passed, tally.failed, tally.errors
         for (status, widget), text, count in zip(self.counts.items(), texts, counts, strict=True):
             set_note(widget, text, status if count else "muted")
+            widget.setVisible(state != "blocked")

@@ -16,6 +16,7 @@ from workbench.models.usage import dollars
 from workbench.runs.estimate import estimate
 from workbench.runs.history import check_resumable
 from workbench.runs.job import Job, prepare
+from workbench.runs.live.verdicts import Verdicts
 from workbench.runs.options import Options
 from workbench.runs.results import CaseResult, RunTally
 from workbench.runs.review import Review
@@ -50,6 +51,7 @@ class Runner(QObject):
     run_changed = Signal()
     arrived = Signal(object)
     """A list of results, already counted in `tally`."""
+    live_changed = Signal()
     busy_changed = Signal()
     estimated = Signal(str)
     finished = Signal()
@@ -60,6 +62,8 @@ class Runner(QObject):
         super().__init__(parent)
         self.run: ShownRun | None = None
         self.tally = RunTally()
+        self.live: Verdicts | None = None
+        """What is shown in place of the run's own results. `run` and `tally` are always the stored ones."""
         self._work = Background(self)
         self._work.busy_changed.connect(self.busy_changed)
         self._last: Callable[..., None] | None = None
@@ -85,6 +89,11 @@ class Runner(QObject):
 
         if not self.busy:
             self._launch(load)
+
+    def show_live(self, verdicts: Verdicts | None) -> None:
+        if verdicts is not self.live:
+            self.live = verdicts
+            self.live_changed.emit()
 
     def stop(self) -> None:
         self._work.ask_to_stop()
@@ -121,6 +130,7 @@ class Runner(QObject):
 
     def _show(self, run: ShownRun | None) -> None:
         self.run, self.tally = run, run.snapshot.blank_tally() if run else RunTally()
+        self.live = None
         self.run_changed.emit()
 
     def _add(self, results: list[CaseResult]) -> None:

@@ -1,0 +1,168 @@
+"""Running a plan again after an edit: the nodes that it does not affect keep what they gave before."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from workbench.document.model import Graph
+from workbench.document.values import Json, same
+from workbench.engine import steps
+from workbench.engine.catalog import Catalog, flow
+from workbench.engine.execute import Executor
+from workbench.engine.plan import Plan, Planner, Step
+from workbench.engine.trace import Shape, Trace
+from workbench.models.hub import Models
+from workbench.nodes.settings import named_by
+
+_encode = msgspec.json.Encoder().encode
+
+
+def same_nodes(then: Graph, now: Graph) -> bool:
+    """Wherever they have been moved."""
+    return then.nodes is now.nodes or all(_same_node(then, now, name) for name in {*then.nodes, *now.nodes})
+
+
+def unaffected(
+    then: Mapping[str, Graph], now: Catalog, graph: str, roles: Collection[str] = (), also: Collection[str] = ()
+) -> set[str]:
+    """The nodes that are, with all that feeds them, as they were. `roles` and the nodes in `also` count as edited."""
+    import networkx as nx
+
+    if graph not in then or graph not in now.graphs:
+        return set()
+    document = now.graphs[graph]
+
+    def edited(name: str) -> bool:
+        node = now.nodes(graph)[name].node
+        if name in also or not _same_node(then[graph], document, name):
+            return True
+        called, asked = (named_by(node, "graph"), named_by(node, "role")) if node else ([], [])
+        return any(role in roles for role in (*asked, *now.roles(*called))) or not all(
+            inner in then and inner in now.graphs and same_nodes(then[inner], now.graphs[inner])
+            for inner in (*called, *now.reached(*called))
+        )
+
+    layers = nx.bfs_layers(flow(document), list(filter(edited, document.nodes)))
+    return set(document.nodes).difference(*layers)
+
+
+def _same_node(then: Graph, now: Graph, name: str) -> bool:
+    a, b = then.nodes.get(name), now.nodes.get(name)
+    return a is not None and b is not None and a == b and same(a.settings, b.settings)
+
+
+class _Kept(NamedTuple):
+    slots: dict[int, int]
+    """The present slot, by the earlier one."""
+    nodes: dict[int, int]
+    rest: list[Step]
+
+
+class Baseline:
+    """The graphs as they were when some traces were made, set against the graphs of now."""
+
+    def __init__(
+        self, graphs: Mapping[str, Graph], shapes: Mapping[str, Shape], now: Catalog, changed_roles: Collection[str]
+    ) -> None:
+        self._graphs, self._shapes, self._now, self._roles = graphs, shapes, now, changed_roles
+        self.indexes = {graph: {node.name: at for at, node in enumerate(shape)} for graph, shape in shapes.items()}
+        self._inputs: dict[str, list[tuple[str, int, int]]] = {}
+        self._kept: dict[tuple[str, ...], _Kept] = {}
+        self.outdated = False
+        """Whether any trace so far held less than was needed."""
+
+    def holds(self) -> set[tuple[str, str]]:
+        """The graph and name of each node that no edit has reached."""
+        return {(graph, n) for graph in self._shapes for n in unaffected(self._graphs, self._now, graph, self._roles)}
+
+    def fill(self, plan: Plan, earlier: Trace, trace: Trace, wanted: list[Step]) -> list[Step]:
+        """Copy what still holds into a trace that has its inputs, and say which of the steps are left to run."""
+        values, old = trace.values, earlier.values
+        key: tuple[str, ...] = (plan.name,)
+        for name, was, slot in self._inputs.get(plan.name) or self._pair_inputs(plan):
+            if _encode(old[was]) != _encode(values[slot]) or earlier.halts.get(was) != trace.halts.get(slot):
+                key += (name,)
+        slots, nodes, rest = self._kept.get(key) or self._work_out(plan, key)
+        if wanted is not plan.steps:
+            left = {step.index for step in wanted}
+            slots = {was: slot for was, slot in slots.items() if plan.writers[slot].index in left}
+            nodes = {was: index for was, index in nodes.items() if index in left}
+            rest = [step for step in rest if step.index in left]
+        for was, slot in slots.items():
+            values[slot] = old[was]
+        for was, index in nodes.items():
+            trace.nanoseconds[index] = earlier.nanoseconds[was]
+        if earlier.halts:
+            trace.halts.update({slots[was]: halt for was, halt in earlier.halts.items() if was in slots})
+        if earlier.details:
+            trace.details.update({nodes[was]: detail for was, detail in earlier.details.items() if was in nodes})
+        return rest
+
+    def _pair_inputs(self, plan: Plan) -> list[tuple[str, int, int]]:
+        then = {node.name: min(node.outputs.values()) for node in self._shapes[plan.name]}
+        self._inputs[plan.name] = [(s.name, then[s.name], s.writes[0]) for s in plan.inputs if s.name in then]
+        return self._inputs[plan.name]
+
+    def _work_out(self, plan: Plan, key: tuple[str, ...]) -> _Kept:
+        shape, indexes = self._shapes[plan.name], self.indexes[plan.name]
+        taken = {slot for node in shape for slot in node.inputs.values()}
+
+        def differs(step: Step) -> bool:
+            """Some nodes fail when nothing takes an output, so a wire from them is part of what they do."""
+            outputs = shape[indexes[step.name]].outputs
+            return outputs.keys() != plan.shape[step.index].outputs.keys() or any(
+                port.if_unwired and (slot in step.unwired) == (outputs[port.name] in taken)
+                for slot, port in zip(step.writes, step.ports.outputs, strict=False)
+            )
+
+        also = {*key[1:], *(step.name for step in plan.nodes if step.name not in indexes or differs(step))}
+        names = unaffected(self._graphs, self._now, plan.name, self._roles, also)
+        kept = self._kept[key] = _Kept({}, {}, [step for step in plan.steps if step.name not in names])
+        for step in plan.steps:
+            if step.name in names:
+                kept.nodes[indexes[step.name]] = step.index
+                for port, was in shape[indexes[step.name]].outputs.items():
+                    kept.slots[was] = plan.shape[step.index].outputs[port]
+        self.outdated |= bool(kept.rest) or names.intersection(indexes) != indexes.keys()
+        return kept
+
+
+class Earlier(NamedTuple):
+    baseline: Baseline
+    graph: str
+    trace: Trace
+
+
+class Reusing(Executor):
+    """Set `repeats` before each case: for each of its repeats the traces to draw on, the preferred one first."""
+
+    def __init__(
+        self, planner: Planner, models: Models, sample: tuple[int, ...] = (), repeats: Sequence[list[Earlier]] = ([],)
+    ) -> None:
+        super().__init__(planner, models, sample)
+        self.repeats = repeats
+
+    def sampling(self, number: int) -> Executor:
+        own = self.repeats[number % len(self.repeats)]
+        return Reusing(self.planner, self.models, (*self.sample, number), [own])
+
+    def inside(self, node: str, graph: str, labels: Collection[str]) -> list[Executor]:
+        found: dict[str, list[Earlier]] = {label: [] for label in labels}
+        for baseline, outer, trace in self.repeats[0]:
+            detail = trace.details.get(baseline.indexes[outer].get(node, -1))
+            runs: dict[str, list[Trace]] = {}
+            for child in detail.children if detail else ():
+                if child.graph == graph:
+                    runs.setdefault(child.label, []).append(child.trace)
+            for label, earlier in found.items():
+                if len(runs.get(label, ())) == 1:
+                    earlier.append(Earlier(baseline, graph, runs[label][0]))
+        return [Reusing(self.planner, self.models, self.sample, [earlier]) for earlier in found.values()]
+
+    def _start(self, plan: Plan, inputs: Mapping[str, Json]) -> tuple[Trace, list[Step]]:
+        trace, wanted = steps.start(plan, inputs), plan.steps
+        for baseline, graph, earlier in self.repeats[0]:
+            if wanted and graph == plan.name:
+                wanted = baseline.fill(plan, earlier, trace, wanted)
+        return trace, wanted

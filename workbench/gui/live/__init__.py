@@ -1,0 +1,1 @@
+"""Live verdicts in the window."""

@@ -1,0 +1,50 @@
+"""The line below the results that says whose numbers they are, and what is missing from them."""
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from workbench.gui.live.follower import Follower
+from workbench.gui.runs.commands import RunCommands
+from workbench.gui.runs.runner import Runner
+from workbench.gui.widgets import ElidedLabel, button, restyle, row
+from workbench.runs.live.verdicts import MOST_UNASKED
+
+
+class LiveStrip(QWidget):
+    def __init__(self, follower: Follower, runner: Runner, commands: RunCommands) -> None:
+        super().__init__()
+        self._follower, self._runner, self._commands = follower, runner, commands
+        self.switch = QCheckBox("Live")
+        self.switch.setChecked(follower.on)
+        self.switch.setToolTip("Judge this run's outputs again after each edit. Untick it to see the stored run.")
+        self.note = ElidedLabel()
+        self.make_calls, self.judge_now = button("", self._make_calls), button("Judge now", follower.judge)
+        self.setLayout(row(self.switch, self.note, self.make_calls, self.judge_now))
+        self.switch.toggled.connect(follower.switch)
+        follower.changed.connect(self._refresh)
+        self._refresh()
+
+    def _make_calls(self) -> None:
+        if run := self._runner.run:
+            scope = run.snapshot.scope
+            options = self._commands.options.current.within(outputs_of=run.id, cases=scope.cases, model=scope.model)
+            self._commands.run(run.snapshot.suite_names, options)
+
+    def _refresh(self) -> None:
+        state, live = self._follower.state, self._runner.live
+        text, tone = "Showing the stored run.", "muted"
+        if state == "blocked":
+            text, tone = f"Cannot run, so this is the stored run. {self._follower.fault}", "fail"
+        elif state == "waiting":
+            text, tone = f"Edited, but this is the stored run: it has over {MOST_UNASKED:,} results.", "error"
+        elif state == "working":
+            text = "Judging again…"
+        elif live:
+            pending = f", {len(live.pending):,} pending" if live.pending else ""
+            text, tone = f"Live, not stored: {len(live.flips):,} flipped{pending}.", "error" if pending else ""
+        missing = live.missing if live and state == "settled" else 0
+        self.note.set_text(text)
+        restyle(self.note, "tone", tone)
+        self.make_calls.setText(f"Make {missing:,} missing call{'s' * (missing != 1)}")
+        self.make_calls.setVisible(bool(missing))
+        self.make_calls.setEnabled(not self._runner.busy)
+        self.judge_now.setVisible(state == "waiting")
