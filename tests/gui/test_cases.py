@@ -9,6 +9,7 @@ from tests.projects import SAME, write_project
 from workbench import load
 from workbench.cases.export import export
 from workbench.cases.files import read_records
+from workbench.document.case import fingerprint
 from workbench.document.fields import PLAIN
 
 CASES = [{"id": "a", "output": "one", "expected": "one"}, {"id": "3", "output": {"n": 1}, "note": "kept"}]
@@ -48,7 +49,8 @@ def test_rows_come_and_go_with_ids_of_their_own_and_undo(window, show):
     with do.answering(lambda dialog: (dialog.setTextValue("x, y"), dialog.accept())):
         do.shortcut(window, "Ctrl+T")
     press(window, 0, 0, "Ctrl+Delete")
-    assert held(window)[0] == {"id": "a-2", "expected": "one", "label": "fail", "tags": ["x", "y"]}
+    labelled = {"label": "fail", "label_for": fingerprint({"value": "one"})}
+    assert held(window)[0] == {"id": "a-2", "expected": "one", "tags": ["x", "y"]} | labelled
     for _ in range(6):
         do.shortcut(window, "Ctrl+Z")
     assert held(window) == CASES

@@ -155,4 +155,5 @@ def test_a_case_that_must_fail_calls_no_target(tmp_path):
     cases = [each | {"must_fail": True} for each in (case("a", "b"), case("a", "a"), {"output": "a"}, {"input": "a"})]
     result = run(tmp_path, SAME, cases, target={"command": ["no-such-program"]})
     assert statuses(result) == ["pass", "fail", "error", "error"]
+    assert not result.cases[0].faults()
     assert result.cases[1].reason == "This case must fail, but the validator passed it."

@@ -95,12 +95,18 @@ def case_status(checks: tuple[CheckResult, ...]) -> Status:
 
 
 def _reversed(result: CaseResult, case: Case) -> CaseResult:
-    """For a case that must fail. Its checks stay as the validator gave them."""
+    """For a case that must fail. Once it has, no check of it counts as a failure."""
     if case.output is None:
         return replace(result, status="error", reason="This case must fail, but it has no recorded output to judge.")
     if result.status == "pass":
         return replace(result, status="fail", reason="This case must fail, but the validator passed it.")
-    return replace(result, status="pass") if result.status == "fail" else result
+    if result.status == "error":
+        return result
+    checks = tuple(
+        CheckResult(check.name, "pass", f"Failed, as it must. {check.reason}") if check.status == "fail" else check
+        for check in result.checks
+    )
+    return replace(result, status="pass", checks=checks)
 
 
 async def _make_output(target: "Plan | Outside", executor: Executor, evidence: Evidence) -> None:

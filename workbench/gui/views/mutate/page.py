@@ -65,7 +65,7 @@ class MutatePage(MeasuringPage):
 
     def describe(self, page: Page, at: int) -> None:
         mutant, result, *_ = self._listed[at]
-        page.side_by_side(("Original", "Mutant"), mutant.texts(2), mark=True)
+        page.side_by_side(("Mutant", "Original"), mutant.texts(2)[::-1], mark=True)
         for fault in result.faults():
             page.verdict("error", fault.name or "No verdict", fault.reason)
         if mutant.case.input is not None:
