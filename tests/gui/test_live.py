@@ -103,3 +103,19 @@ def test_counts_and_groups_filter_the_results(window, tmp_path):
     assert len(shown(window)) == 3
     QTest.keyClick(results.groups, Qt.Key.Key_Down)
     assert (shown(window), results.groups.count()) == (["fail", "fail"], 2)
+    do.click_index(results.table, results.model.index(0, 0))
+    assert not card.footer.counts
+    QTest.keyClick(results.table, Qt.Key.Key_Escape)
+    assert card.footer.counts
+
+
+def test_a_large_run_waits_to_be_asked_and_the_stored_run_can_be_seen(window, tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.gui.live.follower.MOST_UNASKED", 1)
+    start(window, tmp_path, HAS, ["a", "b"])
+    edit(window, "has", part="b")
+    assert shown(window) == ["pass", "fail"]
+    do.click(window.live_strip.judge_now)
+    settle(window)
+    assert shown(window) == ["pass → fail", "fail → pass"]
+    QTest.keyClick(window.live_strip.switch, Qt.Key.Key_Space)
+    assert shown(window) == ["pass", "fail"]

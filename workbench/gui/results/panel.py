@@ -53,7 +53,7 @@ class ResultsPanel(QStackedWidget):
         # To paint itself, a header asks whether each whole column is selected, which visits every row.
         self.table.horizontalHeader().setSelectionModel(QItemSelectionModel(self.model, self))
         self.search = QLineEdit(placeholderText="Filter by case or reason", clearButtonEnabled=True)
-        self.search.setFixedWidth(190)
+        self.search.setMaximumWidth(190)
         self.search.setAccessibleName("Filter results")
         self.filters = QButtonGroup(self)
         for index, (text, status) in enumerate(_FILTERS.items()):
@@ -63,14 +63,15 @@ class ResultsPanel(QStackedWidget):
         self.filters.button(0).setChecked(True)
         self.flipped = _toggle("Flipped", theme.icon("swap-horizontal"))
         self.groups = Choice("Failures by check and reason")
-        self.groups.setMinimumWidth(190)
+        self.groups.setMinimumWidth(90)
         self.groups.view().setMinimumWidth(560)
         self.clear_filter = button("", lambda: self._narrow(None))
         self.clear_filter.setIcon(theme.icon("close"))
         self.clear_filter.setToolTip("Clear this filter")
         self.clear_filter.setMaximumWidth(220)
         self.summary = ElidedLabel()
-        tools = row(*self.filters.buttons(), self.flipped, self.search, margin=4, spacing=4)
+        tools = row(*self.filters.buttons(), self.flipped, margin=4, spacing=4)
+        tools.addWidget(self.search, 1)
         tools.addWidget(self.groups, 1)
         tools.addWidget(self.clear_filter)
         self._notes = row(self.summary, margin=4)
@@ -153,7 +154,9 @@ class ResultsPanel(QStackedWidget):
         if run := self._runner.run:
             suites = ", ".join(suite.name for suite in run.snapshot.suites)
             tally = self._runner.tally
-            self.summary.set_text(f"Run {run.id}, {suites}: {tally}" + f" · {tally.usage}" * bool(tally.usage.calls))
+            self.summary.set_text(
+                f"Run {run.id} as stored, {suites}: {tally}" + f" · {tally.usage}" * bool(tally.usage.calls)
+            )
 
     def _narrow(self, among: Count | Group | None) -> None:
         """To the cases behind one number, all of them."""

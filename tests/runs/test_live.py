@@ -1,0 +1,69 @@
+import random
+from threading import Event
+
+import pytest
+
+import workbench
+from tests.projects import JUDGED, case, run, write_project
+from workbench.document.errors import WorkbenchError
+from workbench.runs.live.overview import gist
+from workbench.runs.live.verdicts import judge_live, stored_overview
+
+
+def live(folder, nodes, cases, last=None, stop=None, **parts):
+    project = workbench.load(write_project(folder, nodes, cases, **parts))
+    return judge_live(project, folder / ".workbench", "1", stop or Event(), last)
+
+
+def random_nodes(rng):
+    lines = []
+    for name in rng.sample("xyz", rng.randint(1, 3)):
+        source = rng.choice(["got", "want"])
+        lines += [f"has_{name}: {{type: contains, part: {rng.choice('ab')}, in: {{text: {source}}}}}"]
+        lines += [f"is_{name}: {{type: output, in: {{value: has_{name}}}}}"]
+    return "\n".join(lines)
+
+
+def test_any_edit_gives_what_a_fresh_run_would(tmp_path):
+    rng, last = random.Random(1), None
+
+    def cases():
+        outputs = ["a", "b", "ab", None]
+        return [{"id": str(n), **case(output, rng.choice(outputs))} for n, output in enumerate(outputs)]
+
+    run(tmp_path, random_nodes(rng), cases())
+    for _ in range(25):
+        nodes, now = random_nodes(rng), cases()
+        last, _ = live(tmp_path, nodes, now, last)
+        assert last.results == list(run(tmp_path, nodes, now).cases)
+
+
+def test_each_repeat_keeps_its_reply_and_the_cache_answers_what_it_can(tmp_path, model_server):
+    model_server.script = ["YES", "NO", "YES"]
+    run(tmp_path, JUDGED, [case("a")], repeat=3)
+    for nodes in JUDGED.replace("check:", "renamed:"), JUDGED.replace("judge", "asker"):
+        verdicts, _ = live(tmp_path, nodes, [case("a")])
+        assert (verdicts.results[0].repeats, verdicts.missing) == (("pass", "fail", "pass"), 0)
+    verdicts, _ = live(tmp_path, JUDGED.replace("right", "kind"), [case("a")])
+    assert (verdicts.results[0].status, verdicts.missing, verdicts.flips) == ("error", 3, {})
+    assert len(model_server.requests) == 3
+
+
+def test_a_target_graph_is_counted_and_not_run_again(tmp_path):
+    graphs = {"bot": "word: {type: input}\nvalue: {type: output, kind: string, in: {value: word}}"}
+    nodes = "has: {type: contains, part: a, in: {text: got}}\ncheck: {type: output, in: {value: has}}"
+    cases = [{"input": {"word": "a"}}]
+    run(tmp_path, nodes, cases, graphs=graphs, target="bot")
+    verdicts, overview = live(tmp_path, nodes, cases, graphs={"bot": "value: {type: output}"}, target="bot")
+    assert (verdicts.edited, verdicts.tally.passed) == (False, 1)
+    assert overview.nodes == stored_overview(tmp_path / ".workbench", "1", Event()).nodes
+    assert overview.nodes["bot"]["value"].taken == {"value": [0]}
+    stop = Event()
+    stop.set()
+    with pytest.raises(WorkbenchError, match="stopped"):
+        live(tmp_path, nodes, cases, stop=stop)
+
+
+def test_reasons_are_alike_apart_from_values():
+    assert gist('It isn\'t "a \\"b\\"" but 1,200.5.') == gist('It isn\'t "c" but -3.')
+    assert gist('"a" is missing.') != gist('"a" is too long.')
