@@ -94,3 +94,41 @@ def test_a_caveat_can_be_in_the_writers_own_words():
 def test_bare_numbers_are_left_unchecked():
     report = validate("1 2 3, 4 " * 50, KITCHEN)
     assert report.unchecked and not report.checked
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("Are orders rising? Yes.", "Are orders rising? No."),
+        ("The average delivery? 95 minutes.", "The average delivery? 40 minutes."),
+        ("Deliveries averaged about an hour and a half.", "Deliveries averaged two and a quarter hours."),
+        ("Orders were in triple figures every day.", "Orders stayed in single figures."),
+        ("Orders are twice what they were.", "Orders are a fraction of what they were."),
+        ("More orders, more waste.", "More orders, less waste."),
+        ("We'd call the link of orders to waste strong.", "We'd call the link of orders to waste weak."),
+        ("The link of orders to waste is not causal.", "The link of orders to waste is causal."),
+        ("We looked for a Monday dip and drew a blank.", "We looked for a Friday rush and came up empty."),
+        ("The Friday rush was the only pattern.", "Stock hoarding emerged as a pattern."),
+        ("We have yet to see a day without refunds.", "We had several days without refunds."),
+    ],
+)
+def test_indirect_phrasings_are_read(right, wrong):
+    assert validate(right, KITCHEN).valid
+    assert not validate(wrong, KITCHEN).valid
+
+
+def test_a_link_in_unknown_words_can_be_wrong_but_is_never_confirmed():
+    data = read_data({"correlations": [{"a": "gizmos", "b": "widgets", "r": 0.9}]})
+    assert not validate("Rainfall is weakly linked to sales.", data).valid
+    assert not validate("Rainfall is strongly linked to sales.", data).checked
+
+
+def test_the_only_pattern_must_be_the_only_one():
+    data = read_data({"patterns": ["friday_rush", "monday_dip"]})
+    assert not validate("The Friday rush was the only pattern.", data).valid
+
+
+def test_never_ever_is_too_definite_for_sparse_data():
+    data = read_data({"temporalStats": {"refunds": stats("stable", 1, 0, 2)}, "dataDays": 3})
+    assert validate("It is early days, but few diners ask for refunds.", data).valid
+    assert not validate("It is early days, but no diner will ever complain.", data).valid

@@ -113,6 +113,8 @@ class Pattern(_Claim, frozen=True, kw_only=True):
 
     name: str
     negated: bool = False
+    sole: bool = False
+    """It says that there is no other."""
 
 
 class Framing(_Claim, frozen=True, kw_only=True):
@@ -139,7 +141,7 @@ class Unclear(_Claim, frozen=True, kw_only=True):
 class Either(_Claim, frozen=True, kw_only=True):
     """A passage with several readings, which is wrong only if all are. If `likely`, the first is the plain one."""
 
-    readings: tuple[Trend | Value, ...]
+    readings: tuple[Trend | Value | Correlation, ...]
     likely: bool = False
 
 

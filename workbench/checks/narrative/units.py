@@ -19,7 +19,7 @@ for _kind, _sizes in METRICS["units"].items():
 UNITS = dict(UNITS)
 
 _NUMERATORS = {name for name, kinds in UNITS.items() if "time" not in kinds}
-_USUAL = "ms s min h day g kg lb tonne km mile mm ml l m3 mb gb kwh mwh kw mw kph mph"
+_USUAL = "µs ms s min h day g kg lb tonne km mile mm ml l m3 mb gb kwh mwh kw mw kph mph"
 _SHORT_SCALES = SCALES | {"m": 1e6}
 _DIVISORS = ("hour", "minute", "m", "metre", "meter", "km", "mile", "ft", "foot", "cm")
 _PERIODS = ("day", "week", "month", "quarter", "year")

@@ -69,4 +69,4 @@ def _check_either(claim: kinds.Either, text: str, data: Data, settings: Settings
     if len(wrong) == 1:
         return wrong[0]
     message = f'"{text[claim.start : claim.end]}" fits none of the metrics that it could be about.'
-    return Finding("data_consistency", claim.start, claim.end, message, "; ".join(item.evidence for item in wrong))
+    return Finding(wrong[0].category, claim.start, claim.end, message, "; ".join(item.evidence for item in wrong))

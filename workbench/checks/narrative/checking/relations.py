@@ -47,14 +47,16 @@ def check_cause(claim: Cause, data: Data) -> Outcome:
 def check_pattern(claim: Pattern, data: Data) -> Outcome:
     if data.patterns is None:
         return unchecked(claim, "The data does not say which patterns were detected.")
+    listed = ", ".join(data.patterns) or "none"
+    found, evidence = f"the patterns detected are: {listed}", f"Detected: {listed}"
+    if claim.sole:
+        return judged(claim, len(data.patterns) == 1, "there is only one pattern", found, evidence, "pattern_validity")
     fits = [not claim.name or _is_same(claim.name, name) for name in data.patterns]
     if None in fits and True not in fits:
         return unchecked(claim, f'This may be another way to name "{data.patterns[fits.index(None)]}".')
     said = f'the pattern "{claim.name}"' if claim.name else "any pattern" if claim.negated else "a pattern"
     said = f"there is {'no sign of ' * claim.negated}{said}"
-    listed = ", ".join(data.patterns) or "none"
-    found = f"the patterns detected are: {listed}"
-    return judged(claim, any(fits) != claim.negated, said, found, f"Detected: {listed}", "pattern_validity")
+    return judged(claim, any(fits) != claim.negated, said, found, evidence, "pattern_validity")
 
 
 def _is_same(said: str, name: str) -> bool | None:

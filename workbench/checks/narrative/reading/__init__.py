@@ -14,6 +14,7 @@ from workbench.checks.narrative.reading.context import Context
 from workbench.checks.narrative.reading.figures import read_figures
 from workbench.checks.narrative.reading.marks import having, mark_up
 from workbench.checks.narrative.reading.patterns import known_patterns, read_patterns
+from workbench.checks.narrative.reading.questions import answered
 from workbench.checks.narrative.reading.relations import read_relations
 from workbench.checks.narrative.reading.repeats import with_doubts
 from workbench.checks.narrative.reading.scope import read_extent
@@ -34,7 +35,7 @@ def read_claims(text: str, data: Data, settings: Settings = DEFAULTS) -> list[Re
         raise WorkbenchError(f"A narrative can have {MAX_CHARACTERS:,} characters, and this has {len(text):,}.")
     text = _LAYOUT.sub(" ", plain(text))
     names, years = Names(data, settings), _years(data)
-    rows = [mark_up(text, words, names, years) for words in _sentences(text)]
+    rows = list(answered([mark_up(text, words, names, years) for words in _sentences(text)]))
     context = Context(text, data, settings, {name for row in rows for mark in row for name in mark.metrics})
     patterns = known_patterns(context)
     end = 0

@@ -11,10 +11,13 @@ from workbench.checks.narrative.reading.pairs import named_in, pairs_of
 
 def read_cause(clause: Clause, named: Sequence[str], correlating: bool, context: Context) -> None:
     """`correlating`: the sentence speaks of a correlation, and doubts nothing."""
-    for mark in [*having(clause.joints, "cause"), *clause.having("cause", "transitive", "causality")]:
+    for mark in [*having(clause.joints, "cause"), *clause.having("cause", "transitive", "moving", "causality")]:
         inside = mark in clause.marks
         before, after = (clause.before(mark), clause.after(mark)) if inside else ([], clause.marks)
-        objects = [word for word in after if not word.has("article")][:1]
+        objects = [word for word in after if not word.has("article")][:4]
+        # "Fares pushed people onto buses."
+        moves_people = objects and (objects[0].is_content or objects[0].text in ("you", "us"))
+        objects = objects if moves_people and mark.has("moving") else objects[:1]
         if not mark.has("cause", "causality") and not (
             having(objects, "metric")
             and set(named_in(before, context)) - set(named_in(objects, context))
@@ -28,7 +31,9 @@ def read_cause(clause: Clause, named: Sequence[str], correlating: bool, context:
             or (having(before[-1:], "metric") and having(after[:4], *COMPARATIVES))
         ):
             continue
-        denied = (inside and clause.denies(mark)) or mark.has("causality") or bool(clause.having("hedge", "caveat"))
+        # "The link is causal" claims a cause; "causation is another matter" does not.
+        discussed = mark.has("causality") and (after or not having(before[-2:], "be"))
+        denied = (inside and clause.denies(mark)) or discussed or bool(clause.having("hedge", "caveat"))
         sure = mark.asserted or (
             bool(having(before, "unreal"))
             and having(before, "unreal")[0].text == "will"

@@ -94,6 +94,8 @@ def _divides(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> bool:
         return False
     if mark.text in ("as", "so", "yet"):
         return not following.has("figure", "steep", *MOVES) and not left[-1].has("be", "not", "detect")
+    if mark.text == "before" and right[0].has("break"):
+        return False
     if mark.text == "because" and right[0].text == "of":
         return False
     if not mark.has("and") and mark.text != ",":
@@ -169,6 +171,9 @@ def _opens_unreal(marks: Sequence[Mark], index: int) -> bool:
     if mark.text == "worth" and having(earlier, "figure"):
         return False
     following = marks[index + 1 : index + 3]
+    # "A room needs an hour" says how long it takes.
+    if mark.has("lasting") and having(following, "figure") and not having(marks, *MOVES):
+        return False
     if mark.text in ("worth", "should", "can", "ll", "will") and any(
         later.words[0].root in ("note", "notic", "mention", "report") for later in following
     ):

@@ -15,7 +15,7 @@ def read_confidence(clauses: Sequence[Clause], context: Context) -> None:
     for clause in clauses:
         if _belittles_data(clause):
             context.claims.append(Caveat(start=clause.marks[0].start, end=clause.marks[-1].end))
-        for mark in clause.having("caveat", "hedge", "certain", "universal", "firm"):
+        for mark in clause.having("caveat", "hedge", "certain", "universal", "ever", "firm"):
             before = clause.before(mark)
             doubted = (
                 clause.denies(mark)
@@ -25,7 +25,10 @@ def read_confidence(clauses: Sequence[Clause], context: Context) -> None:
                 or any(word.text in ("whether", "to") for word in before)
                 or clause.opens_with("before", "if", "until")
             )
-            if mark.has("caveat"):
+            if mark.has("ever"):
+                if clause.denies(mark) and not having(before, "caveat", "hedge", "firm", "certain"):
+                    context.claims.append(Absolute(start=having(before, "not")[0].start, end=mark.end))
+            elif mark.has("caveat"):
                 dismissed = (any(word.text in ("no", "need") for word in before[-3:]) and clause.denies(mark)) or (
                     mark.text.startswith(("too", "prelim", "fluke", "noise")) and clause.denies(mark)
                 )

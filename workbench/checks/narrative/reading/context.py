@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-from workbench.checks.narrative.claims import Either, Part, Period, Reading, Trend, Unclear, Value
+from workbench.checks.narrative.claims import Correlation, Either, Part, Period, Reading, Trend, Unclear, Value
 from workbench.checks.narrative.data import Data
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having
@@ -49,7 +49,7 @@ class Context:
     def unclear(self, span: tuple[int, int], why: str) -> None:
         self.claims.append(Unclear(start=span[0], end=span[1], why=why))
 
-    def either(self, readings: Sequence[Trend | Value], likely: bool) -> None:
+    def either(self, readings: Sequence[Trend | Value | Correlation], likely: bool) -> None:
         first = readings[0]
         several = Either(start=first.start, end=first.end, readings=tuple(readings), likely=likely)
         self.claims.append(first if likely and len(readings) == 1 else several)
@@ -134,7 +134,8 @@ class Context:
         if not unknown or loose:
             return clause.topic or (only if loose or not self.named or self.data.about or not self.mentioned else ())
         # A text that never names the only metric must be calling it something else.
-        return only if not self.named or self.data.about else ()
+        counted = [word.text for word in before[:2]] == ["the", "numbers"]
+        return only if not self.named or self.data.about or counted else ()
 
     def period(self, clause: Clause, mark: Mark) -> Period | None:
         """None for the whole of the data."""

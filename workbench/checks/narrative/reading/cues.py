@@ -52,4 +52,11 @@ def is_distance(clause: Clause, mark: Mark) -> bool:
     before, after = clause.before(mark, 2), clause.after(mark, 3)
     within = "within" in [word.text for word in before] and "of" in [word.text for word in after]
     offset = having(after[:1], "above", "below") and having(after[1:], "mean", "typical", "goal")
+    # "A hundred short of 9,000" gives neither figure.
+    sides = [word for word in after if not word.has("article")], before[::-1]
+    if any(
+        having(side[:1], "above", "below", "just_below") and any(word.figure and not word.used for word in side[1:2])
+        for side in sides
+    ):
+        return True
     return within or bool(offset or having([*before, *after], "distance"))

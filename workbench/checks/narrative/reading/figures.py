@@ -13,6 +13,8 @@ from workbench.checks.narrative.reading.statistics import RELATIONS, statistic_o
 
 # More than this in one clause make a list or a table, not a statement.
 _MOST_FIGURES = 8
+# "None" is not a rounded figure.
+_EXACT = 1e-9
 
 
 def read_figures(clauses: Sequence[Clause], context: Context) -> None:
@@ -45,6 +47,7 @@ def read_figures(clauses: Sequence[Clause], context: Context) -> None:
         for mark in figures:
             mark.used = True
         _never_negative(clause, context)
+        _days_with_none(clause, context)
 
 
 def _never_negative(clause: Clause, context: Context) -> None:
@@ -61,6 +64,18 @@ def _never_negative(clause: Clause, context: Context) -> None:
                 context.claims.append(
                     Value(start=start, end=end, metric=name, statistic="every", relation=relation, value=0)
                 )
+
+
+def _days_with_none(clause: Clause, context: Context) -> None:
+    """ "A day without errors" and "error-free days" say that the metric reached zero."""
+    for mark in clause.having("none_after", "none_before"):
+        beside = clause.after(mark, 2) if mark.has("none_after") else clause.before(mark, 1)
+        for thing in having(beside, "metric")[:1] if mark.asserted and not clause.denies(mark) else ():
+            start, end = clause.span(mark, thing)
+            context.claims += [
+                Value(start=start, end=end, metric=name, statistic="some", value=0, step=_EXACT)
+                for name in context.meant(thing)
+            ]
 
 
 def _range_ends(clause: Clause, figures: Sequence[Mark]) -> dict[Mark, str]:
@@ -115,6 +130,7 @@ def _read(
     if (
         not (metrics or guessed)
         or is_distance(clause, mark)
+        or [word.text for word in before[-1:]] == ["all"]
         or elsewhen
         or having(cues, "total")
         or (having(after[:1], "occasions") and not cues)

@@ -17,6 +17,7 @@ STATISTICS = frozenset(
 )
 
 _THEN = re.compile(r" (?:(?:it|they|we|you) (?:used to|did|was|were|began|started)|before|ever)\b")
+_SUPERLATIVE = re.compile(r"(?:i|[kmlpdfw]|[cs]h|[ht]t|ss|nn)est$(?<!modest)")
 _IMPLIED = Phrases(
     (f"{way} {thing}", listed) for way, things in METRICS["implied"].items() for thing, listed in things.items()
 )
@@ -69,11 +70,12 @@ def mark_up(text: str, words: Sequence[Word], names: Names, years: range) -> lis
 
 
 def _demote(text: str, mark: Mark, before: Sequence[Mark]) -> None:
-    """The numbers in "Terminal 2" and "six litres a second" measure nothing."""
+    """The numbers in "Terminal 2", "the top 10" and "six litres a second" measure nothing."""
     assert mark.figure
     last = before[-1]
     titled = len(before) > 1 and last.is_content and text[last.start : last.end].istitle()
-    if (titled or last.has("label")) and mark.text.isdigit() and text[last.end : mark.start] == " ":
+    ranked = last.text == "top" and len(before) > 1 and before[-2].has("article")
+    if (titled or ranked or last.has("label")) and mark.text.isdigit() and text[last.end : mark.start] == " ":
         mark.tags, mark.figure = frozenset({"filler"}), None
     elif (
         mark.words[0].text in ("a", "an")
@@ -115,7 +117,7 @@ def _readings(text: str, words: Sequence[Word], at: int, names: Names, years: ra
         yield Mark(words[at : at + length], tags)
     if (counted := figure_at(text, words[at])) and not (at and words[at - 1].text == "per"):
         yield Mark(up_to(counted[1]), frozenset({"figure"}), figure=counted[0])
-    if words[at].text.endswith("iest"):
+    if _SUPERLATIVE.search(words[at].text):
         yield Mark(words[at : at + 1], frozenset({"superlative"}))
     length, _ = SYNONYMS.longest(words, at)
     yield Mark(words[at : at + (length or 1)], frozenset({"foreign"} if length else ()))

@@ -6,6 +6,8 @@ from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import Context
 from workbench.checks.narrative.reading.marks import Mark
 
+_MOST_GUESSES = 12
+
 
 def follow_pair(named: Sequence[str], context: Context) -> None:
     """ "The two" are the last two to be named together."""
@@ -43,3 +45,9 @@ def pairs_of(clause: Clause, named: Sequence[str], context: Context) -> list[tup
     if len(known) == 1 and not clause.having("foreign"):
         return known
     return [(context.mentioned[0], context.mentioned[1])] if len(context.mentioned) == 2 else []
+
+
+def possible_pairs(own: Sequence[str], context: Context) -> list[tuple[str, str]]:
+    """The correlations that a clause could be about, if the text has words of its own for one of their metrics."""
+    pairs = [(pair.a, pair.b) for pair in context.data.correlations if set(own) <= {pair.a, pair.b}]
+    return pairs if len(pairs) <= _MOST_GUESSES and any(set(pair) - context.named for pair in pairs) else []

@@ -45,15 +45,25 @@ def known_patterns(context: Context) -> Known:
 
 
 def read_patterns(clauses: Sequence[Clause], known: Known, context: Context) -> None:
+    first, excepting = len(context.claims), any(clause.having("aside") for clause in clauses)
+    detected = frozenset[str]().union(*(part for _, parts in known for part in parts))
     for index, clause in enumerate(clauses):
         count = len(context.claims)
         taken: list[Mark] = []
+        fruitless = [mark for later in clauses[index : index + 3] for mark in later.having("fruitless")]
         meanings = [(mark, frozenset[str]().union(*ideas(mark.words))) for mark in clause.marks] if known else []
         for name, parts in known:
             found = [next((mark for mark, meaning in meanings if meaning & part), None) for part in parts]
             marks = [mark for mark in found if mark]
             if len(marks) == len(parts) and not all(mark.metrics for mark in marks):
-                taken += _claim(clause, sorted(marks, key=lambda mark: mark.start), name, context)
+                marks.sort(key=lambda mark: mark.start)
+                taken += _claim(clause, marks, name, context, fruitless)
+        for mark in clause.having("sole"):
+            if mark.asserted and not clause.denies(mark):
+                context.claims.append(Pattern(start=mark.start, end=mark.end, name="", sole=True))
+        for mark in clause.having("fruitless")[:1] if not taken and clause.having("pattern", "detector") else ():
+            if mark.asserted and not excepting and not any(word.is_content for word in clause.marks):
+                context.claims.append(Pattern(start=clause.marks[0].start, end=mark.end, name="", negated=True))
         for mark in clause.marks:
             phrase = _phrase(clause, mark, context)
             if phrase is None or set(phrase) & set(taken) or mark in taken:
@@ -69,6 +79,24 @@ def read_patterns(clauses: Sequence[Clause], known: Known, context: Context) -> 
                 replace(claim, negated=True) if isinstance(claim, Pattern) else claim
                 for claim in context.claims[count:]
             ]
+        # "That spike" is the detected pattern, and no trend.
+        for mark, meaning in meanings:
+            if mark.has("bump") and meaning & detected and having(clause.before(mark, 1), "article"):
+                mark.used = mark.used or not mark.text.endswith("ed")
+    if known and not any(isinstance(claim, Pattern) and claim.name for claim in context.claims[first:]):
+        _described(clauses, detected, context)
+
+
+def _described(clauses: Sequence[Clause], detected: frozenset[str], context: Context) -> None:
+    """A pattern that is said to be detected, and told in words that no detected one shares."""
+    marks = [mark for clause in clauses for mark in clause.marks]
+    found = [mark for mark in having(marks, "detect") if mark.asserted]
+    if not found or not having(marks, "pattern") or having(marks, "not", "fruitless", "sought", "related"):
+        return
+    telling = [mark for mark in marks if mark.is_content or mark.has("recurring", "bump")]
+    if len(telling) > 2 and not any(idea & detected for mark in marks for idea in ideas(mark.words)):
+        name = context.text[telling[0].start : telling[-1].end]
+        context.claims.append(Pattern(start=telling[0].start, end=telling[-1].end, name=name))
 
 
 def _is_denied_elsewhere(clauses: Sequence[Clause], index: int) -> bool:
@@ -98,7 +126,9 @@ def _is_telling(mark: Mark) -> bool:
     return not mark.has("plain", "pattern") and (mark.has("regular", "rate") or not mark.text.endswith("ly"))
 
 
-def _claim(clause: Clause, marks: Sequence[Mark], name: str, context: Context) -> Sequence[Mark]:
+def _claim(
+    clause: Clause, marks: Sequence[Mark], name: str, context: Context, fruitless: Sequence[Mark] = ()
+) -> Sequence[Mark]:
     after = clause.after(marks[-1], 5)
     denied = clause.denies(marks[-1]) or bool(
         having(after, "not") and (having(after, "detect", "reach", "pattern") or having(after[:2], "be"))
@@ -106,7 +136,17 @@ def _claim(clause: Clause, marks: Sequence[Mark], name: str, context: Context) -
     sought = having(clause.before(marks[0]), "sought")
     for mark in marks:
         mark.used = True
-    if marks[0].asserted and not sought and not having(after[:2], "unreal") and not clause.setting("elsewhen"):
+    # "The feared slump never came."
+    awaited = denied and clause.marks[0].has("article") and clause.marks[1].text.endswith("ed")
+    # "We looked for a slump and drew a blank."
+    if fruitless and (sought or (not marks[0].asserted and fruitless[0].text.startswith("no such"))):
+        context.claims.append(Pattern(start=marks[0].start, end=marks[-1].end, name=name, negated=True))
+    elif (
+        (marks[0].asserted or awaited)
+        and not sought
+        and not having(after[:2], "unreal")
+        and not clause.setting("elsewhen")
+    ):
         start = clause.span(*marks)[0] if denied else marks[0].start
         context.claims.append(Pattern(start=start, end=marks[-1].end, name=name, negated=denied))
     return marks
@@ -119,6 +159,13 @@ def _phrase(clause: Clause, mark: Mark, context: Context) -> list[Mark] | None:
     before, after = clause.before(mark), clause.after(mark)
     modifiers = _run(before[::-1])[::-1]
     if mark.has("pattern"):
+        # "Late-night browsing emerged as a pattern."
+        subject = _run(before[1:] if having(before[:1], "article") else before)
+        rest = before[before.index(subject[-1]) + 1 :] if subject else []
+        predicate = having(rest[:1], "be", "emerging") and not any(_is_telling(word) for word in modifiers)
+        telling = len(subject) > 1 and any(word.is_content or word.has("recurring") for word in subject)
+        if telling and predicate and not having(subject, "detector", "record"):
+            return subject
         return [*modifiers, mark, *(_run(after[1:]) if after and after[0].text == "of" else [])]
     if context.data.patterns is None or having(after[:2], "pattern"):
         return None

@@ -1,6 +1,7 @@
 """Claims that two metrics go together."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 from workbench.checks.narrative.claims import Correlation, Strength
@@ -9,7 +10,7 @@ from workbench.checks.narrative.reading.causes import read_cause
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import Context
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, Mark, having
-from workbench.checks.narrative.reading.pairs import follow_pair, named_in, pairs_of
+from workbench.checks.narrative.reading.pairs import follow_pair, named_in, pairs_of, possible_pairs
 from workbench.checks.narrative.reading.trends import OPPOSITE, direction_of
 
 _STRENGTHS: tuple[Strength, ...] = ("moderate", "weak", "strong", "meaningful")
@@ -24,12 +25,23 @@ def read_relations(clauses: Sequence[Clause], context: Context) -> None:
     count, relating = len(context.claims), context.relating
     follow_pair(named, context)
     _covariation(clauses, marks, named, context)
-    for clause in clauses:
+    for clause in _rejoined(clauses):
         read_cause(clause, named, bool(having(marks, "related")) and not having(marks, "not", "caveat"), context)
         relating = _correlation(clause, named, relating or len(context.claims) > count, context) or (
             relating and not clause.having("metric")
         )
     context.relating = len(context.claims) > count or bool(having(marks, "related") and len(named) > 1)
+
+
+def _rejoined(clauses: Sequence[Clause]) -> list[Clause]:
+    """An aside may part a strength from its metric: "and weakly, if at all, to sleep"."""
+    whole = list(clauses)
+    for first, aside, last in zip(clauses, clauses[1:], clauses[2:], strict=False):
+        bare = all(mark.has(*_STRENGTHS, "filler") for mark in first.marks) and not aside.having("metric")
+        if bare and last.marks[0].text in ("to", "with") and first in whole:
+            at = whole.index(first)
+            whole[at : at + 3] = [Clause(first.joints, [*first.marks, *aside.marks, *last.marks], first.topic)]
+    return whole
 
 
 def _covariation(clauses: Sequence[Clause], marks: Sequence[Mark], named: Sequence[str], context: Context) -> None:
@@ -49,11 +61,17 @@ def _covariation(clauses: Sequence[Clause], marks: Sequence[Mark], named: Sequen
     scaled = [clause.marks[1] for clause in clauses if clause.marks[0].text == "the" and clause.marks[1:]]
     whenever = having(marks, "whenever") or having(scaled, *COMPARATIVES)[1:]
     # "Sunnier days brought higher sales."
-    if marks[0].has(*COMPARATIVES) and not having(marks, "be", *MOVES):
+    if marks[0].has(*COMPARATIVES) and not having(marks, *MOVES) and not _is_progressive(marks):
         whenever = whenever or having(clauses[0].marks[1:], *COMPARATIVES)
+    # "More sleep, better mood."
+    if sum(clause.marks[0].has(*COMPARATIVES) and not clause.having("be", *MOVES) for clause in clauses[:2]) == 2:
+        whenever = [marks[0]]
     if len(named) < 2 or not (whenever or present or related or explaining):
         if len(named) == 1 and any(mark.text in ("when", "whenever") for mark in whenever):
             for mark in having(marks, *_WAYS):
+                mark.used = True
+        for clause in clauses:
+            for mark in clause.having(*COMPARATIVES) if clause.having("related", "unrelated") else ():
                 mark.used = True
         return
     within = clauses if whenever or present or explaining else related
@@ -86,11 +104,18 @@ def _covariation(clauses: Sequence[Clause], marks: Sequence[Mark], named: Sequen
         )
 
 
+def _is_progressive(marks: Sequence[Mark]) -> bool:
+    """ "More people are buying fewer things" tells trends."""
+    return any(verb.has("be") and word.text.endswith(("ing", "ed")) for verb, word in pairwise(marks))
+
+
 def _as_way(mark: Mark) -> Mark | None:
     if mark.has("whenever") and mark.text.startswith("the "):
         word = mark.words[-1].text
         tag = "less" if word in ("less", "lower", "shorter", "fewer") else "nicer" if word == "better" else "more"
         return Mark(mark.words, frozenset({tag}))
+    if mark.text in ("highest", "lowest"):
+        return Mark(mark.words, frozenset({"up" if mark.has("max") else "down"}))
     return mark if mark.has(*_WAYS) and mark.text not in ("stronger", "weaker", "little") else None
 
 
@@ -114,20 +139,24 @@ def _correlation(clause: Clause, named: Sequence[str], relating: bool, context: 
     if not cues and not (
         relating
         and elided
-        and not clause.having(*MOVES, "change", "mean", "max", "min")
+        and not clause.having(*MOVES, "change", "mean", "max", "min", "readings", "evidence")
         and sum(word.is_content for word in clause.marks) < 2
     ):
         return False
     marks = [mark for mark in clause.marks if mark.asserted]
     if not marks or (cues and not cues[0].asserted):
-        return False
+        return bool(cues)
     said = _qualities(clause, marks, cues)
     if not said and (not cues or clause.having("causality", "cause") or (len(own) < 2 and not clause.having("pair"))):
         return bool(cues)
     start, end = marks[0].start, marks[-1].end
     pairs = pairs_of(clause, named, context)
     if not pairs and (cues and not cues[0].has("loosely_related")):
-        context.unclear((start, end), "It is not clear which two metrics this relates.")
+        guesses = possible_pairs(own, context)
+        for quality in said if guesses else ():
+            context.either([Correlation(start=start, end=end, a=a, b=b, **quality) for a, b in guesses], likely=False)  # type: ignore[arg-type]
+        if not (said and guesses):
+            context.unclear((start, end), "It is not clear which two metrics this relates.")
     for a, b in pairs:
         context.pair = a, b
         context.claims += [Correlation(start=start, end=end, a=a, b=b, **quality) for quality in said or [{}]]  # type: ignore[arg-type]

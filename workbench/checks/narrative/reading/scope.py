@@ -62,6 +62,11 @@ def _duration(clause: Clause, mark: Mark, context: Context) -> None:
     )
     if in_time and measured and not having(before, "recent", "record", "figure") and not having(after, "record"):
         return
+    # "It took between two and four weeks", "for the best part of a week".
+    if in_time and not having(after, "record") and not having(before, "recent"):
+        ranged = having(before, "lasting") and having(before[-2:], "figure")
+        if ranged or (clause.having("mean") and having(before[-1:], "just_below", "just_above")):
+            return
     timed = any(_can_last_days(metric) for metric in context.data.metrics.values())
     if mark.words[0].text in ("a", "an") and (
         (before[-1:] and before[-1].has("figure", "metric"))

@@ -16,6 +16,8 @@ _DENIED: dict[Relation, Relation] = {"above": "at_most", "below": "at_least", "a
 
 def relation_of(clause: Clause, mark: Mark) -> Relation:
     assert mark.figure
+    if mark.figure.bound and not having(clause.before(mark, 1), "above", "below"):
+        return mark.figure.bound
     near = [word for word in clause.before(mark, 2) if not word.has("article")]
     near = near[-1:] if near and near[-1].has(*RELATIONS, "figure") else []
     said = next((relation for word in near for relation in RELATIONS if word.has(relation)), None)
@@ -72,6 +74,10 @@ def statistic_of(
         return (
             ("every", "below") if having(before, "reach") and not having(before, "down") and mark.figure.value else None
         )
+    # "Even the dullest day stayed above 5" holds for all the others too.
+    even = any(word.text == "even" for word in clause.setting("filler"))
+    if extreme == "some" and even and relation in (*_DENIED, "at_most"):
+        return "every", relation
     if extreme:
         return extreme, relation
     if cue and cue.has("mean", "median"):
@@ -93,7 +99,11 @@ def statistic_of(
             word.text.endswith("ing") for word in before
         ) else "typical", relation
     # "Nine in ten parcels arrived on time."
-    if mark.figure.unit[:1] in ("%", "/") and all(word.has(*RELATIONS) for word in before) and not clause.joints:
+    if (
+        mark.figure.unit[:1] in ("%", "/")
+        and all(word.has(*RELATIONS, "scant") for word in before)
+        and not clause.joints
+    ):
         metric = context.data.metrics.get(name)
         return ("some", "about") if metric and same_kind("%", metric) else None
     linked = (
@@ -101,6 +111,8 @@ def statistic_of(
         or {word.text for word in before[-2:]} & {"at", "to"}
         or clause.setting("date")
         or cue
+        or (having(before[-3:], "lasting") and having(before, "metric") and "time" in UNITS.get(mark.figure.unit, {}))
+        or (relation == "about" and any(word.metrics for word in before[-2:]) and mark.figure.unit)
     )
     # "Load has two signatures" counts something else.
     if not mark.figure.unit and before and before[-1].words[0].root == "have":
@@ -132,6 +144,6 @@ def _extreme(cue: Mark, name: str, context: Context) -> Statistic | None:
     if not cue.has("best", "worst", "fastest", "slowest"):
         return "some" if cue.has("superlative") else None
     way = better_way(name, context.settings) if cue.has("best", "worst") else faster_way(name)
-    if way is None and cue.has("slowest") and better_way(name, context.settings) == "up":
+    if way is None and cue.has("slowest") and better_way(name, context.settings) != "down":
         return "min"
     return "some" if way is None else "max" if (way == "up") == cue.has("best", "fastest") else "min"

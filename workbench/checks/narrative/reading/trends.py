@@ -65,6 +65,9 @@ def _tells_trend(clause: Clause, mark: Mark) -> bool:
     if not mark.has("change", *MOVES, *COMPARATIVES):
         return False
     before, after = clause.before(mark), clause.after(mark)
+    # "The scan picked up a pattern."
+    if mark.has("detect") and any(word.text != "we" for word in having(before[-1:], "detector")):
+        return False
     if mark.has("change"):
         return clause.denies(mark) and all(word.has("thing") for word in having(before, *MOVES))
     if mark.has("thing") and not having(before[-1:], "metric", "be", "pronoun", "steep", "stand_in"):
