@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -77,9 +78,10 @@ def test_a_run_is_not_resumed_on_other_cases(path):
 
 @pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
 def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path):
-    (tmp_path / "cases.jsonl").write_text((json.dumps(case("a" * 200, "a" * 200)) + "\n") * 4000)
+    texts = [random.Random(number).randbytes(400).hex() for number in range(4000)]
+    (tmp_path / "cases.jsonl").write_text("".join(json.dumps(case(text, text)) + "\n" for text in texts))
     path = write_project(tmp_path, SAME, "cases.jsonl")
-    limited = "import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (3 << 20,) * 2)"
+    limited = "import resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20,) * 2)"
     limited += "; from workbench.__main__ import main; sys.exit(main())"
     done = subprocess.run([sys.executable, "-c", limited, "run", path], capture_output=True, text=True, check=False)
     assert done.returncode == 1

@@ -22,6 +22,7 @@ _KINDS: dict[type, Kind] = {
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _LONGEST_NUMBER = 1000
+_encode = msgspec.json.Encoder().encode
 
 KIND_PHRASES: dict[Kind, str] = {
     "any": "any value",
@@ -39,7 +40,7 @@ def kind_of(value: Json) -> Kind:
 
 
 def to_json(value: Json, indent: int = 0) -> str:
-    data = msgspec.json.encode(value)
+    data = _encode(value)
     return (data if type(value) is str else msgspec.json.format(data, indent=indent)).decode()
 
 
@@ -66,7 +67,7 @@ def spelled_truth(text: str) -> bool | None:
 
 def brief(value: Json, limit: int = 80) -> str:
     """A value as JSON for a message. An ellipsis shows where it was shortened."""
-    text = to_json(value[: limit + 1] if isinstance(value, str) else value)
+    text = _encode(value[: limit + 1]).decode() if isinstance(value, str) else to_json(value)
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 

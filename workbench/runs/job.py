@@ -13,11 +13,12 @@ from workbench.engine.execute import Executor
 from workbench.engine.plan import Planner
 from workbench.engine.problems import CannotRun, Problem, refuse_errors
 from workbench.models.hub import Models
-from workbench.runs.checking import NO_SUITES, model_problems
+from workbench.runs.checking import NO_CASES, NO_SUITES, model_problems
 from workbench.runs.judging import Judge
 from workbench.runs.options import Options
-from workbench.runs.selection import Item, items, survey
+from workbench.runs.selection import Item, items
 from workbench.runs.snapshot import Snapshot, SuiteSnapshot, take_snapshot
+from workbench.runs.spool import Spool
 
 if TYPE_CHECKING:
     from workbench.runs.targets.outside import Outside
@@ -30,7 +31,8 @@ class Job:
     models: Models
     planner: Planner
     outside: dict[str, "Outside"]
-    """By suite."""
+    cases: dict[str, Spool]
+    """Both by suite."""
     snapshot: Snapshot
 
     def judge(self, suite: SuiteSnapshot, models: Models | None = None) -> Judge:
@@ -39,7 +41,7 @@ class Job:
         return Judge(executor, suite.name, self.planner.plan(suite.validator), target, self.options.scope.repeat)
 
     def items(self, suite: str) -> Iterator[Item]:
-        return items(self.project, suite, self.options)
+        return iter(self.cases[suite])
 
     async def aclose(self) -> None:
         for target in self.outside.values():
@@ -56,11 +58,13 @@ def prepare(project: Project, suites: Sequence[str] | None = None, options: Opti
     catalog, models = Catalog(project.graphs), options.models(project)
     graphs = [graph for suite in chosen.values() for graph in suite_graphs(suite)]
     problems = runnable_problems(catalog, *graphs) + model_problems(catalog, graphs, models)
-    surveys, outside = {}, {}
+    cases, outside = {}, {}
     for name, suite in chosen.items():
         problems += contract_problems(catalog, name, suite)
         try:
-            surveys[name] = survey(project, name, options)
+            cases[name] = Spool(items(project, name, options))
+            if not cases[name].count and not options.scope.narrowed:
+                raise WorkbenchError(NO_CASES)
             if isinstance(suite.target, OutsideTarget):
                 from workbench.runs.targets.outside import Outside
 
@@ -71,7 +75,7 @@ def prepare(project: Project, suites: Sequence[str] | None = None, options: Opti
 
     planner, parts = Planner(catalog), []
     for name, suite in chosen.items():
-        total, digest = surveys[name]
+        total, digest = cases[name].count, cases[name].digest
         if total:
             if isinstance(suite.target, GraphTarget):
                 planner.plan(suite.target.graph)
@@ -80,7 +84,8 @@ def prepare(project: Project, suites: Sequence[str] | None = None, options: Opti
     if not parts:
         raise CannotRun([Problem("No case matches the selection, so nothing would be checked.")])
     used = {role: models.roles.model_for(role) for role in catalog.roles(*graphs)}
-    return Job(project, options, models, planner, outside, take_snapshot(project, planner, parts, used, options.scope))
+    snapshot = take_snapshot(project, planner, parts, used, options.scope)
+    return Job(project, options, models, planner, outside, cases, snapshot)
 
 
 def _chosen(project: Project, suites: Sequence[str] | None) -> list[str]:

@@ -1,7 +1,6 @@
 """The cases that a run takes: a suite's own or another file's, all or some, or those of a past run."""
 
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,7 +10,7 @@ from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
 from workbench.document.fields import MARKS
 from workbench.document.model import Project
-from workbench.runs.checking import NO_CASES, suite_cases
+from workbench.runs.checking import suite_cases
 from workbench.runs.options import Options
 from workbench.runs.results import Evidence
 from workbench.runs.store import Store
@@ -32,17 +31,6 @@ def items(project: Project, suite: str, options: Options) -> Iterator[Item]:
     if tags := {tag.casefold() for tag in scope.tags}:
         found = (item for item in found if not tags.isdisjoint(map(str.casefold, item[1].tags)))
     return found
-
-
-def survey(project: Project, suite: str, options: Options) -> tuple[int, str]:
-    """How many cases there are, and their digest. A bad line is thus found before anything is spent."""
-    digest, count, encode = sha256(), 0, msgspec.json.Encoder().encode
-    for _, case, _ in items(project, suite, options):
-        digest.update(encode(case))
-        count += 1
-    if not count and not options.scope.narrowed:
-        raise WorkbenchError(NO_CASES)
-    return count, digest.hexdigest()
 
 
 def pairing_key(case: Case) -> bytes:

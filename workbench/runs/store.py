@@ -4,20 +4,20 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from functools import cache
+from itertools import starmap
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import time
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from workbench.document.database import Database
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
+from workbench.runs.batches import Batch, in_order, pack
 from workbench.runs.results import CaseResult, Evidence, RunTally
 from workbench.runs.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from tempfile import TemporaryDirectory
 
 FOLDER = ".workbench"
 FILE = "runs.sqlite"
@@ -28,16 +28,14 @@ CREATE TABLE IF NOT EXISTS runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, started REAL NOT NULL, ended REAL,
     tally BLOB NOT NULL, snapshot BLOB NOT NULL
 );
-CREATE TABLE IF NOT EXISTS results (
-    run INTEGER NOT NULL, suite INTEGER NOT NULL, position INTEGER NOT NULL,
-    status TEXT NOT NULL, result BLOB NOT NULL, evidence BLOB NOT NULL,
-    UNIQUE (run, suite, position)
+CREATE TABLE IF NOT EXISTS batches (
+    run INTEGER NOT NULL, suite INTEGER NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,
+    faults INTEGER NOT NULL, results BLOB NOT NULL, evidence BLOB NOT NULL,
+    UNIQUE (run, suite, first)
 );
 """
 _RUNS = "SELECT id, started, ended, tally, snapshot FROM runs"
 _encode = msgspec.json.Encoder().encode
-_decode_result = msgspec.json.Decoder(CaseResult).decode
-_decode_evidence = msgspec.json.Decoder(Evidence).decode
 
 
 class StoredRun(NamedTuple):
@@ -54,10 +52,8 @@ def default_folder(project: Project) -> Path:
 
 
 @cache
-def _scratch() -> "TemporaryDirectory[str]":
+def _scratch() -> TemporaryDirectory[str]:
     """The runs of a project that was never saved last as long as the process."""
-    from tempfile import TemporaryDirectory
-
     return TemporaryDirectory(prefix="workbench-", ignore_cleanup_errors=True)
 
 
@@ -65,6 +61,7 @@ class Store(Database):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / FILE, _SCHEMA, VERSION)
         self._claims: dict[str, sqlite3.Connection] = {}
+        self._last_opened: dict[tuple[str, int], Batch] = {}
 
     def close(self) -> None:
         for run in list(self._claims):
@@ -99,10 +96,9 @@ class Store(Database):
 
     def add(self, run: str, suite: int, judged: Iterable[tuple[CaseResult, Evidence]], tally: RunTally) -> None:
         """`tally` counts these too, and is written with them."""
-        number = int(run)
-        rows = [(number, suite, item.position, item.status, _encode(item), _encode(proof)) for item, proof in judged]
+        row = pack(judged)
         with self._faults(), self._db:
-            self._db.executemany("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)", rows)
+            self._db.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?)", (run, suite, *row))
             self._db.execute("UPDATE runs SET tally = ?, ended = ? WHERE id = ?", (_encode(tally), time(), run))
 
     def run(self, run: str) -> StoredRun:
@@ -116,38 +112,39 @@ class Store(Database):
 
     def results(self, run: str, *, faults_only: bool = False) -> Iterator[CaseResult]:
         """In the order of the suites and their cases, however they finished."""
-        query = "SELECT result FROM results WHERE run = ? AND NOT (? AND status = 'pass') ORDER BY suite, position"
-        with self._faults():
-            for (data,) in self._db.execute(query, (run, faults_only)):
-                yield _decode_result(data)
+        for suite in range(len(self.run(run).snapshot.suites)):
+            for batch, index in in_order(self._batches("results", run, suite, int(faults_only))):
+                if not faults_only or batch.results[index].status != "pass":
+                    yield batch.results[index]
 
     def judged(self, run: str, suite: int) -> Iterator[tuple[CaseResult, Evidence]]:
-        query = "SELECT result, evidence FROM results WHERE run = ? AND suite = ? ORDER BY position"
-        with self._faults():
-            for result, evidence in self._db.execute(query, (run, suite)):
-                yield _decode_result(result), _decode_evidence(evidence)
+        for batch, index in in_order(self._batches("results, evidence", run, suite)):
+            yield batch.results[index], batch.evidence(index)
 
     def positions(self, run: str, suite: int) -> Iterator[int]:
-        query = "SELECT position FROM results WHERE run = ? AND suite = ? ORDER BY position"
-        with self._faults():
-            yield from (position for (position,) in self._db.execute(query, (run, suite)))
+        return (batch.results[index].position for batch, index in in_order(self._batches("results", run, suite)))
 
     def evidence(self, run: str, suite: int, position: int) -> Evidence:
         return self.case(run, suite, position)[1]
 
     def case(self, run: str, suite: int, position: int) -> tuple[CaseResult, Evidence]:
-        query = "SELECT result, evidence FROM results WHERE run = ? AND suite = ? AND position = ?"
-        with self._faults():
-            row = self._db.execute(query, (run, suite, position)).fetchone()
-        if row is None:
-            raise WorkbenchError(f"Run {run} has no such case in {self.path}.")
-        return _decode_result(row[0]), _decode_evidence(row[1])
+        # Neighbours are often asked for in turn.
+        batch = self._last_opened.get((run, suite))
+        if batch is None or position not in batch.indexes:
+            where = "run = ? AND suite = ? AND ? BETWEEN first AND last ORDER BY first DESC"
+            with self._faults():
+                rows = self._db.execute(f"SELECT results, evidence FROM batches WHERE {where}", (run, suite, position))
+                batch = next((found for found in starmap(Batch, rows) if position in found.indexes), None)
+            if batch is None:
+                raise WorkbenchError(f"Run {run} has no such case in {self.path}.")
+            self._last_opened[run, suite] = batch
+        return batch.results[batch.indexes[position]], batch.evidence(batch.indexes[position])
 
     def delete(self, run: str) -> None:
         self.claim(run := self.run(run).id)
         with self._faults():
             with self._db:
-                self._db.execute("DELETE FROM results WHERE run = ?", (run,))
+                self._db.execute("DELETE FROM batches WHERE run = ?", (run,))
                 self._db.execute("DELETE FROM runs WHERE id = ?", (run,))
             self._db.executescript("PRAGMA incremental_vacuum")
         self.release(run)
@@ -158,6 +155,11 @@ class Store(Database):
         for run in old:
             self.delete(run)
         return len(old)
+
+    def _batches(self, columns: str, run: str, suite: int, least_faults: int = 0) -> Iterator[Batch]:
+        query = f"SELECT {columns} FROM batches WHERE run = ? AND suite = ? AND faults >= ? ORDER BY first"
+        with self._faults():
+            yield from starmap(Batch, self._db.execute(query, (run, suite, least_faults)))
 
     def _runs(self, query: str, key: str) -> Iterator[StoredRun]:
         with self._faults():

@@ -1,0 +1,67 @@
+"""Installs the package outside the checkout, then opens the window on the examples and runs them.
+
+python .ci/check_install.py [--python VERSION] [SOURCE]    SOURCE is a wheel or git+file:// URL; by default a new wheel
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+ROOT = Path(__file__).resolve().parent.parent
+RUNS_WITH_NO_MODEL = {"orders": "exact", "triage": "routing", "life": "cells", "trust": "good"}
+
+
+def use_the_window():
+    from PySide6.QtWidgets import QApplication
+
+    import workbench
+    from workbench.gui.app import make_window
+    from workbench.runs.workspace import example_names
+
+    assert not Path(workbench.__file__).is_relative_to(ROOT)
+    faults = []
+    sys.excepthook = lambda *fault: faults.append(fault) or sys.__excepthook__(*fault)
+    app, window = QApplication(), make_window()
+    window.show()
+    assert RUNS_WITH_NO_MODEL.keys() <= set(example_names())
+    for example in example_names():
+        window.files.open_example(example)
+        for place in list(window.tree.items):
+            window.session.go(place)
+            app.processEvents()
+        if suite := RUNS_WITH_NO_MODEL.get(example):
+            window.commands.run([suite])
+            while window.runner.busy:
+                app.processEvents()
+            print(f"{example}: {window.runner.tally}")
+            assert 0 < window.runner.tally.passed + window.runner.tally.failed == window.runner.tally.total
+    assert window.close()
+    sys.exit(bool(faults))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", nargs="?")
+    parser.add_argument("--python", default=sys.executable)
+    arguments, uv = parser.parse_args(), os.environ.get("UV", "uv")
+    with TemporaryDirectory() as folder:
+        source = arguments.source
+        if not source:
+            subprocess.check_call([uv, "build", "-q", "--wheel", "-o", folder, ROOT])
+            [source] = Path(folder).glob("*.whl")
+        venv = Path(folder, "venv")
+        programs = venv / ("Scripts" if os.name == "nt" else "bin")
+        subprocess.check_call([uv, "venv", "-q", "--no-project", "-p", arguments.python, venv], cwd=folder)
+        subprocess.check_call([uv, "pip", "install", "-q", "-p", venv, source], cwd=folder)
+        assert not [*venv.glob("**/workbench/graphs/.workbench"), *venv.glob("**/workbench/graphs/__pycache__")]
+        private = {f"XDG_{kind}_HOME": folder for kind in ("CONFIG", "DATA", "STATE")}
+        environment = os.environ | private | {"QT_QPA_PLATFORM": "offscreen"}
+        for line in [programs / "workbench", "--version"], [programs / "python", Path(__file__).resolve(), "inside"]:
+            subprocess.run(line, cwd=folder, env=environment, check=True, timeout=120)
+
+
+if __name__ == "__main__":
+    use_the_window() if sys.argv[1:] == ["inside"] else main()

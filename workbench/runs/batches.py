@@ -1,0 +1,62 @@
+"""Results as the store keeps them: in compressed batches, since a trace repeats its case and its neighbours."""
+
+import heapq
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+
+from workbench.runs.results import CaseResult, Evidence
+
+_encode = msgspec.json.Encoder().encode
+_decode_results = msgspec.json.Decoder(list[CaseResult]).decode
+_split = msgspec.json.Decoder(list[msgspec.Raw]).decode
+_decode_evidence = msgspec.json.Decoder(Evidence).decode
+
+
+class Row(NamedTuple):
+    first: int
+    last: int
+    """The lowest and the highest position. Cases finish out of turn, so the spans of batches may overlap."""
+    faults: int
+    results: bytes
+    evidence: bytes
+
+
+def pack(judged: Iterable[tuple[CaseResult, Evidence]]) -> Row:
+    results, evidence = zip(*sorted(judged, key=lambda pair: pair[0].position), strict=True)
+    faults = sum(result.status != "pass" for result in results)
+    packed = (zlib.compress(_encode(part), 1) for part in (results, evidence))
+    return Row(results[0].position, results[-1].position, faults, *packed)
+
+
+class Batch:
+    def __init__(self, results: bytes, evidence: bytes = b"") -> None:
+        self.results, self._packed = _decode_results(zlib.decompress(results)), evidence
+
+    def evidence(self, index: int) -> Evidence:
+        return _decode_evidence(self._evidence[index])
+
+    @cached_property
+    def indexes(self) -> dict[int, int]:
+        """By position."""
+        return {result.position: index for index, result in enumerate(self.results)}
+
+    @cached_property
+    def _evidence(self) -> list[msgspec.Raw]:
+        return _split(zlib.decompress(self._packed))
+
+
+def in_order(batches: Iterable[Batch]) -> Iterator[tuple[Batch, int]]:
+    """Each case by position, as its batch and its index there. The batches come in the order of their first."""
+    waiting: list[tuple[int, int, Batch]] = []
+    for batch in batches:
+        while waiting and waiting[0][0] < batch.results[0].position:
+            _, index, earlier = heapq.heappop(waiting)
+            yield earlier, index
+        for index, result in enumerate(batch.results):
+            heapq.heappush(waiting, (result.position, index, batch))
+    for _, index, batch in sorted(waiting):
+        yield batch, index

@@ -1,0 +1,44 @@
+"""A run's cases, read and checked once before it starts, and kept aside so that memory stays flat."""
+
+import weakref
+from collections.abc import Iterator
+from hashlib import sha256
+from itertools import islice
+from tempfile import SpooledTemporaryFile
+
+import msgspec
+
+from workbench.document.errors import WorkbenchError
+from workbench.runs.selection import Item
+
+_BYTES_IN_MEMORY = 8 << 20
+_BYTES_A_CHUNK = 200_000
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(list[Item]).decode
+
+
+class Spool:
+    """What is judged is thus what was checked, even if the file changes during the run."""
+
+    def __init__(self, items: Iterator[Item]) -> None:
+        self._file = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115 - it lasts as long as this does
+        weakref.finalize(self, self._file.close)
+        self._sizes: list[int] = []
+        self.count, digest, wanted = 0, sha256(), 1
+        while chunk := list(islice(items, wanted)):
+            data = _encode(chunk)
+            digest.update(data)
+            try:
+                self._sizes.append(self._file.write(data))
+            except OSError as error:
+                raise WorkbenchError(f"The cases do not fit in the temporary folder: {error.strerror}.") from None
+            self.count += len(chunk)
+            wanted = max(1, min(2 * wanted, wanted * _BYTES_A_CHUNK // len(data)))
+        self.digest = digest.hexdigest()
+
+    def __iter__(self) -> Iterator[Item]:
+        start = 0
+        for size in self._sizes:
+            self._file.seek(start)
+            start += size
+            yield from _decode(self._file.read(size))
