@@ -37,6 +37,8 @@ def bare(file):
             self.add_output("result")
 
     app, graph = QApplication(), NodeGraph()
+    # Its check for cycles takes exponential time on diamonds.
+    graph.set_acyclic(False)
     graph.register_node(Step)
     graph.widget.resize(1400, 860)
     graph.widget.show()
