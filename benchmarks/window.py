@@ -54,12 +54,14 @@ def bare(file):
 
 
 def ours(file):
+    from workbench.gui.preflight import load_before_qt, qt_fault
+
+    load_before_qt()
+    assert qt_fault() is None
     from PySide6.QtWidgets import QApplication
 
     from workbench.gui.app import make_window
-    from workbench.gui.preflight import qt_fault
 
-    assert qt_fault() is None
     app, window = QApplication(), make_window()
     window.resize(1400, 860)
     window.show()

@@ -11,8 +11,9 @@ def main() -> int:
         return cli.run(arguments)
     project = cli.window_parser().parse_args(arguments).project
 
-    from workbench.gui.preflight import qt_fault
+    from workbench.gui.preflight import load_before_qt, qt_fault
 
+    load_before_qt()
     if fault := qt_fault():
         print(fault, file=sys.stderr)
         return cli.COULD_NOT_START

@@ -8,9 +8,17 @@ import socket
 import sys
 from pathlib import Path
 
+from workbench.nodes.registry import built_in
 from workbench.shipped import RESOURCES
 
 _WITHOUT_WINDOW = "`workbench run PROJECT` runs suites without a window."
+
+
+def load_before_qt() -> None:
+    """Once loaded, PySide reads the source of each module that is imported, which slows every import."""
+    for name in "ruamel.yaml", "distutils.version", "workbench.runs.api", "workbench.runs.workspace":
+        importlib.import_module(name)
+    built_in()
 
 
 def qt_fault() -> str | None:

@@ -37,8 +37,14 @@ def color(name: str) -> QColor:
 
 @cache
 def icon(name: str, tone: str = "muted") -> QIcon:
-    found: QIcon = qtawesome.icon(f"mdi6.{name}", color=color(tone), color_disabled=color("disabled"))
+    found: QIcon = _icon_font().icon(f"mdi6.{name}", color=color(tone), color_disabled=color("disabled"))
     return found
+
+
+@cache
+def _icon_font() -> qtawesome.IconicFont:
+    """`qtawesome.icon` would load and verify every font that it ships."""
+    return qtawesome.IconicFont(*(font for font in qtawesome._BUNDLED_FONTS if font[0] == "mdi6"))
 
 
 def status_icon(status: str) -> QIcon:

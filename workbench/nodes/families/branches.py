@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 from msgspec import UNSET
 
 from workbench.checks.patterns import Pattern, whole_word
-from workbench.checks.verdict import NoVerdict, SeveralVerdicts, read_choice
 from workbench.document.values import Json, brief
 from workbench.nodes.base import REASON_LENGTH, Halt, NodeType, Site, Spec, setting
 from workbench.nodes.ports import NodeError, Port, Ports, numbered
@@ -119,6 +118,8 @@ class Match(NodeType, frozen=True):
 
     def _matches(self, text: str) -> dict[str, str]:
         if self.mode == "answer":
+            from workbench.checks.verdict import NoVerdict, SeveralVerdicts, read_choice
+
             try:
                 case = read_choice(text, self.cases)
             except SeveralVerdicts:
