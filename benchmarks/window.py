@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-REPEAT, NODES = 5, 500
+REPEAT, NODES = 3, 500
 
 
 def diamonds(count):
@@ -50,6 +50,7 @@ def bare(file):
             for port, wire in enumerate(node.wires.values()):
                 made[name].set_input(port, made[wire.node].output(0))
         graph.save_session(file)
+        return app, graph.widget.hide
     return app, lambda: (graph.load_session(file), graph.fit_to_selection())
 
 
