@@ -159,3 +159,32 @@ def test_a_targets_output_is_accepted_from_the_results(window, show):
     do.type_cell(page.table, 0, 1, "other")
     window.accept_results.trigger()
     assert "has changed since this run" in window.statusBar().currentMessage()
+
+
+def test_must_fail_marks_a_mixed_selection_and_then_unmarks_it(window, show):
+    page = show([CASES[0] | {"must_fail": True}, CASES[1]])
+    press(window, 0, 0, "Ctrl+A")
+    do.shortcut(window, "Ctrl+Shift+M")
+    assert [page.model.index(row, 5).data() for row in (0, 1)] == ["must fail"] * 2
+    do.shortcut(window, "Ctrl+Shift+M")
+    assert held(window) == CASES
+
+
+def test_the_edit_menu_follows_the_editor(window, show):
+    page = show(CASES)
+    edit = window.menuBar().actions()[1].menu()
+    do.click_index(page.table, page.model.index(0, 2))
+    next(item for item in edit.actions() if item.iconText() == "Cut").trigger()
+    assert (QApplication.clipboard().text().strip(), held(window)[0]) == ("one", {"id": "a", "expected": "one"})
+    do.go(window, "graph", next(iter(window.session.project.graphs)))
+    assert window.graph_page.canvas.actions_by_name["cut"] in edit.actions()
+    assert page.cases.cut not in edit.actions()
+
+
+def test_the_minimum_kappa_is_set_and_unset(window, show):
+    box = show(CASES).form.kappa
+    for typed, kept in ("0.8", 0.8), ("0", None):
+        box.selectAll()
+        QTest.keyClicks(box, typed)
+        QTest.keyClick(box, Qt.Key.Key_Return)
+        assert window.session.project.suites["suite"].min_kappa == kept

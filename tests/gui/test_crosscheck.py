@@ -71,3 +71,27 @@ def test_a_tied_jury_gives_no_verdict(page, model_server):
     do.click(page.ask)
     do.wait_until(page.ask.isEnabled)
     assert page.findings.heading.text() == "No verdict"
+
+
+def test_a_local_juror_with_no_model_offers_the_download(page, model_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
+    page.set_setting("mode", "jury")
+    page.set_setting("expectation", "The reply must be polite.")
+    add(page, "judge", "openai:a")
+    said = []
+    with do.answering(lambda dialog: (said.append(dialog.page.status.text()), dialog.reject())):
+        do.click(page.ask)
+        do.wait_until(lambda: said)
+    assert "879 MB" in said[0]
+    assert len(model_server.requests) == 1
+
+
+def test_a_mistyped_setting_is_a_problem_that_leads_to_its_panel(window, page):
+    page.set_setting("treshold", 0.5)
+    do.go(window, "graph", "validator")
+    window.problems.check()
+    [problem] = [problem for problem in window.session.problems if "treshold" in problem.message]
+    assert (problem.severity, problem.keys) == ("warning", ("panels", "crosscheck"))
+    assert '"threshold"' in problem.message
+    window.problems.jump(problem)
+    assert window.session.place == ("panel", "crosscheck")

@@ -27,7 +27,8 @@ Arrows: move between nodes; with Shift, move the node
 Wheel: zoom
 Middle button, Space or Alt, and drag: pan
 Alt+Shift and drag: cut wires
-Ctrl+1 to Ctrl+8: go to a part of the window"""
+Ctrl+1 to Ctrl+8: go to a part of the window
+Menu key: list the commands of the canvas, a table or the project tree"""
 
 
 def build_menus(window: "Window") -> None:
@@ -46,15 +47,24 @@ def build_menus(window: "Window") -> None:
         item.setEnabled(False)
         able.connect(item.setEnabled)
         named.connect(partial(_name_step, item, item.text()))
+    edit = bar.addMenu("&Edit")
     clipboard = [canvas[name] for name in ("cut", "copy", "paste", "duplicate", "delete", "select_all")]
-    _fill(bar.addMenu("&Edit"), [undo, redo], clipboard, [canvas["add"], canvas["rename"]], window.tree.new_actions)
+
+    def follow_editor() -> None:
+        on_suite = window.session.place.kind == "suite"
+        own = window.suite_page.cases.groups if on_suite else [clipboard, [canvas["add"], canvas["rename"]]]
+        edit.clear()
+        _fill(edit, [undo, redo], *own, window.tree.new_actions)
+
+    window.session.moved.connect(follow_editor)
+    follow_editor()
 
     view = bar.addMenu("&View")
     panels = [action(window, "&Editor", window.focus_editor, "Ctrl+1")]
     for number, (name, dock) in enumerate(window.docks.items(), 2):
         panels.append(action(window, name, partial(window.show_panel, dock), f"Ctrl+{number}"))
     zooms = [canvas[name] for name in ("layout", "fit", "zoom_in", "zoom_out")]
-    _fill(view, zooms, panels, [action(window, "Reset Layout", window.arrange_panels)], _themes(window))
+    _fill(view, zooms, panels, [action(window, "&Reset Layout", window.arrange_panels)], _themes(window))
 
     run = bar.addMenu("&Run")
     commands = window.commands

@@ -8,9 +8,15 @@ from workbench.gui import theme
 from workbench.gui.focus import Focus
 from workbench.gui.session import Place, Session
 from workbench.gui.widgets import empty_state, tip
-from workbench.runs.checking import project_problems
+from workbench.runs.checking import PanelProblem, project_problems
 
 _PAUSE_MS = 120
+
+
+def place_of(problem: Problem) -> Place:
+    if problem.graph:
+        return Place("graph", problem.graph)
+    return Place("panel", problem.panel) if isinstance(problem, PanelProblem) else Place("suite", problem.suite)
 
 
 class ProblemsList(QStackedWidget):
@@ -36,8 +42,8 @@ class ProblemsList(QStackedWidget):
     def jump(self, problem: Problem) -> None:
         if problem.graph:
             self._focus.jump(problem.graph, problem.node)
-        elif problem.suite:
-            self._session.go(Place("suite", problem.suite))
+        elif (place := place_of(problem)).name:
+            self._session.go(place)
 
     def _picked(self, item: QListWidgetItem) -> None:
         self.jump(self._session.problems[self.list.row(item)])
@@ -50,7 +56,10 @@ class ProblemsList(QStackedWidget):
                 if problem.severity == "error"
                 else theme.icon("alert-outline", "error")
             )
-            where = " › ".join(filter(None, (problem.graph, problem.node, problem.suite))) or "Project"
+            where = (
+                " › ".join(filter(None, (place_of(problem).name, problem.node, problem.graph and problem.suite)))
+                or "Project"
+            )
             QListWidgetItem(icon, f"{where}:  {problem.message}", self.list).setToolTip(
                 tip(f"{problem.severity}: {problem}")
             )

@@ -1,4 +1,4 @@
-"""The project's suites and graphs."""
+"""The project's suites, graphs and panels, and the Trust views."""
 
 from functools import partial
 
@@ -11,9 +11,10 @@ from workbench.document.model import Graph, Panel, Suite
 from workbench.engine import editing
 from workbench.gui import theme
 from workbench.gui.panels.kinds import KINDS
+from workbench.gui.problems_list import place_of
 from workbench.gui.session import Place, Session
 from workbench.gui.views.frame import VIEWS
-from workbench.gui.widgets import action, column, tip
+from workbench.gui.widgets import action, column, label, row, tip
 
 _ICONS = {"suite": "table-check", "graph": "graph-outline", "panel": "view-dashboard-outline", "view": ""}
 _RENAME = {"graph": editing.rename_graph, "suite": edits.rename_suite, "panel": edits.rename_panel}
@@ -26,11 +27,12 @@ class ProjectTree(QWidget):
         self._session = session
         self.items: dict[Place, QTreeWidgetItem] = {}
         self.tree = QTreeWidget()
+        self.tree.setObjectName("compact")
         self.tree.setHeaderHidden(True)
         self.tree.setRootIsDecorated(False)
         self.tree.setItemsExpandable(False)
         self.tree.setIndentation(10)
-        self.tree.setAccessibleName("Suites and graphs")
+        self.tree.setAccessibleName("Project")
         self.new_actions = [
             action(self, "New Suite", self._new_suite, icon="table-plus"),
             action(
@@ -57,6 +59,7 @@ class ProjectTree(QWidget):
         self.tree.addActions([*own, *self.new_actions])
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         tools = QToolBar()
+        tools.setObjectName("compact")
         tools.setIconSize(QSize(18, 18))
         tools.addActions(self.new_actions)
         panels = QMenu(self)
@@ -64,7 +67,11 @@ class ProjectTree(QWidget):
         tools.addAction(
             action(self, "New Panel", lambda: panels.popup(QCursor.pos()), icon="view-dashboard-edit-outline")
         )
-        self.setLayout(column(tools, self.tree))
+        self.heading = QWidget()
+        """The dock's title bar, so that the buttons take no row from the tree."""
+        self.heading.setLayout(row(label("Project"), None, tools, spacing=0))
+        self.heading.setContentsMargins(8, 2, 2, 2)
+        self.setLayout(column(self.tree))
         self.setFocusProxy(self.tree)
 
         self.tree.currentItemChanged.connect(self._picked)
@@ -79,9 +86,9 @@ class ProjectTree(QWidget):
         if places != list(self.items) or any(item.text(0) != place.name for place, item in self.items.items()):
             self._rebuild(places)
         broken = {
-            Place("graph", problem.graph) if problem.graph else Place("suite", problem.suite)
+            place
             for problem in self._session.problems
-            if problem.severity == "error"
+            if (place := place_of(problem)).kind == "panel" or problem.severity == "error"
         }
         for place, item in self.items.items():
             icon = _ICONS[place.kind] or VIEWS[place.name].icon

@@ -108,7 +108,7 @@ class Window(QMainWindow):
         self.resizeDocks(
             [docks["Project"], docks["Settings"]], [190, self.width() * 23 // 100], Qt.Orientation.Horizontal
         )
-        shares = {"Project": 45, "Nodes": 55, "Settings": 45, "Inspector": 55, "Results": 29}
+        shares = {"Project": 45, "Nodes": 55, "Settings": 45, "Inspector": 55, "Results": 33}
         heights = [self.height() * share // 100 for share in shares.values()]
         self.resizeDocks([docks[name] for name in shares], heights, Qt.Orientation.Vertical)
 
@@ -141,6 +141,8 @@ class Window(QMainWindow):
         if panel in (self.results, self.problems, self.history):
             # Their tabs already name them.
             dock.setTitleBarWidget(QWidget())
+        elif panel is self.tree:
+            dock.setTitleBarWidget(self.tree.heading)
         return dock
 
     def _restore_layout(self) -> None:

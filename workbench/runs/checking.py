@@ -1,4 +1,4 @@
-"""Problems found before a run: in the graphs, the suites, their cases and their models."""
+"""Problems found before a run: in the graphs, the suites, their cases, their models and the panels."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +10,7 @@ from workbench.cases.files import held_cases, is_table, read_cases
 from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
 from workbench.document.fields import PARTS, Fields
-from workbench.document.model import Graph, Project, Record, Suite
+from workbench.document.model import Graph, Node, Project, Record, Suite
 from workbench.document.targets import Recorded
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import contract_problems
@@ -23,6 +23,18 @@ from workbench.nodes.settings import named_by
 
 NO_SUITES = "The project has no suite, so it checks nothing."
 NO_CASES = "The suite has no cases, so it checks nothing."
+
+
+class PanelProblem(Problem, frozen=True):
+    panel: str = ""
+
+    @property
+    def place(self) -> str:
+        return f'panel "{self.panel}"'
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return "panels", self.panel
 
 
 def held_records(project: Project, suite: Suite) -> tuple[Record, ...] | None:
@@ -101,6 +113,9 @@ def project_problems(project: Project, catalog: Catalog | None = None) -> list[P
         problems += contract_problems(catalog, name, suite)
         problems += case_problems(project, name)
     problems += model_problems(catalog, list(project.graphs), Models(Roles(project.models)), unready="warning")
+    for name, panel in project.panels.items():
+        faults = catalog.bind(Node(panel.type, panel.settings)).faults
+        problems += [PanelProblem(fault, severity="warning", panel=name) for fault in faults]
     if not project.suites:
         problems.append(Problem(NO_SUITES))
     return sorted(dict.fromkeys(problems), key=lambda problem: problem.severity)

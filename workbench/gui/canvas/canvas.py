@@ -102,7 +102,7 @@ class Canvas(QWidget):
             "cut": make(self, "Cu&t", self._cut, keys.Cut, "content-cut"),
             "copy": make(self, "&Copy", lambda: clipboard.put(self._piece()), keys.Copy, "content-copy"),
             "paste": make(self, "&Paste", self._paste, keys.Paste, "content-paste"),
-            "duplicate": make(self, "D&uplicate", self._duplicate, "Ctrl+D", "content-duplicate"),
+            "duplicate": make(self, "Dupl&icate", self._duplicate, "Ctrl+D", "content-duplicate"),
             "delete": make(self, "&Delete", self._delete, ("Del", "Backspace"), "trash-can-outline"),
             "select_all": make(
                 self, "&Select All", lambda: self.select(self.board.graph.nodes), "Ctrl+A", "select-all"

@@ -19,6 +19,7 @@ class LiveStrip(QWidget):
         self.note = ElidedLabel()
         self.make_calls, self.judge_now = button("", self._make_calls), button("Judge now", follower.judge)
         self.setLayout(row(self.switch, self.note, self.make_calls, self.judge_now))
+        self.setContentsMargins(6, 0, 0, 2)
         self.switch.toggled.connect(follower.switch)
         follower.changed.connect(self._refresh)
         self._refresh()

@@ -26,7 +26,7 @@ class RunOptions(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.current = Options(fetch=_refuse)
+        self.current = Options(fetch=refuse_download)
 
     def add_to(self, menu: QMenu) -> None:
         for key, (title, numbers) in _CHOICES.items():
@@ -46,5 +46,5 @@ class RunOptions(QObject):
         self.changed.emit()
 
 
-def _refuse(stop: Event) -> Path:
+def refuse_download(stop: Event) -> Path:
     raise NotDownloaded("The local judge's model has not been downloaded.")

@@ -58,8 +58,9 @@ class PlaceForm(QWidget):
         self._session, self._place = session, session.place
         self._editor = editor_for(Setting("description", str, "", "What it is for.", "text"), session)
         self._editor.edited.connect(self._describe)
-        hint = "Select a node on the canvas to change its settings." if self._place.kind == "graph" else ""
-        self.setLayout(column(label(hint, "muted", wrap=True), self._editor, None, margin=10, spacing=8))
+        hint = label("Select a node on the canvas to change its settings.", "muted", wrap=True)
+        self.setLayout(column(hint, self._editor, None, margin=10, spacing=8))
+        hint.setVisible(self._place.kind == "graph")
         self._editor.setVisible(self._place.kind in ("graph", "suite"))
 
     def refresh(self) -> None:

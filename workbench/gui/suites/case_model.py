@@ -7,7 +7,7 @@ from msgspec import UNSET
 from PySide6.QtCore import QAbstractTableModel, Qt, QTimer
 
 from workbench.cases.sheet import Records, Sheet
-from workbench.document.case import read_case
+from workbench.document.case import Case, read_case
 from workbench.document.fields import FIELDS, PLAIN, CaseError, cell_text, short_name
 from workbench.document.model import Project
 from workbench.document.values import Json
@@ -95,10 +95,18 @@ class CaseModel(QAbstractTableModel):
             return True
         return self.set_value(index, self.sheet.typed(self.rows[index.row()], FIELDS[index.column()], text))
 
-    def _label(self, at: int, text: str) -> str:
+    def must_fail(self, at: int) -> bool:
+        case = self._case(at)
+        return bool(case and case.must_fail)
+
+    def _case(self, at: int) -> Case | None:
         try:
-            case = read_case(self.sheet.records[at], at + 1, self.sheet.fields)
+            return read_case(self.sheet.records[at], at + 1, self.sheet.fields)
         except CaseError:
+            return None
+
+    def _label(self, at: int, text: str) -> str:
+        if not (case := self._case(at)):
             return text
         if case.must_fail:
             return "must fail"

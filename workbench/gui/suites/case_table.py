@@ -32,27 +32,30 @@ class CaseTable(QObject):
         self._model, self._search = model, search
         self.view = view = table_view(model, "Cases")
         view.setItemDelegate(_Delegate(self))
-        for index, width in enumerate((90, 170, 200, 200, 90, 50)):
+        for index, width in enumerate((80, 160, 190, 150, 70, 50)):
             view.setColumnWidth(index, width)
         # A header that knows the selection asks about every selected cell each time it is painted.
         for header in view.horizontalHeader(), view.verticalHeader():
             header.setSelectionModel(QItemSelectionModel(model, header))
 
-        self.add = action(self, "Add Case", self._add, "Ctrl+Return", "plus")
-        self.paste = action(self, "Paste", self._paste, Keys.Paste, "content-paste")
-        self.duplicate = action(self, "Duplicate", self._duplicate, "Ctrl+D", "content-duplicate")
-        self.delete = action(self, "Delete", self._delete, "Ctrl+Delete", "trash-can-outline")
-        self.accept = action(self, "Accept Output as Expected", self._accept, "Ctrl+E", "check-all")
-        self.open_value = action(self, "Edit as Text or JSON…", self.edit_value, "Shift+F2", "code-json")
-        self.copy = action(self, "Copy", self._copy, Keys.Copy, "content-copy")
-        self.cut = action(self, "Cut", self._cut, Keys.Cut, "content-cut")
-        self.clear = action(self, "Clear Cells", self._clear, ["Delete", "Backspace"], "eraser")
-        self.tag = action(self, "Add Tags…", lambda: self._tag(remove=False), "Ctrl+T", "tag-outline")
-        self.untag = action(self, "Remove Tags…", lambda: self._tag(remove=True), icon="tag-off-outline")
+        self.add = action(self, "&Add Case", self._add, "Ctrl+Return", "plus")
+        self.paste = action(self, "&Paste", self._paste, Keys.Paste, "content-paste")
+        self.duplicate = action(self, "Dupl&icate", self._duplicate, "Ctrl+D", "content-duplicate")
+        self.delete = action(self, "&Delete", self._delete, "Ctrl+Delete", "trash-can-outline")
+        self.accept = action(self, "Accept Output as E&xpected", self._accept, "Ctrl+E", "check-all")
+        self.open_value = action(self, "&Edit as Text or JSON…", self.edit_value, "Shift+F2", "code-json")
+        self.copy = action(self, "&Copy", self._copy, Keys.Copy, "content-copy")
+        self.cut = action(self, "Cu&t", self._cut, Keys.Cut, "content-cut")
+        self.clear = action(self, "C&lear Cells", self._clear, ["Delete", "Backspace"], "eraser")
+        self.tag = action(self, "Add Ta&gs…", lambda: self._tag(remove=False), "Ctrl+T", "tag-outline")
+        self.untag = action(self, "Rem&ove Tags…", lambda: self._tag(remove=True), icon="tag-off-outline")
+        self.must_fail = action(
+            self, "Toggle &Must Fail", self._toggle_must_fail, "Ctrl+Shift+M", "close-circle-outline"
+        )
         self.groups: list[list[QAction]] = [
             [self.cut, self.copy, self.paste, self.clear, self.open_value],
             [self.add, self.duplicate, self.delete],
-            [self.tag, self.untag, self.accept],
+            [self.tag, self.untag, self.accept, self.must_fail],
         ]
         self._current, self._suite = (-1, 0), ""
         self.writable = False
@@ -124,6 +127,13 @@ class CaseTable(QObject):
         self._finish_cell()
         outputs = {at: self._model.sheet.values(at).get("output", UNSET) for at in self.selected()}
         self._model.edit("Accept output as expected", lambda sheet: sheet.accepting(outputs))
+
+    def _toggle_must_fail(self) -> None:
+        """Marks them all, unless all are marked."""
+        self._finish_cell()
+        rows = self.selected()
+        value = UNSET if all(map(self._model.must_fail, rows)) else True
+        self._model.edit("Toggle must fail", lambda sheet: sheet.with_values((at, "must_fail", value) for at in rows))
 
     def _tag(self, *, remove: bool) -> None:
         rows, title = self.selected(), "Remove tags" if remove else "Add tags"

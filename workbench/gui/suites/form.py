@@ -1,4 +1,4 @@
-"""A suite's target, validator and minimum pass rate."""
+"""A suite's target, validator, and the pass rate and kappa that it must reach."""
 
 import shlex
 from dataclasses import replace
@@ -22,7 +22,7 @@ from workbench.document.targets import (
 )
 from workbench.document.values import Json, spelled_number
 from workbench.gui.session import Session
-from workbench.gui.widgets import Choice, label
+from workbench.gui.widgets import Choice, label, row
 
 _OUTSIDE: dict[str, OutsideTarget] = {
     "Python function": PythonTarget(""),
@@ -50,8 +50,14 @@ class SuiteForm(QWidget):
         }
         self.fields["headers"].setFixedHeight(self.fontMetrics().lineSpacing() * 2 + 18)
         self.rate = QDoubleSpinBox(minimum=0.1, maximum=100, decimals=1, suffix=" % of cases")
-        self.rate.setKeyboardTracking(False)
         self.rate.setToolTip("The suite passes at this rate. Errors count against it.")
+        self.kappa = QDoubleSpinBox(minimum=0, maximum=1, decimals=3, singleStep=0.05, specialValueText="Not set")
+        self.kappa.setToolTip("The agreement with your labels that Calibrate needs. At 0, every verdict must agree.")
+        for box, text in (self.rate, "Must pass"), (self.kappa, "Minimum kappa"):
+            box.setKeyboardTracking(False)
+            box.setAccessibleName(text)
+        gates = QWidget()
+        gates.setLayout(row(self.rate, None, label("Minimum kappa", "muted"), self.kappa))
         self.fault = label(tone="fail", wrap=True)
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -60,13 +66,14 @@ class SuiteForm(QWidget):
             rows[_FIELDS[key][0]] = field
             field.setPlaceholderText(_FIELDS[key][1])
             field.textChanged.connect(partial(self._typed, key))
-        for text, widget in (rows | {"": self.fault, "Validator": self.validator, "Must pass": self.rate}).items():
-            widget.setMaximumWidth(160 if widget is self.rate else 460)
+        for text, widget in (rows | {"": self.fault, "Validator": self.validator, "Must pass": gates}).items():
+            widget.setMaximumWidth(460)
             widget.setAccessibleName(text)
             self._form.addRow(label(text, "muted"), widget)
         self.target.chosen.connect(partial(self._set, "target"))
         self.validator.chosen.connect(partial(self._set, "validator"))
         self.rate.valueChanged.connect(lambda percent: self._set("min_pass_rate", round(percent / 100, 6), merge=True))
+        self.kappa.valueChanged.connect(lambda kappa: self._set("min_kappa", round(kappa, 3) or None, merge=True))
         for signal in session.changed, session.moved:
             signal.connect(self._refresh)
 
@@ -82,9 +89,10 @@ class SuiteForm(QWidget):
             options.append((f"Graph: {graph}" + " (missing)" * (graph not in project.graphs), GraphTarget(graph)))
         self.target.offer(options, target)
         self.validator.offer_names(project.graphs, suite.validator)
-        self.rate.blockSignals(True)
-        self.rate.setValue(suite.min_pass_rate * 100)
-        self.rate.blockSignals(False)
+        for box, value in (self.rate, suite.min_pass_rate * 100), (self.kappa, suite.min_kappa or 0):
+            box.blockSignals(True)
+            box.setValue(value)
+            box.blockSignals(False)
         # Rewriting what the user has just typed would move the cursor.
         if self._shown != (name, target):
             self._shown = name, target

@@ -37,7 +37,7 @@ class SuitePage(QWidget):
         self.form = SuiteForm(session)
         self.search = QLineEdit(placeholderText="Search cases", clearButtonEnabled=True)
         self.search.setAccessibleName("Search cases")
-        self.search.setFixedWidth(170)
+        self.search.setFixedWidth(130)
         self.model = CaseModel(lambda text, change: self._edit(text, {self.model.suite: change}))
         self.cases = CaseTable(self, self.model, self.search)
         self.table, self.add = self.cases.view, self.cases.add
@@ -60,9 +60,9 @@ class SuitePage(QWidget):
             item.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             (self if item is self.add else self._stack).addAction(item)
         self.addAction(action(self, "Search Cases", self.search.setFocus, QKeySequence.StandardKey.Find))
-        self.tools = self._tool_bar()
+        self.tools, self.more = self._tool_bar(), self._more_button()
         top = column(row(self._title, self._source), self.form, margin=10, spacing=8)
-        self.setLayout(column(top, row(self.tools, self.search, margin=2), self._stack))
+        self.setLayout(column(top, row(self.tools, self.more, None, self.search, margin=2, spacing=0), self._stack))
         self.setAcceptDrops(True)
 
         self._stack.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -103,13 +103,16 @@ class SuitePage(QWidget):
         tools.setIconSize(QSize(18, 18))
         tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         tools.addActions([self.add, self.cases.duplicate, self.cases.delete, self.use_file, self.map_columns])
+        return tools
+
+    def _more_button(self) -> QToolButton:
+        """Beside the tool bar, which drops its last buttons when it is short of room."""
         more = QToolButton()
         more.setText("More")
         more.setIcon(theme.icon("dots-horizontal"))
-        more.setToolButtonStyle(tools.toolButtonStyle())
+        more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         more.clicked.connect(lambda: self.menu.popup(more.mapToGlobal(more.rect().bottomLeft())))
-        tools.addWidget(more)
-        return tools
+        return more
 
     def _show_menu(self, point: QPoint) -> None:
         self.menu.popup(self._stack.mapToGlobal(point))

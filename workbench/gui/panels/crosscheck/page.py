@@ -1,7 +1,9 @@
 """The Cross-check panel: the node's settings, a prompt to try them on, and what came back."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from threading import Event
 
 from msgspec import UNSET
@@ -14,8 +16,10 @@ from workbench.document.errors import EditError, WorkbenchError
 from workbench.document.model import Panel
 from workbench.document.values import Json, to_text
 from workbench.gui.background import Background
+from workbench.gui.models.dialog import get_local_model
 from workbench.gui.panels.crosscheck.findings import Findings
 from workbench.gui.panels.page import Host, PanelPage
+from workbench.gui.runs.options import refuse_download
 from workbench.gui.settings.editors import Editor, editor_for
 from workbench.gui.widgets import action, button, column, label, row, set_note
 from workbench.nodes.families.crosscheck import Crosscheck
@@ -116,19 +120,34 @@ class CrosscheckPage(PanelPage):
         node, project, options = configured(self.panel.settings), self.session.project, self.host.options.current
         text = to_text(self.panel.sample.get("prompt", ""))
 
+        no_model = Event()
+
+        def fetch(stop: Event) -> Path:
+            no_model.set()
+            return refuse_download(stop)
+
         def work(stop: Event) -> Result | None:
             def heard(seat: int, response: Response) -> None:
                 self.work.post(stop, partial(self.findings.show_response, seat, response))
 
-            return try_out(project, node, text, options, heard, stop)
+            return try_out(project, node, text, replace(options, fetch=fetch), heard, stop)
 
         def done(result: Result | None) -> None:
             if result:
                 self.findings.show_result(result, jury=node.mode == "jury")
+            offer_download()
+
+        def failed(error: WorkbenchError) -> None:
+            self.findings.show_hint(f"✕ {error}")
+            offer_download()
+
+        def offer_download() -> None:
+            if no_model.is_set() and get_local_model(self):
+                self._ask()
 
         self._asked = self._question()
         self.findings.wait_for(distinct(node.models + node.agents))
-        self.work.start(work, done, lambda error: self.findings.show_hint(f"✕ {error}"))
+        self.work.start(work, done, failed)
         self.stop.setFocus()
 
     def _stop(self) -> None:
