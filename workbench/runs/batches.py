@@ -1,12 +1,12 @@
 """Results as the store keeps them: in compressed batches, since a trace repeats its case and its neighbours."""
 
 import heapq
-import zlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
+import zstandard
 
 from workbench.runs.results import CaseResult, Evidence
 
@@ -28,13 +28,13 @@ class Row(NamedTuple):
 def pack(judged: Iterable[tuple[CaseResult, Evidence]]) -> Row:
     results, evidence = zip(*sorted(judged, key=lambda pair: pair[0].position), strict=True)
     faults = sum(result.status != "pass" for result in results)
-    packed = (zlib.compress(_encode(part), 1) for part in (results, evidence))
+    packed = (zstandard.compress(_encode(part), 1) for part in (results, evidence))
     return Row(results[0].position, results[-1].position, faults, *packed)
 
 
 class Batch:
     def __init__(self, results: bytes, evidence: bytes = b"") -> None:
-        self.results, self._packed = _decode_results(zlib.decompress(results)), evidence
+        self.results, self._packed = _decode_results(zstandard.decompress(results)), evidence
 
     def evidence(self, index: int) -> Evidence:
         return _decode_evidence(self._evidence[index])
@@ -46,7 +46,7 @@ class Batch:
 
     @cached_property
     def _evidence(self) -> list[msgspec.Raw]:
-        return _split(zlib.decompress(self._packed))
+        return _split(zstandard.decompress(self._packed))
 
 
 def in_order(batches: Iterable[Batch]) -> Iterator[tuple[Batch, int]]:

@@ -90,8 +90,13 @@ class Judge:
 
 
 def case_status(checks: tuple[CheckResult, ...]) -> Status:
-    statuses = {check.status for check in checks}
-    return "fail" if "fail" in statuses else "pass" if statuses == {"pass"} else "error"
+    status: Status = "pass" if checks else "error"
+    for check in checks:
+        if check.status == "fail":
+            return "fail"
+        if check.status == "error":
+            status = "error"
+    return status
 
 
 def _reversed(result: CaseResult, case: Case) -> CaseResult:

@@ -87,8 +87,9 @@ class Regex(NodeType, frozen=True):
         if match is None:
             reason = f"/{self.pattern}/ does not match {brief(text)}."
             return False, Halt("skipped", reason), reason
-        found = next((group for group in match.groups() if group is not None), match[0])
-        return True, found, f"/{self.pattern}/ matches {brief(match[0])}."
+        whole = match[0]
+        found = next(group for group in match.groups() if group is not None) if match.lastindex else whole
+        return True, found, f"/{self.pattern}/ matches {brief(whole)}."
 
 
 class Similarity(NodeType, frozen=True):
