@@ -70,6 +70,8 @@ class SuiteForm(QWidget):
             widget.setMaximumWidth(460)
             widget.setAccessibleName(text)
             self._form.addRow(label(text, "muted"), widget)
+        # With every kind's fields showing, the form would take its height from Results before it is ever opened.
+        self._show_fields(Recorded())
         self.target.chosen.connect(partial(self._set, "target"))
         self.validator.chosen.connect(partial(self._set, "validator"))
         self.rate.valueChanged.connect(lambda percent: self._set("min_pass_rate", round(percent / 100, 6), merge=True))
