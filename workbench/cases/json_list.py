@@ -13,7 +13,7 @@ from workbench.cases.source import Source, line_end
 from workbench.document.errors import FileError
 from workbench.document.fields import Fields
 from workbench.document.model import Record
-from workbench.document.values import Json, parse_json, to_json
+from workbench.document.values import MAX_NESTING, Json, parse_json, to_json
 
 MAX_BYTES = 100_000_000
 
@@ -66,6 +66,7 @@ def _find(source: Source, text: str, fields: Fields) -> _List:
         document = parse_json(text)
     except ValueError as error:
         place, cause = _PLACE.search(str(error)), _PLACE.sub("", str(error))
+        cause = cause.replace("recursion limit exceeded", f"nested more than {MAX_NESTING} levels deep")
         hint = " A file with one case a line should end in .jsonl." * cause.startswith("trailing characters")
         line, column = map(int, place.groups()) if place else (None, None)
         raise FileError(source.path, f"This is not valid JSON: {cause}.{hint}", line, column) from None

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from typing import Annotated, TypeAlias
 
 import msgspec
@@ -99,7 +100,7 @@ def _as_typed(key: str, value: Json) -> Json:
     """YAML reads a bare 5 as a number, where a name or an argument is meant."""
     match key, value:
         case "command", str():
-            return shlex.split(value)
+            return _words(value)
         case "command", list():
             return list(map(to_text, value))
         case "headers", dict():
@@ -107,3 +108,12 @@ def _as_typed(key: str, value: Json) -> Json:
         case "graph", int() | None:
             return "" if value is None else to_text(value)
     return value
+
+
+def _words(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        # There a backslash separates folders.
+        lexer.escape = ""
+    return list(lexer)

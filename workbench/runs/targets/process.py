@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +11,9 @@ from pathlib import Path
 from typing import cast
 
 from workbench.runs.targets.base import LONGEST_COMPLAINT, MAX_OUTPUT_BYTES, TOO_LARGE, TargetError
+
+# On Windows, each case could otherwise open a console window.
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 class Child(asyncio.SubprocessProtocol):
@@ -26,7 +30,7 @@ class Child(asyncio.SubprocessProtocol):
             program = str(folder / Path(program).expanduser())
         try:
             _, child = await asyncio.get_running_loop().subprocess_exec(
-                cls, program, *arguments[1:], cwd=folder, start_new_session=True
+                cls, program, *arguments[1:], cwd=folder, start_new_session=True, creationflags=_NO_CONSOLE
             )
         except (OSError, ValueError) as error:
             raise TargetError(f'"{arguments[0]}" could not be started: {getattr(error, "strerror", error)}.') from None

@@ -43,7 +43,7 @@ def failure(error: BaseException) -> str:
 
 def main() -> None:
     # The function's own prints and reads must not get into the conversation.
-    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
+    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.path[0] = str(Path.cwd())
