@@ -105,11 +105,17 @@ def _survey(source: Source, encoding: str, fields: Fields) -> tuple[_Dialect, He
         if not all(line.isspace() or not line.strip(_SEPARATORS + "\r\n") for line in source.lines(encoding)):
             raise FileError(source.path, f"The header must be in the first {table.TOP_ROWS} lines.")
         return _Dialect(usual), None
-    separator, header = max(
-        found, key=lambda pair: (pair[1].known, -pair[1].line * bool(pair[1].known), pair[1].filled)
-    )
+    separator, header = max(found, key=lambda pair: _sense(top, *pair))
     line = top[header.line - 1].rstrip()
     return _Dialect(separator, 0 < line.count(f"{separator} ") == line.rstrip(separator).count(separator)), header
+
+
+def _sense(top: list[str], separator: str, header: Header) -> tuple[int, int, int]:
+    """With no known name to go by, the rows that fit count: a decimal comma splits the rows, but not their header."""
+    if header.known:
+        return header.known, -header.line, header.filled
+    widths = [len(cells) for line, cells in _loose_rows(top, separator) if line >= header.line]
+    return 0, widths.count(len(header.cells)) * (header.filled > 1), header.filled
 
 
 def _loose_rows(lines: list[str], separator: str) -> Iterator[Row]:

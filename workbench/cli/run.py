@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from textwrap import indent
@@ -11,6 +12,7 @@ from workbench.cli.running import carry_out, declare_options, job_for, options_f
 from workbench.cli.terminal import say
 from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.model import Project
+from workbench.document.values import brief
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import contract_problems, runnable_problems, suite_graphs
 from workbench.engine.problems import Problem
@@ -32,11 +34,13 @@ _REPORTS = {"junit": "JUnit XML", "html": "one HTML page", "csv": "CSV", "markdo
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("project", type=Path, metavar="PROJECT")
-    add = parser.add_argument_group("what to run").add_argument
+    group = parser.add_argument_group("what to run")
+    add = group.add_argument
     add("--suite", action="append", metavar="S", help="run this suite only; may be given again")
     add("--tag", action="append", default=[], metavar="T", help="only cases with this tag; may be given again")
-    add("--case", action="append", metavar="ID", help="only this case; may be given again")
-    add("--rerun", choices=_RERUNS, help="only the cases that ended this way in the last run")
+    either = group.add_mutually_exclusive_group().add_argument
+    either("--case", action="append", metavar="ID", help="only this case; may be given again")
+    either("--rerun", choices=_RERUNS, help="only the cases that ended this way in the last run")
     add("--rejudge", metavar="RUN", help="judge that run's outputs again, calling no target")
     add("--resume", action="store_true", help="finish the last run made with these options")
     add("--repeat", type=int, default=1, metavar="N", help="run each case N times; one whose verdict varies is flaky")
@@ -126,20 +130,37 @@ def _job(project: Project, arguments: Namespace) -> Job:
     options = options_from(arguments).within(repeat=arguments.repeat, tags=tuple(arguments.tag))
     if arguments.case:
         options = options.within(only=dict.fromkeys(suites or project.suites, arguments.case))
-    if arguments.rerun or arguments.rejudge:
+    if arguments.rerun or arguments.rejudge is not None:
+        from workbench.runs.comparison.choosing import find_run
+
         with Store(options.folder(project)) as store:
-            past = store.run(arguments.rejudge) if arguments.rejudge else latest(store, project, suites)
-            suites = suites or past.snapshot.suite_names
-            if arguments.rejudge and past.state != "finished":
-                raise WorkbenchError(f"Run {past.id} did not finish, so some cases have no output. Resume it first.")
-            if arguments.rejudge:
+            if arguments.rejudge is None:
+                past = latest(store, project, suites)
+            else:
+                past = find_run(store, project.name, arguments.rejudge, suites or list(project.suites))
+                if past.state != "finished":
+                    raise WorkbenchError(f"Run {past.id} did not finish, so some outputs are missing. Resume it first.")
                 options = options.within(outputs_of=past.id, cases=options.scope.cases or past.snapshot.scope.cases)
+            suites = suites or past.snapshot.suite_names
             if arguments.rerun:
                 options = only_those(store, past, _RERUNS[arguments.rerun], options)
     job = job_for(arguments.project, project, suites, options)
-    if arguments.case and job.snapshot.total < len(set(arguments.case)):
-        raise WorkbenchError("Not every case given with --case was found. Nothing was run.")
+    if arguments.case or (arguments.tag and not arguments.rerun):
+        _refuse_unmatched(job, arguments.case or (), arguments.tag)
     return job
+
+
+def _refuse_unmatched(job: Job, ids: Sequence[str], tags: Sequence[str]) -> None:
+    """A mistyped name beside a right one would leave its cases unchecked, and the run would pass."""
+    lost_ids, lost_tags = set(ids), set(map(str.casefold, tags))
+    for suite in job.snapshot.suite_names:
+        for _, case, _ in job.items(suite):
+            lost_ids.discard(case.id)
+            lost_tags.difference_update(map(str.casefold, case.tags))
+    for kind, lost in ("case", lost_ids), ("tag", lost_tags):
+        if lost:
+            names = ", ".join(map(brief, sorted(lost)))
+            raise WorkbenchError(f"Not every {kind} given with --{kind} was found: {names}. Nothing was run.")
 
 
 def _to_resume(store: Store, job: Job) -> str:

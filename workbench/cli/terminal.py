@@ -1,7 +1,6 @@
 """Writing to the terminal. Users' text stays text: its control characters are shown, not obeyed."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,13 +8,14 @@ from pathlib import Path
 from threading import Event
 from typing import TextIO
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from workbench.document.unseen import visible
+
 _COLORS = {"pass": 32, "fail": 31, "error": 33, "warning": 33}
 
 
 def say(text: str, tone: str = "", stream: TextIO | None = None, end: str = "\n") -> None:
     stream = stream or sys.stdout
-    text = _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+    text = visible(text)
     if tone and stream.isatty() and not os.environ.get("NO_COLOR"):
         text = f"\x1b[{_COLORS[tone]}m{text}\x1b[0m"
     print(text, file=stream, end=end)

@@ -3,20 +3,26 @@
 import errno
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from workbench.document.errors import FileError
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     try:
-        _replace(Path(os.path.realpath(path)), data)
+        with replacing(path) as file:
+            file.write(data)
     except OSError as error:
         raise FileError(path, f"Cannot save the file: {error.strerror}.") from error
 
 
-def _replace(target: Path, data: bytes) -> None:
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """What is written takes the file's place when the block ends without an error."""
+    target = Path(os.path.realpath(path))
     mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
     # Replacing needs only the folder's permission, so it would overwrite a read-only file.
     if mode is not None and not os.access(target, os.W_OK):
@@ -27,7 +33,7 @@ def _replace(target: Path, data: bytes) -> None:
         with temporary.open("xb") as file:
             if mode is not None:
                 temporary.chmod(mode)
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(target)

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple, get_args
+from typing import NamedTuple, TypeVar, get_args
 
 import msgspec
 
-from workbench.document.errors import did_you_mean
+from workbench.document.errors import WorkbenchError, did_you_mean
 from workbench.document.values import Json, brief
 from workbench.nodes.base import Editor, NodeType
+
+Node = TypeVar("Node", bound=NodeType)
 
 
 class Setting(NamedTuple):
@@ -41,7 +43,7 @@ def names_in(value: Json) -> list[str]:
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
-def configure(node_type: type[NodeType], settings: Mapping[str, Json]) -> tuple[NodeType, list[str]]:
+def configure(node_type: type[Node], settings: Mapping[str, Json]) -> tuple[Node, list[str]]:
     """The node, and a fault for each bad setting. Those take their defaults, so that it keeps its ports."""
     known = {item.name for item in settings_of(node_type)}
     good, faults = {}, []
@@ -53,6 +55,15 @@ def configure(node_type: type[NodeType], settings: Mapping[str, Json]) -> tuple[
         else:
             good[name] = value
     return msgspec.convert(good, node_type), faults
+
+
+def checked(node_type: type[Node], settings: Mapping[str, Json]) -> Node:
+    """Raises a WorkbenchError for settings that cannot work."""
+    node, faults = configure(node_type, settings)
+    if faults:
+        raise WorkbenchError("\n".join(faults))
+    node.check()
+    return node
 
 
 def setting_fault(node_type: type[NodeType], name: str, value: Json) -> str | None:

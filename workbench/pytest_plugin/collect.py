@@ -13,11 +13,12 @@ import pytest
 
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
+from workbench.document.unseen import visible
 from workbench.runs.api import load
 from workbench.runs.checking import NO_CASES, NO_SUITES, suite_cases
 from workbench.runs.job import prepare
 from workbench.runs.options import Options
-from workbench.runs.reports.wording import explanation, outcome, visible
+from workbench.runs.reports.wording import explanation, outcome
 from workbench.runs.results import Status
 from workbench.runs.runner import Run
 from workbench.runs.snapshot import Scope

@@ -47,6 +47,15 @@ class Draft(NamedTuple):
     wires: dict[str, Source]
 
 
+def before_a_branch(graph: RivetGraph) -> set[str]:
+    found, waiting = set(), [node for node in graph.nodes.values() if node.type in BRANCHING]
+    while waiting:
+        if (node := waiting.pop()).id not in found:
+            found.add(node.id)
+            waiting += (graph.nodes[end.node] for end in node.inputs.values())
+    return found
+
+
 @dataclass
 class Surroundings:
     """What the nodes of one graph share."""
@@ -61,6 +70,8 @@ class Surroundings:
     """The inputs of each case that tests this graph."""
     checking: bool
     """Whether it is a validator, or a validator runs it."""
+    unasked: bool
+    """Whether it is a validator, or a validator runs it with no branch after it to ask what it gave."""
     names: Names = field(default_factory=Names)
 
     @cached_property
@@ -69,12 +80,7 @@ class Surroundings:
 
     @cached_property
     def before_a_branch(self) -> set[str]:
-        found, waiting = set(), [node for node in self.graph.nodes.values() if node.type in BRANCHING]
-        while waiting:
-            if (node := waiting.pop()).id not in found:
-                found.add(node.id)
-                waiting += (self.graph.nodes[end.node] for end in node.inputs.values())
-        return found
+        return before_a_branch(self.graph)
 
     @cached_property
     def on_a_branch(self) -> set[str]:

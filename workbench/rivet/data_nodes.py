@@ -41,8 +41,8 @@ def _path(text: str) -> str:
 
 
 def _must_find(c: Conversion) -> bool:
-    """In a validator, a path that finds nothing is an error unless the graph asks whether it did."""
-    return c.around.validator and c.node.id not in c.around.before_a_branch
+    """In a validator or a graph it runs, a path that finds nothing is an error unless a branch asks whether it did."""
+    return c.around.unasked and c.node.id not in c.around.before_a_branch
 
 
 def _object_path(c: Conversion) -> None:
@@ -60,6 +60,8 @@ def _object_path(c: Conversion) -> None:
     else:
         c.main("query", {"from": source, "path": wired}, path="" if wired else path, required=_must_find(c))
         c.give({"match": "first", "all_matches": "all"})
+        if _must_find(c) and c.wanted("all_matches") and not (wired or _PLURAL.search(path)):
+            c.outputs["all_matches"] = c.add("together", {"in1": c.outputs["all_matches"], "in2": c.outputs["match"]})
     takers = c.around.takers[c.node.id].get("match", ())
     if c.around.validator and any(node.type == "graphOutput" for node in takers):
         c.note("A Boolean that it finds is a verdict. In Rivet the case is an error (Q8).")

@@ -209,7 +209,7 @@ def _subgraph(c: Conversion) -> None:
 
 def _for_each(c: Conversion) -> None:
     graph, wires = _call(c, "graphId")
-    c.main("for_each", wires, graph=graph.name, over="inputs", allow_empty=not c.around.validator)
+    c.main("for_each", wires, graph=graph.name, over="inputs", allow_empty=not c.around.checking)
     c.note("Every item is run, not just the first few (Q3), and one that is excluded does not lose the others (Q4).")
     # A check must still see the items that did not match.
     if not c.around.checking and any(node.type == "extractRegex" for node in graph.nodes.values()):

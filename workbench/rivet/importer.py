@@ -11,7 +11,7 @@ from workbench.document.project_data import from_data, to_data
 from workbench.document.targets import GraphTarget
 from workbench.document.values import Json
 from workbench.engine.catalog import Catalog
-from workbench.rivet.conversion import Surroundings
+from workbench.rivet.conversion import Surroundings, before_a_branch
 from workbench.rivet.graphs import CONVERTERS, convert_graph, merge_boundaries
 from workbench.rivet.names import Names, tidy
 from workbench.rivet.placing import placed
@@ -44,9 +44,12 @@ def _convert(file: RivetFile) -> Imported:
     models: dict[str, str] = {}
     calls = _calls(file)
     setters, checking, cases = _setters(file, calls), _run_by(validators, calls), _case_inputs(file)
+    unasked = _run_by(validators, _calls(file, unasked=True))
     converted = {
         graph.name: convert_graph(
-            Surroundings(graph, file.graphs, key in validators, models, setters[key], cases[key], key in checking)
+            Surroundings(
+                graph, file.graphs, key in validators, models, setters[key], cases[key], key in checking, key in unasked
+            )
         )
         for key, graph in sorted(file.graphs.items(), key=lambda item: item[1].name)
     }
@@ -62,11 +65,13 @@ def _convert(file: RivetFile) -> Imported:
     return Imported(project, notes, total, sum(each.placeholders for each in converted.values()))
 
 
-def _calls(file: RivetFile) -> dict[str, Iterable[str]]:
-    """By graph, the graphs that it runs."""
+def _calls(file: RivetFile, unasked: bool = False) -> dict[str, Iterable[str]]:
+    """By graph, the graphs that it runs, or with `unasked` those whose results no branch of it looks at."""
     calls: dict[str, Iterable[str]] = {}
     for key, graph in file.graphs.items():
-        called = (node.text("graphId") or node.text("targetGraph") for node in graph.nodes.values())
+        asked = before_a_branch(graph) if unasked else ()
+        nodes = (node for node in graph.nodes.values() if node.id not in asked)
+        called = (node.text("graphId") or node.text("targetGraph") for node in nodes)
         calls[key] = [other for other in called if other in file.graphs]
     return calls
 

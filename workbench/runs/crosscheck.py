@@ -11,7 +11,7 @@ from workbench.checks.crosscheck import Result
 from workbench.checks.crosscheck.asking import Listener
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
-from workbench.document.values import Json, to_text
+from workbench.document.values import Json
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import runnable_problems
 from workbench.engine.execute import Executor
@@ -25,9 +25,9 @@ from workbench.models.hub import Models, Reader
 from workbench.models.names import LOCAL
 from workbench.models.roles import Roles
 from workbench.nodes.base import Outcome
-from workbench.nodes.families.crosscheck import Crosscheck, first_output
+from workbench.nodes.families.crosscheck import Crosscheck, graph_reply
 from workbench.nodes.ports import Ports
-from workbench.nodes.settings import configure
+from workbench.nodes.settings import checked
 from workbench.runs.options import Options
 
 if TYPE_CHECKING:
@@ -47,19 +47,13 @@ class GraphAgent:
         models = Models(Roles(self.project.models))
         try:
             context = _Untraced(Executor(Planner(Catalog(self.project.graphs)), models), [])
-            return to_text((await first_output(context, self.name, {"prompt": prompt, "value": prompt})).value)
+            return await graph_reply(context, self.name, {"prompt": prompt, "value": prompt})
         finally:
             await models.aclose()
 
 
 def configured(settings: Mapping[str, Json]) -> Crosscheck:
-    """Raises a WorkbenchError for settings that cannot work."""
-    node, faults = configure(Crosscheck, settings)
-    if faults:
-        raise WorkbenchError("\n".join(faults))
-    assert isinstance(node, Crosscheck)
-    node.check()
-    return node
+    return checked(Crosscheck, settings)
 
 
 def try_out(

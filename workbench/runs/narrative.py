@@ -18,7 +18,7 @@ from workbench.models.base import Message, Request
 from workbench.models.hub import Models, Reader
 from workbench.models.names import LOCAL
 from workbench.nodes.families.narrative import Narrative
-from workbench.nodes.settings import configure
+from workbench.nodes.settings import checked
 from workbench.runs.options import Options
 
 _TICK_SECONDS = 0.05
@@ -33,13 +33,7 @@ async def with_model(text: str, data: Data, settings: Settings, models: Models, 
 
 
 def configured(settings: Mapping[str, Json]) -> Narrative:
-    """Raises a WorkbenchError for settings that cannot work."""
-    node, faults = configure(Narrative, settings)
-    if faults:
-        raise WorkbenchError("\n".join(faults))
-    assert isinstance(node, Narrative)
-    node.check()
-    return node
+    return checked(Narrative, settings)
 
 
 def data_in(path: Path) -> Data:

@@ -136,7 +136,7 @@ class Crosscheck(NodeType, frozen=True):
     ) -> str:
         """A graph has no seat number. A model's keeps it from sharing a reply with another seat."""
         if seat is None:
-            return to_text((await first_output(context, name, {**inputs, "value": prompt})).value)
+            return await graph_reply(context, name, {**inputs, "value": prompt})
         return await context.chat(name, Request((Message("user", prompt),), self.max_tokens, self.temperature, (seat,)))
 
     async def _vote(
@@ -146,7 +146,7 @@ class Crosscheck(NodeType, frozen=True):
         from workbench.checks.crosscheck.participants import Vote
 
         if seat is None:
-            value, reason, _ = await first_output(context, name, {**inputs, "value": inputs["output"]})
+            value, reason, _ = await _first_output(context, name, {**inputs, "value": inputs["output"]})
             passed = spelled_truth(value) if isinstance(value, str) else value
             if not isinstance(passed, bool):
                 raise NodeError(f"The graph's first output is not a verdict but {describe(value)}.")
@@ -156,7 +156,14 @@ class Crosscheck(NodeType, frozen=True):
         return Vote(reason, verdict_answer(passed))
 
 
-async def first_output(context: Context, graph: str, inputs: Mapping[str, Json]) -> Outcome:
+async def graph_reply(context: Context, graph: str, inputs: Mapping[str, Json]) -> str:
+    value = (await _first_output(context, graph, inputs)).value
+    if value is None:
+        raise NodeError("The graph's first output is null, which is no reply.")
+    return to_text(value)
+
+
+async def _first_output(context: Context, graph: str, inputs: Mapping[str, Json]) -> Outcome:
     (outcomes,) = await context.run_graph(graph, {graph: inputs})
     if not outcomes:
         raise NodeError(f'The graph "{graph}" has no Output.')

@@ -62,7 +62,7 @@ class ForEach(NodeType, frozen=True):
     graph: GraphName = ""
     over: Annotated[Literal["items", "properties", "inputs"], setting("What to go through.")] = "items"
     allow_empty: Annotated[
-        bool, setting("With nothing to go through, all is true and any is false. Otherwise both are errors.")
+        bool, setting("If no item reaches a check, all is true and any is false. Otherwise both are errors.")
     ] = False
 
     @cached_property

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from workbench.document.unseen import visible
 from workbench.document.values import parse_json
 from workbench.models.usage import dollars
 from workbench.runs.reports import case_view, drawing, wording
@@ -37,7 +38,7 @@ def write(stream: BinaryIO, store: Store, run: StoredRun) -> None:
         loader=FileSystemLoader(RESOURCES),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=lambda value: wording.visible(value) if type(value) is str else value,
+        finalize=lambda value: visible(value) if type(value) is str else value,
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 from typing import BinaryIO
 from xml.sax.saxutils import escape, quoteattr
 
-from workbench.runs.reports.wording import circumstances, explanation, outcome, reasons, shortened, verdict, visible
+from workbench.document.unseen import visible
+from workbench.runs.reports.wording import circumstances, explanation, outcome, reasons, shortened, verdict
 from workbench.runs.results import CaseResult, Evidence, Tally
 from workbench.runs.store import Store, StoredRun
 

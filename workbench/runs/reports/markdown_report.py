@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO
 
-from workbench.runs.reports.wording import circumstances, counts, outcome, reasons, shortened, verdict, visible
+from workbench.document.unseen import visible
+from workbench.runs.reports.wording import circumstances, counts, outcome, reasons, shortened, verdict
 from workbench.runs.store import Store, StoredRun
 
 CASES_SHOWN = 20

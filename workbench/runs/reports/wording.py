@@ -1,20 +1,11 @@
 """What every report says in the same way."""
 
-import re
-
 from workbench.document.case import Part, part_value
 from workbench.document.values import to_text
 from workbench.runs.results import CaseResult, Evidence, Tally
 from workbench.runs.snapshot import Snapshot
 
 VALUE_LENGTH = 2000
-
-# What XML 1.0 forbids, a terminal obeys, or turns the text around it backwards.
-_UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-
-
-def visible(text: str) -> str:
-    return _UNSEEN.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def shortened(text: str, limit: int = VALUE_LENGTH) -> str:

@@ -2,14 +2,14 @@
 
 import errno
 import os
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
+from workbench.document.atomic import replacing
 from workbench.document.errors import FileError
 from workbench.runs.store import Store
 
@@ -27,10 +27,11 @@ def check_paths(paths: Iterable[Path], sources: Iterable[Path]) -> None:
     for path in paths:
         with _faults(path):
             if _shared(path) is None:
-                with _draft(path) as (_, target):
-                    if str(target) in taken:
-                        raise FileError(path, f"A report here would replace {taken[str(target)]}.")
-                    taken[str(target)] = "another report"
+                target = _with_folder(path)
+                TemporaryFile(dir=target.parent).close()
+                if str(target) in taken:
+                    raise FileError(path, f"A report here would replace {taken[str(target)]}.")
+                taken[str(target)] = "another report"
 
 
 @contextmanager
@@ -38,13 +39,9 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
     if (shared := _shared(path)) is not None:
         with open(shared, "ab", closefd=isinstance(shared, Path)) as stream:
             yield stream
-        return
-    with _draft(path) as (draft, target):
-        with draft.open("wb") as stream:
+    else:
+        with replacing(_with_folder(path)) as stream:
             yield stream
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
 
 
 def _shared(path: Path) -> Path | int | None:
@@ -62,14 +59,12 @@ def _shared(path: Path) -> Path | int | None:
     return path if not path.is_file() or path == Path(os.environ.get("GITHUB_STEP_SUMMARY", "")) else None
 
 
-@contextmanager
-def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
-    """Where to write, and the file that it then replaces."""
+def _with_folder(path: Path) -> Path:
+    """The real file, whose folder is made if it is missing."""
     target = Path(os.path.realpath(path))
     if not target.parent.exists():
         target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", dir=target.parent) as folder:
-        yield Path(folder, target.name), target
+    return target
 
 
 @contextmanager
