@@ -130,7 +130,10 @@ def test_the_page_shows_the_bad_subgraph_run_and_says_what_it_leaves_out(tmp_pat
     assert "the first 20 of 105" in report(tmp_path, "markdown", "2")
 
 
-def test_memory_does_not_grow_with_the_run(tmp_path):
+def test_memory_does_not_grow_with_the_run(tmp_path, monkeypatch):
+    # A report holds one batch at a time, so the run must be many batches long.
+    monkeypatch.setattr("workbench.runs.runner._BATCH", 10)
+
     def peak(kind, number):
         tracemalloc.start()
         write_report(kind, tmp_path / kind, store, number)
@@ -149,7 +152,7 @@ def test_a_write_that_fails_leaves_the_old_report(tmp_path):
     run(tmp_path, SAME, [case("a", "b")])
     old = report(tmp_path, "junit")
     with Store(tmp_path / ".workbench") as store:
-        store._db.execute("DROP TABLE results")
+        store._db.execute("DROP TABLE batches")
         with pytest.raises(FileError):
             write_report("junit", tmp_path / "out" / "junit", store, "1")
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == [old]

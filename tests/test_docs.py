@@ -1,0 +1,60 @@
+"""The manual against the product."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.projects import EXAMPLES, ROOT, case, write_project
+from workbench.cli.main import COMMANDS
+
+DOCS = ROOT / "docs"
+PAGES = sorted([*ROOT.glob("*.md"), *DOCS.glob("*.md"), *ROOT.glob("benchmarks/**/*.md")])
+
+
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def python_examples():
+    return re.findall(r"(?s)```python\n(.*?)```", (DOCS / "python.md").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_relative_links_resolve(page):
+    broken = []
+    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert not broken
+
+
+def test_every_command_is_listed():
+    assert set(re.findall(r"(?m)^\| `(\w+) [A-Z]", prose(DOCS / "running.md"))) == set(COMMANDS)
+
+
+def test_the_python_example_prints_what_it_says(tmp_path, monkeypatch, capsys):
+    shutil.copytree(EXAMPLES, tmp_path / "graphs", ignore=shutil.ignore_patterns(".workbench"))
+    monkeypatch.chdir(tmp_path)
+    example = python_examples()[0]
+    exec(example, {})
+    assert f"print(result)  # {capsys.readouterr().out}" in example
+
+
+def test_a_node_type_takes_one_file(tmp_path):
+    package = shutil.copytree(ROOT / "workbench", tmp_path / "workbench", ignore=shutil.ignore_patterns("gui"))
+    (package / "nodes" / "families" / "shouting.py").write_text(python_examples()[1], encoding="utf-8")
+    nodes = "calm: {type: calm, in: {text: got}}\ncheck: {type: output, in: {value: calm}}"
+    line = [sys.executable, "-m", "workbench", "run", write_project(tmp_path, nodes, [case("Hi."), case("Hi!!!")])]
+    done = subprocess.run(line, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
+    assert "It has 3 exclamation marks" in done.stdout
+    assert "1 passed, 1 failed" in done.stdout
