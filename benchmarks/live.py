@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.document import edits
 from workbench.gui import theme
+from workbench.gui.app import tune_process
 from workbench.gui.window import Window
 
 PROJECT = """format: 1
@@ -73,6 +74,7 @@ def measure(window: Window, name: str, *actions: Callable[[], object]) -> None:
 def main(folder: Path, count: int) -> None:
     theme.apply("light")
     window = Window(QSettings(str(folder / "window.ini"), QSettings.Format.IniFormat))
+    tune_process()
     window.show()
     window.files.open(write_project(folder, count))
     QApplication.processEvents()
@@ -92,8 +94,6 @@ def main(folder: Path, count: int) -> None:
 
 
 if __name__ == "__main__":
-    # As the program does.
-    sys.setswitchinterval(0.0005)
     with TemporaryDirectory() as scratch:
         os.environ |= dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME"), scratch)
         app = QApplication([])

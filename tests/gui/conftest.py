@@ -7,9 +7,17 @@ from workbench.gui.app import make_window
 
 
 @pytest.fixture
-def window(private_environment, qtbot, qapp):
-    """The shown, active window on a new project. Unsaved edits are dropped when the test ends."""
+def usual_look(qapp):
+    """Making a window themes the whole application, so that is undone."""
     sheet, palette = qapp.styleSheet(), QPalette(qapp.palette())
+    yield
+    qapp.setStyleSheet(sheet)
+    qapp.setPalette(palette)
+
+
+@pytest.fixture
+def window(private_environment, usual_look, qtbot, qapp):
+    """The shown, active window on a new project. Unsaved edits are dropped when the test ends."""
     window = make_window()
     window.resize(1560, 940)
     window.show()
@@ -21,5 +29,3 @@ def window(private_environment, qtbot, qapp):
     assert window.close()
     window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    qapp.setStyleSheet(sheet)
-    qapp.setPalette(palette)

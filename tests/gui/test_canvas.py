@@ -120,6 +120,20 @@ def test_a_wrong_wire_is_refused_with_the_reason(qtbot, canvas, session, source,
     assert session.undo_stack.count() == 0
 
 
+@pytest.mark.parametrize("backwards", [False, True])
+def test_an_object_wired_to_a_text_gets_a_field_in_the_same_step(qtbot, canvas, session, backwards):
+    session.open(project(NODES | {"has": {"type": "contains"}}, LAYOUT | {"has": [560, 400]}))
+    canvas.fit()
+    before, ends = session.project, [do.output_point(canvas, "expected"), do.input_point(canvas, "has.text")]
+    with qtbot.waitSignal(session.told) as told:
+        do.drag(canvas, *(reversed(ends) if backwards else ends))
+    assert "Field" in told.args[0]
+    assert wires(session).items() >= {"field.from": "expected.value", "has.text": "field.value"}.items()
+    assert not any(a.box.intersects(b.box) for a, b in combinations(canvas.board.cards.values(), 2))
+    session.undo_stack.undo()
+    assert session.project == before
+
+
 def test_a_wire_dropped_on_a_body_takes_the_first_free_port(canvas, session):
     do.hold(canvas, do.output_point(canvas, "expected"), do.node_point(canvas, "same"))
     assert canvas.board.cards["same"].inputs["expected"].emphasis == "lit"

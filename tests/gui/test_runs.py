@@ -54,6 +54,14 @@ def test_a_stopped_run_resumes_and_its_failures_rerun(window, model_server, tmp_
     assert [result.id for result in window.results.model.rows] == ["2"]
 
 
+def test_the_history_is_read_only_while_its_tab_is_in_front(window, tmp_path):
+    window.files.open(write_project(tmp_path, SAME, [case("a", "a")]))
+    for listed in [], ["1"]:
+        do.run_suite(window)
+        assert [stored.id for stored in window.history.runs] == listed
+        assert len(history(window).runs) == len(listed) + 1
+
+
 def test_a_past_run_opens_on_its_graph_as_it_was(window, tmp_path):
     run(tmp_path, SAME, [case("old", "new")])
     changed = "has: {type: contains, part: l, in: {text: got}}\ncheck: {type: output, in: {value: has}}"
@@ -65,6 +73,10 @@ def test_a_past_run_opens_on_its_graph_as_it_was(window, tmp_path):
     do.click_node(past.graph_page.canvas, "same")
     past.graph_page.canvas.actions_by_name["delete"].trigger()
     assert "same" in past.graph_page.canvas.board.cards
+    do.wait_until(lambda: past.focus.overview)
+    do.click_action(past, past.graph_page.whole)
+    assert past.graph_page.canvas.board.cards["same"].footer.counts == (("pass", 0), ("fail", 1), ("error", 0))
+    assert past.results.groups.count() == 2
     past.close()
 
     do.click_action(window, history(window).rejudge)

@@ -4,10 +4,13 @@ from threading import Event
 import pytest
 
 import workbench
-from tests.projects import JUDGED, case, run, write_project
+from tests.projects import JUDGED, SAME, case, run, statuses, write_project
 from workbench.document.errors import WorkbenchError
 from workbench.runs.live.overview import gist
 from workbench.runs.live.verdicts import judge_live, stored_overview
+from workbench.runs.options import Options
+from workbench.runs.selection import items
+from workbench.runs.snapshot import Scope
 
 
 def live(folder, nodes, cases, last=None, stop=None, **parts):
@@ -62,6 +65,41 @@ def test_a_target_graph_is_counted_and_not_run_again(tmp_path):
     stop.set()
     with pytest.raises(WorkbenchError, match="stopped"):
         live(tmp_path, nodes, cases, stop=stop)
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "wanted"),
+    [
+        ([case("a", "x"), case("b", "b")], [case("new"), case("a", "a"), case("b", "x")], ["pass", "fail"]),
+        ([case("a", "b"), case("b", "a")], [case("a", "a"), case("b", "b")], ["pass", "pass"]),
+        ([case("a", "x"), case("a", "y")], [case("a", "z"), case("a", "a")], ["fail", "pass"]),
+        ([case("a", "x"), case("a", "y")], [case("a", "a")], ["fail", "fail"]),
+    ],
+)
+def test_judging_again_and_live_verdicts_follow_the_same_edits_to_nameless_cases(tmp_path, then, now, wanted):
+    run(tmp_path, SAME, then)
+    verdicts, _ = live(tmp_path, SAME, now)
+    again = items(workbench.load(tmp_path / "test.workbench.yaml"), "suite", Options(Scope(outputs_of="1")))
+    assert [result.status for result in verdicts.results] == wanted
+    assert ["pass" if one.output == one.expected else "fail" for _, one, _ in again] == wanted
+
+
+def test_a_must_fail_case_follows_edits_and_an_error_never_satisfies_it(tmp_path):
+    has = "has: {type: contains, part: a, in: {text: got}}\ncheck: {type: output, in: {value: has}}"
+    plain, marked, last = [case("a"), case("b")], [case("a"), case("b") | {"must_fail": True}], None
+    assert statuses(run(tmp_path, has, marked)) == ["pass", "pass"]
+    broken = has.replace("text: got", "text: lost") + "\nlost: {type: field, path: gone, in: {from: output}}"
+    for nodes, cases, flips, wanted in [
+        (has.replace("part: a", "part: b"), marked, 2, ["fail", "fail"]),
+        (has, plain, 1, ["pass", "fail"]),
+        (has, [marked[0] | {"must_fail": True}, marked[1]], 1, ["fail", "pass"]),
+        (broken, marked, 2, ["error", "error"]),
+        (has, marked, 0, ["pass", "pass"]),
+    ]:
+        last, _ = live(tmp_path, nodes, cases, last)
+        assert ([result.status for result in last.results], len(last.flips)) == (wanted, flips)
+        assert last.edited == bool(flips)
+        assert last.results == list(run(tmp_path, nodes, cases).cases)
 
 
 def test_reasons_are_alike_apart_from_values():

@@ -13,7 +13,7 @@ from workbench.document.model import Graph, Node, Panel, Position, Project, Suit
 from workbench.document.targets import GraphTarget
 from workbench.document.values import Json, same
 from workbench.engine.catalog import Catalog
-from workbench.engine.rules import why_not_connect
+from workbench.engine.rules import needs_field, why_not_connect
 from workbench.models.base import ModelSetupError
 from workbench.models.names import DEFAULT_ROLES
 from workbench.models.roles import Roles
@@ -62,9 +62,14 @@ def panel_to_node(project: Project, panel: str, graph: str) -> tuple[Project, st
     return edits.put_graph(project, graph, document), graph, name
 
 
-def connect(project: Project, graph: str, wire: Wire, node: str, port: str) -> Project:
-    if refusal := why_not_connect(Catalog(project.graphs), graph, wire, node, port):
+def connect(project: Project, graph: str, wire: Wire, node: str, port: str, field_at: Position = (0, 0)) -> Project:
+    """A wire that needs a Field node gets one, at `field_at`."""
+    catalog = Catalog(project.graphs)
+    if refusal := why_not_connect(catalog, graph, wire, node, port):
         raise EditError(refusal)
+    if needs_field(catalog, graph, wire, node, port):
+        project, field = add_node(project, graph, "field", field_at)
+        project, wire = connect(project, graph, wire, field, "from"), Wire(field, "value")
     return edits.put_graph(project, graph, edits.set_wire(project.graphs[graph], node, port, wire))
 
 

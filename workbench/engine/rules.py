@@ -121,12 +121,20 @@ def wire_fault(catalog: Catalog, graph: str, wire: Wire, node: str, port_name: s
     return None
 
 
+def needs_field(catalog: Catalog, graph: str, wire: Wire, node: str, port_name: str) -> bool:
+    """Whether the wire brings an object to an input that wants a text, number or list from inside it."""
+    source, port = catalog.source(graph, wire), catalog.nodes(graph)[node].ports.input(port_name)
+    if not source or not port or source.kind != "object":
+        return False
+    return port.kind in ("string", "number", "list") and not may_fit(source.kind, port)
+
+
 def why_not_connect(catalog: Catalog, graph: str, wire: Wire, node: str, port: str) -> str | None:
-    """Why a new wire is refused."""
+    """Why a new wire is refused. One that `needs_field` is not."""
     if node in upstream(catalog.graphs[graph], wire.node):
         feeds = "A node cannot feed itself" if node == wire.node else f'"{node}" already feeds "{wire.node}"'
         return f"{feeds}: the wire would make a cycle."
-    return wire_fault(catalog, graph, wire, node, port)
+    return None if needs_field(catalog, graph, wire, node, port) else wire_fault(catalog, graph, wire, node, port)
 
 
 def _choices(names: list[str]) -> str:

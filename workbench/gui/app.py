@@ -1,5 +1,6 @@
 """Starting the window."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -20,9 +21,15 @@ def make_window() -> Window:
     return Window(preferences)
 
 
-def open_window(project: Path | None) -> int:
+def tune_process() -> None:
+    """Keep the window responsive beside a run. For once the window is made."""
     # A run's thread holds the interpreter between switches, and the window would wait that long for each of its calls.
     sys.setswitchinterval(0.0005)
+    # Results set off full garbage collections, which stop every thread. Those need not walk all that was imported.
+    gc.freeze()
+
+
+def open_window(project: Path | None) -> int:
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Validation Workbench")
     app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
@@ -31,4 +38,5 @@ def open_window(project: Path | None) -> int:
     window.show()
     if not window.safety.recover():
         window.files.open_first(project)
+    tune_process()
     return app.exec()

@@ -1,29 +1,43 @@
 """Slow work off the window's thread."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from threading import Event, Thread
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.document.errors import WorkbenchError
 
 T = TypeVar("T")
 
 
+class _Relay(QObject):
+    """Outlives every Background: to emit a signal of an object that another thread is deleting crashes the process."""
+
+    posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.posted.connect(self._call)
+
+    def _call(self, call: Callable[[], object]) -> None:
+        call()
+
+
+_relay = cache(_Relay)
+
+
 class Background(QObject):
     """One piece of work at a time: starting another sets the last one's `stop` and drops whatever it still says."""
 
     busy_changed = Signal()
-    _posted = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._current: list[Event] = []
         self._thread: Thread | None = None
-        self._posted.connect(self._receive)
+        self._relay = _relay()
         self.destroyed.connect(partial(_stop_all, self._current))
 
     @property
@@ -53,9 +67,8 @@ class Background(QObject):
 
     def post(self, stop: Event, call: Callable[[], object]) -> None:
         """For the work to call: have something done on the window's thread."""
-        # The owner may be gone by now.
-        with suppress(RuntimeError):
-            self._posted.emit(stop, call)
+        if stop in self._current:
+            self._relay.posted.emit(partial(self._receive, stop, call))
 
     def ask_to_stop(self) -> None:
         """Unlike `cancel`, this still hears how it ends."""
@@ -76,6 +89,15 @@ class Background(QObject):
         self._current.clear()
         self.busy_changed.emit()
         outcome()
+
+
+def retire(page: QObject) -> None:
+    """Delete a page. Until Qt gets to that, its work and timers must not report on what is no longer in the project."""
+    for work in page.findChildren(Background):
+        _stop_all(work._current)
+    for timer in page.findChildren(QTimer):
+        timer.stop()
+    page.deleteLater()
 
 
 def _stop_all(events: list[Event], *_: object) -> None:

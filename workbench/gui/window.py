@@ -86,6 +86,7 @@ class Window(QMainWindow):
             "History": self.history,
         }
         self.docks = {name: self._dock(name, panel) for name, panel in panels.items()}
+        self.docks["History"].visibilityChanged.connect(self.history.set_in_front)
         build_menus(self)
         self._restore_layout()
         self._connect()
@@ -129,6 +130,8 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.runner.clear()
+        # Or it would clear itself as it is destroyed, and tell panels that are half gone.
+        self.session.undo_stack.clear()
         self.safety.close()
         self.preferences.setValue("geometry", self.saveGeometry())
         self.preferences.setValue("panels", self._usual_layout or self.saveState())

@@ -1,15 +1,17 @@
 """A wire in hand: drawing a new one, or moving one end of one that exists."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from workbench.document import edits
-from workbench.document.model import Project, Wire
+from workbench.document.model import Position, Project, Wire
 from workbench.engine import editing
 from workbench.engine.catalog import flow, upstream
-from workbench.engine.rules import why_not_connect, wire_fault
+from workbench.engine.layout import DEFAULT_SIZE
+from workbench.engine.rules import needs_field, why_not_connect, wire_fault
 from workbench.gui import theme
 from workbench.gui.canvas.board import Inlet
 from workbench.gui.canvas.card import Card
@@ -53,7 +55,7 @@ class Wiring(Gesture):
         if self.hint:
             self.board.session.refused.emit(self.hint)
         elif self._target:
-            self.board.edit("Move wire" if self._lifted else "Add wire", self._connect)
+            self._join(self._target)
         elif self.board.dot_at(self.point) is self._anchor:
             return
         elif self._lifted:
@@ -98,7 +100,7 @@ class Wiring(Gesture):
         for name, card in board.cards.items():
             for dot in self._facing(card) if name not in looped else ():
                 wire, inlet = self._ends(dot)
-                if not wire_fault(board.session.catalog, board.name, wire, *inlet):
+                if self._needs_field(dot) or not wire_fault(board.session.catalog, board.name, wire, *inlet):
                     self._fitting.add(dot)
             for dot in card.dots:
                 dot.emphasise("lit" if dot in self._fitting else "" if dot is self._anchor else "faint")
@@ -109,9 +111,9 @@ class Wiring(Gesture):
         return [dot for dot in (card.outputs if self._anchor.is_input else card.inputs).values() if not dot.ghost]
 
     def _choose(self, card: Card) -> Dot | None:
-        """The first free port that fits, or else the first free one, whose refusal says why."""
+        """The first free port that fits, best without a Field, or else the first free one, whose refusal says why."""
         free = [dot for dot in self._facing(card) if not dot.is_input or dot.connected_pipes in ([], [self._lifted])]
-        return min(free, key=lambda dot: dot not in (self._fitting or ()), default=None)
+        return min(free, key=lambda dot: (dot not in (self._fitting or ()), self._needs_field(dot)), default=None)
 
     def _is_back(self) -> bool:
         return self._lifted is not None and self._target in (self._lifted.source, self._lifted.target)
@@ -120,11 +122,27 @@ class Wiring(Gesture):
         source, target = (other, self._anchor) if self._anchor.is_input else (self._anchor, other)
         return source.address, target.address
 
-    def _connect(self, project: Project) -> Project:
-        assert self._target
-        name, (wire, inlet) = self.board.name, self._ends(self._target)
+    def _needs_field(self, other: Dot) -> bool:
+        wire, inlet = self._ends(other)
+        return needs_field(self.board.session.catalog, self.board.name, wire, *inlet)
+
+    def _join(self, other: Dot) -> None:
+        board, text = self.board, "Move wire" if self._lifted else "Add wire"
+        wire, inlet = self._ends(other)
+        if not self._needs_field(other):
+            board.edit(text, partial(self._connect, wire, inlet, (0, 0)))
+            return
+        box = QRectF(0, 0, *DEFAULT_SIZE)
+        box.moveCenter((self._anchor.scenePos() + other.scenePos()) / 2)
+        if board.edit(text, partial(self._connect, wire, inlet, board.free_spot(box, self.viewer.visible_area()))):
+            board.session.told.emit(
+                f'"{wire.node}" gives an object, so a Field node was put between. Select it to choose its path.'
+            )
+
+    def _connect(self, wire: Wire, inlet: Inlet, field_at: Position, project: Project) -> Project:
+        name = self.board.name
         # Connect first: a node's spare input may exist only while the lifted wire does.
-        project = editing.connect(project, name, wire, *inlet)
+        project = editing.connect(project, name, wire, inlet.node, inlet.port, field_at)
         if self._lifted and (old := self._lifted.target.address) != inlet:
             project = edits.put_graph(project, name, edits.set_wire(project.graphs[name], *old, None))
         return project

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from workbench.engine import editing
+from workbench.gui.background import retire
 from workbench.gui.focus import Focus
 from workbench.gui.panels.kinds import KINDS
 from workbench.gui.panels.page import Host, PanelPage
@@ -67,7 +68,7 @@ class PanelFrame(QWidget):
     def _swap(self, page: QWidget) -> None:
         self._layout.removeWidget(self.page)
         self.page.hide()
-        self.page.deleteLater()
+        retire(self.page)
         self.page = page
         self._layout.addWidget(page, 1)
         self.setFocusProxy(page)

@@ -5,7 +5,6 @@ from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QToolBar, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.document.errors import WorkbenchError
@@ -32,6 +31,7 @@ class HistoryPanel(QWidget):
         super().__init__()
         self._session, self._runner = session, runner
         self._work = Background(self)
+        self._in_front = False
         self.runs: list[StoredRun] = []
         self.list = QTreeWidget()
         self.list.setRootIsDecorated(False)
@@ -68,11 +68,13 @@ class HistoryPanel(QWidget):
     def selected(self) -> list[StoredRun]:
         return [self.runs[self.list.indexOfTopLevelItem(item)] for item in self.list.selectedItems()]
 
-    def showEvent(self, event: QShowEvent) -> None:
+    def set_in_front(self, in_front: bool) -> None:
+        """Its dock must say, since to Qt a tab behind another is still visible."""
+        self._in_front = in_front
         self.refresh()
 
     def refresh(self) -> None:
-        if not self.isVisible():
+        if not self._in_front:
             return
         self.list.clear()
         self.runs = []

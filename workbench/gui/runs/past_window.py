@@ -1,12 +1,15 @@
 """A stored run on its graphs as they were, apart from the project that is being edited."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
+from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
+from workbench.gui.background import Background
 from workbench.gui.focus import Focus
 from workbench.gui.graph_page import GraphPage
 from workbench.gui.results.inspector import Inspector
@@ -14,6 +17,7 @@ from workbench.gui.results.panel import ResultsPanel
 from workbench.gui.runs.runner import Runner
 from workbench.gui.session import Place, Session
 from workbench.gui.widgets import action
+from workbench.runs.live.verdicts import stored_overview
 from workbench.runs.snapshot import Snapshot
 
 
@@ -34,12 +38,19 @@ class PastWindow(QMainWindow):
         self.setCentralWidget(whole)
         self.addAction(action(self, "Close", self.close, "Ctrl+W"))
         session.refused.connect(self.statusBar().showMessage)
-        self.runner.failed.connect(lambda error: self.statusBar().showMessage(str(error)))
+        self.runner.failed.connect(self._failed)
+        self._counting = Background(self)
         self.resize(parent.size() * 0.9)
         self.show()
         session.open(Project(snapshot.graphs))
         session.go(Place("graph", snapshot.suites[0].validator))
         self.runner.open(folder, run)
+        count = partial(stored_overview, folder, run)
+        self.runner.finished.connect(lambda: self._counting.start(count, self.focus.set_overview, self._failed))
+
+    def _failed(self, error: WorkbenchError) -> None:
+        self.statusBar().showMessage(str(error))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self._counting.cancel(wait=True)
         self.runner.clear()

@@ -1,9 +1,8 @@
 """Runs on a worker thread, reported to the window by signals."""
 
-import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from threading import Event
@@ -105,7 +104,6 @@ class Runner(QObject):
         self._show(None)
 
     def _launch(self, work: Callable[[Event], None]) -> None:
-        _freeze_heap()
         self._work.start(work, lambda _: self.finished.emit(), self.failed.emit)
 
     def _carry_out(self, make_job: Callable[[], Job], resume: str, stop: Event, *, confirmed: bool) -> None:
@@ -138,12 +136,6 @@ class Runner(QObject):
     def _add(self, results: list[CaseResult]) -> None:
         self.tally.add(results)
         self.arrived.emit(results)
-
-
-@cache
-def _freeze_heap() -> None:
-    """Results set off full garbage collections, which stop every thread. Those need not walk all that was imported."""
-    gc.freeze()
 
 
 def _outlook(job: Job, confirmed: bool) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from workbench.gui.background import retire
 from workbench.gui.focus import Focus
 from workbench.gui.runs.commands import RunCommands
 from workbench.gui.runs.runner import Runner
@@ -53,4 +54,4 @@ class ViewFrame(QStackedWidget):
         while self.pages:
             _, page = self.pages.popitem()
             self.removeWidget(page)
-            page.deleteLater()
+            retire(page)

@@ -1,35 +1,28 @@
 """One run, cut down to what a comparison needs."""
 
-from hashlib import blake2b
 from statistics import median
 from threading import Event
 from typing import NamedTuple
 
 import msgspec
 
-from workbench.document.case import Part
 from workbench.document.errors import WorkbenchError
+from workbench.runs.comparison.pairing import Identity, digests
 from workbench.runs.reports.wording import part_text
 from workbench.runs.results import CaseResult, Evidence, Status
 from workbench.runs.store import Store, StoredRun
 
 _HINT_LENGTH = 80
-_encode = msgspec.json.Encoder(order="sorted").encode
 
 
-class Entry(msgspec.Struct, frozen=True, gc=False):
-    """A case with all its repeats. Its parts are digests, empty where it has no such part."""
+class Entry(Identity, frozen=True, gc=False):
+    """A case with all its repeats."""
 
     suite: str
     position: int
-    id: str
-    numbered: bool
     status: Status
     hint: str
     """The start of its input, or else of its output."""
-    input: bytes
-    expected: bytes
-    output: bytes
 
 
 class Latency(msgspec.Struct, frozen=True):
@@ -84,12 +77,8 @@ def _narrowed(store: Store, run: StoredRun) -> bool:
 def _entry(result: CaseResult, evidence: Evidence) -> Entry:
     case = evidence.case
     hint = " ".join(part_text(case.input or evidence.output)[:_HINT_LENGTH].split())
-    digests = _digest(case.input), _digest(case.expected), _digest(evidence.output)
-    return Entry(result.suite, result.position, result.id, case.numbered, result.status, hint, *digests)
-
-
-def _digest(part: Part) -> bytes:
-    return blake2b(_encode(part), digest_size=12).digest() if part else b""
+    given, expected, output = digests(case.input, case.expected, evidence.output)
+    return Entry(result.id, case.numbered, given, expected, output, result.suite, result.position, result.status, hint)
 
 
 def _latency(seconds: list[float]) -> Latency | None:

@@ -19,12 +19,13 @@ from workbench.models.roles import Roles
 from workbench.runs.checking import model_problems
 from workbench.runs.judging import Judge
 from workbench.runs.live.cache_only import CacheOnly
-from workbench.runs.live.expectations import past_items
 from workbench.runs.live.overview import Counter, Overview, row_key
+from workbench.runs.options import Options
 from workbench.runs.results import CaseResult, Evidence, RunTally, Status
 from workbench.runs.review import Review
 from workbench.runs.runner import wait_for
-from workbench.runs.snapshot import Snapshot, SuiteSnapshot, take_snapshot
+from workbench.runs.selection import items
+from workbench.runs.snapshot import Scope, Snapshot, SuiteSnapshot, take_snapshot
 from workbench.runs.store import Store
 
 MOST_UNASKED = 20_000
@@ -155,8 +156,8 @@ class _Pass:
         judge = Judge(executor, suite.name, self.planner.plan(suite.validator), None)
         faults = self._store.results(self._run, faults_only=True)
         was = {result.position: result.status for result in faults if result.suite == suite.name}
-        folder, cases = self._store.path.parent, self._then.scope.cases
-        for position, case, past in past_items(self._project, suite.name, folder, self._run, cases):
+        scope = Scope(cases=self._then.scope.cases, outputs_of=self._run)
+        for position, case, past in items(self._project, suite.name, Options(scope, store=self._store.path.parent)):
             _heed(self._stop)
             key, refusals = row_key(index, position), models.refusals
             executor.repeats = self._earlier(index, key, list(past))
