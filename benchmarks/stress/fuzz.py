@@ -1,6 +1,6 @@
 """Fuzzes our parsers with atheris. Usage: python -m benchmarks.stress.fuzz [TARGET ...] [--seconds N] [--seed N]
 
-Only a WorkbenchError may come out, and no input may take over five seconds. One that does is kept, and its path printed.
+Only a WorkbenchError may come out, and no input may take over five seconds. An input that fails is kept.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import random
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
@@ -71,8 +72,21 @@ def project(text: str) -> None:
     project_text(parse_project(text, Path("fuzzed.workbench.yaml")), text)
 
 
-def files(pattern: str) -> list[str]:
-    return [path.read_text(encoding="utf-8") for path in sorted(ROOT.glob(pattern))]
+def files(pattern: str) -> Iterator[str]:
+    for path in sorted(ROOT.glob(pattern)):
+        yield path.read_text(encoding="utf-8")
+
+
+def rivet_seeds() -> Iterator[str]:
+    """As JSON, and in pieces where no suite needs the whole, so that the time goes to the converter."""
+    for text in files("tests/rivet/oracle/*.rivet-project"):
+        data = read_yaml(text).value["data"]
+        if "testSuites" in text or "subGraph" in text:
+            yield json.dumps(data)
+        for key, graph in data["graphs"].items():
+            nodes = list(graph["nodes"].items())
+            for start in range(0, len(nodes), 12):
+                yield json.dumps({"graphs": {key: graph | {"nodes": dict(nodes[start : start + 12])}}})
 
 
 TARGETS = {
@@ -91,7 +105,7 @@ TARGETS = {
             "The answer is (B), not A.\nFinal answer: \\boxed{B}",
         ],
     ),
-    "rivet": (rivet, files("tests/rivet/oracle/*.rivet-project")),
+    "rivet": (rivet, rivet_seeds()),
     "projects": (project, files("graphs/*.workbench.yaml")),
 }
 
@@ -101,11 +115,15 @@ def places(value: object) -> list[tuple[dict | list, object]]:
     return [place for key in keys for place in [(value, key), *places(value[key])]]
 
 
+def parsed(data: bytes) -> object:
+    return json.loads(data) if data.startswith(b"{") else read_yaml(data.decode()).value
+
+
 def reshaped(data: bytes, size: int, seed: int) -> bytes:
     """Changed bytes seldom get past the YAML reader, so most changes are made to a document's values."""
     chance = random.Random(seed)
     with suppress(WorkbenchError, ValueError):
-        if chance.random() < 0.7 and (found := places(document := read_yaml(data.decode()).value)):
+        if chance.random() < 0.7 and (found := places(document := parsed(data))):
             for holder, key in chance.choices(found, k=chance.randint(1, 4)):
                 other, other_key = chance.choice(found)
                 holder[key] = copy.deepcopy(chance.choice([other[other_key], chance.choice(ODD_VALUES)]))
@@ -120,8 +138,8 @@ def fuzz(name: str, flags: list[str]) -> None:
 
     # What is imported on first use is instrumented too, and not on the fuzzer's time.
     with atheris.instrument_imports(include=["workbench"], enable_loader_override=False):
-        for text in TARGETS[name][1]:
-            attempt(text.encode())
+        for seed in sorted(Path(flags[-1]).iterdir()):
+            attempt(seed.read_bytes())
     atheris.Setup([name, *flags], attempt, **{"custom_mutator": reshaped} if name in ("rivet", "projects") else {})
     atheris.Fuzz()
 

@@ -8,7 +8,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib import import_module
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +15,7 @@ from time import perf_counter, sleep
 
 from tests.model_server import Answer, ModelServer, Seen
 from tests.projects import JUDGED, SAME, case, write_project
+from tests.projects import run as small_run
 from workbench import load
 from workbench.cases.files import write_records
 from workbench.document.model import Project
@@ -38,6 +38,11 @@ def judge(seen: Seen) -> Answer:
     """The delay makes cases finish out of turn."""
     chance = random.Random(sum(map(int, filter(str.isdecimal, seen.prompt.partition("item-")[2][:4]))))
     return Answer(chance.choice(["YES", "NO", "Perhaps."]), delay=chance.random() / 20)
+
+
+class Server(ModelServer):
+    def handle_error(self, *request: object) -> None:
+        """A killed client leaves half a request."""
 
 
 def lay_out(kind: str, folder: Path) -> None:
@@ -77,16 +82,15 @@ def saves(path: Path) -> Iterator[Project]:
 
 
 def child(kind: str, path: Path) -> None:
-    """A line goes out once the imports are done, so that the kill lands in the work."""
+    """A line goes out once a small run has done the imports, so that the kill lands in the work."""
     if kind in CASE_FILES:
         next(saving := saves(path))
         print(flush=True)
         for _ in saving:
             pass
     else:
-        if kind == "judged runs":
-            import_module("workbench.models.openai_client")
-        prepare(load(path), ["suite"], Options())
+        with TemporaryDirectory() as folder:
+            small_run(Path(folder), JUDGED if kind == "judged runs" else SAME, [case("item-0000")])
         print(flush=True)
         finish_run(path)
         print(flush=True)
@@ -141,7 +145,7 @@ def kill(kind: str, count: int, chance: random.Random, folder: Path) -> Counter[
 
 def main(kills: int = 100, seed: int = 1) -> None:
     chance, shares = random.Random(seed), {"exact runs": 0.4, "judged runs": 0.1, **dict.fromkeys(CASE_FILES, 0.25)}
-    with ModelServer(judge) as server:
+    with Server(judge) as server:
         os.environ |= server.environment | {"no_proxy": "127.0.0.1"}
         for kind, share in shares.items():
             with TemporaryDirectory() as folder:

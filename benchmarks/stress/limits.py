@@ -121,12 +121,12 @@ LIMITS: dict[str, tuple[str, Callable[[], object]]] = {
     ),
     "JSONPath time": (
         "1 second",
-        lambda: node(f"type: query, path: '$[?search(@, \"(a|aa)+[b]\")]', in: {{from: got}}", [BAIT + "b"]),
+        lambda: node("type: query, path: '$[?search(@, \"(a|aa)+[b]\")]', in: {from: got}", [BAIT + "b"]),
     ),
     "Match time": (
         "1 second",
         lambda: judged(
-            f"m: {{type: match, regex: true, cases: ['{SLOW}'], in: {{text: got}}}}\n"
+            f"m: {{type: match, mode: regex, cases: ['{SLOW}'], in: {{text: got}}}}\n"
             "node: {type: has_value, in: {value: m.unmatched}}" + OUT,
             BAIT,
         ),
