@@ -45,20 +45,24 @@ def _must_find(c: Conversion) -> bool:
     return c.around.unasked and c.node.id not in c.around.before_a_branch
 
 
+def _no_match(c: Conversion) -> str:
+    return "empty list" if _must_find(c) else "allowed"
+
+
 def _object_path(c: Conversion) -> None:
     source, wired, path = c.take("object"), c.switched("path"), _path(c.node.text("path"))
     if path.endswith(".length") and not wired:
-        items = c.main("query", {"from": source}, path=path.removesuffix(".length"), required=_must_find(c))
+        items = c.main("query", {"from": source}, path=path.removesuffix(".length"), no_match=_no_match(c))
         c.outputs["match"] = length = c.add("length", {"value": items})
         if c.wanted("all_matches"):
             c.outputs["all_matches"] = c.add("list", {"in1": length})
     elif path.endswith(".*~") and not wired:
-        c.main("query", {"from": source}, path=path.removesuffix(".*~"), keys=True, required=_must_find(c))
+        c.main("query", {"from": source}, path=path.removesuffix(".*~"), keys=True, no_match=_no_match(c))
         c.give({"match": "first", "all_matches": "all"})
     elif _must_find(c) and path and not (wired or c.wanted("all_matches") or _PLURAL.search(path)):
         c.outputs["match"] = c.main("field", {"from": source}, path=path)
     else:
-        c.main("query", {"from": source, "path": wired}, path="" if wired else path, required=_must_find(c))
+        c.main("query", {"from": source, "path": wired}, path="" if wired else path, no_match=_no_match(c))
         c.give({"match": "first", "all_matches": "all"})
         if _must_find(c) and c.wanted("all_matches") and not (wired or _PLURAL.search(path)):
             c.outputs["all_matches"] = c.add("together", {"in1": c.outputs["all_matches"], "in2": c.outputs["match"]})
@@ -72,12 +76,12 @@ def _destructure(c: Conversion) -> None:
     for number, given in enumerate(shaped(c.data.get("paths"), list, "Its paths")):
         make, path = c.add if number else c.main, _path(text_of(given))
         if _PLURAL.search(path):
-            first = make("query", {"from": source}, path=path, required=_must_find(c))
+            first = make("query", {"from": source}, path=path, no_match=_no_match(c))
             c.outputs[f"match_{number}"] = c.add("together", {"in1": Wire(first.node, "all"), "in2": first})
         elif c.around.validator:
             c.outputs[f"match_{number}"] = make("field", {"from": source}, path=path, optional=not _must_find(c))
         else:
-            c.outputs[f"match_{number}"] = make("query", {"from": source}, path=path)
+            c.outputs[f"match_{number}"] = make("query", {"from": source}, path=path, no_match="allowed")
     if not c.drafts:
         raise Unconvertible("It has no paths.")
     c.note("A path that finds nothing gives no value, where Rivet goes on with undefined (Q2).")

@@ -214,7 +214,7 @@ def _for_each(c: Conversion) -> None:
     # A check must still see the items that did not match.
     if not c.around.checking and any(node.type == "extractRegex" for node in graph.nodes.values()):
         for port in [port for port in c.outputs if port not in ("succeeded", "failed")]:
-            found = c.add("query", {"from": c.outputs[port]}, path="$[?@ != null]")
+            found = c.add("query", {"from": c.outputs[port]}, path="$[?@ != null]", no_match="allowed")
             c.outputs[port] = Wire(found.node, "all")
 
 

@@ -153,7 +153,7 @@ def _extract_yaml(c: Conversion) -> None:
     c.give({"output": "value", "noMatch": "unmatched"})
     wired = c.switched("objectPath")
     if wired or c.node.text("objectPath"):
-        query = c.add("query", {"from": value, "path": wired}, path=c.node.text("objectPath"))
+        query = c.add("query", {"from": value, "path": wired}, path=c.node.text("objectPath"), no_match="allowed")
         c.outputs |= {"output": query, "matches": Wire(query.node, "all")}
     elif c.wanted("matches"):
         c.outputs["matches"] = Wire(c.add("together", {"in1": c.constant([]), "in2": value}).node, "out1")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
-from typing import Annotated
+from typing import Annotated, Literal
 
 from workbench.checks.fences import code_blocks
 from workbench.checks.patterns import Pattern
@@ -126,7 +126,7 @@ class ExtractRegex(NodeType, frozen=True):
 
 
 class Query(NodeType, frozen=True):
-    """Finds all that a JSONPath matches, which may be nothing. To require one value, use Field."""
+    """Finds all that a JSONPath matches. By default, finding nothing is an error, as the path may be mistyped."""
 
     spec = Spec(
         "query",
@@ -134,11 +134,14 @@ class Query(NodeType, frozen=True):
         "Data",
         "database-search-outline",
         (Port("from", doc="What to look in."), Port("path", "string", "The JSONPath.", from_setting=True)),
-        (Port("first", doc="The first match. Not taken if there is none."), Port("all", "list", "Every match.")),
+        (Port("first", doc="The first match."), Port("all", "list", "Every match.")),
     )
 
     path: Annotated[str, setting("The JSONPath, when that input is not wired.")] = ""
-    required: Annotated[bool, setting("With no match, `first` is an error.")] = False
+    no_match: Annotated[
+        Literal["error", "empty list", "allowed"],
+        setting("With `empty list`, only `first` is an error. With `allowed`, `first` is a branch not taken."),
+    ] = "error"
     keys: Annotated[bool, setting("Give the keys of the objects that match, not the objects.")] = False
 
     @cached_property
@@ -157,4 +160,7 @@ class Query(NodeType, frozen=True):
             found = [key for each in found if isinstance(each, dict) for key in each]
         if found:
             return found[0], found
-        return Halt("error" if self.required else "skipped", f'"{path}" matches nothing in {brief(source)}.'), found
+        nothing = f'"{path}" matches nothing in {brief(source)}.'
+        if self.no_match == "error":
+            raise NodeError(nothing)
+        return Halt("skipped" if self.no_match == "allowed" else "error", nothing), found
