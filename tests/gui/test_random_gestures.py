@@ -46,11 +46,13 @@ sub: {type: subgraph, graph: inner, in: {got: got}}
 ok: {type: output, in: {value: sub.found}}
 """
 INNER = "got: {type: input}\nhas: {type: contains, part: a, in: {text: got}}\nfound: {type: output, in: {value: has}}"
+PROJECTS = {"nested": SAME + NESTED, "judged": JUDGED, "long": SAME}
+CASES = [case(output, "a") | {"label": "pass" if "a" in output else "fail"} for output in ["a", "b", "a 12", ""]]
 
 
 class User:
-    def __init__(self, rng, projects):
-        self.rng, self.pick, self.projects = rng, rng.choice, projects
+    def __init__(self, rng, new_folder):
+        self.rng, self.pick, self.new_folder = rng, rng.choice, new_folder
         self.seen = Counter()
         self.start()
 
@@ -58,9 +60,16 @@ class User:
         self.window = make_window()
         self.window.resize(1280, 720)
         self.window.show()
-        self.window.files.open(self.projects[0])
+        self.open("nested")
         do.activate(self.window)
         self.canvas = self.window.graph_page.canvas
+
+    def open(self, name):
+        """A fresh copy, since one that was saved is seldom fit to run."""
+        folder = self.new_folder(name)
+        (folder / "cases.jsonl").write_text("\n".join(map(json.dumps, CASES * 25)))
+        cases = "cases.jsonl" if name == "long" else CASES
+        self.window.files.open(write_project(folder, PROJECTS[name], cases, graphs={"inner": INNER}))
 
     def answer(self):
         dialog = QApplication.activeModalWidget()
@@ -225,7 +234,7 @@ class User:
     def open_another(self):
         do.shortcut(self.window, "F5")
         self.seen["opened in mid-run"] += self.window.runner.busy
-        self.window.files.open(self.pick(self.projects))
+        self.open(self.pick(list(PROJECTS)))
         do.shortcut(self.window, "F5")
 
     def close(self):
@@ -272,17 +281,9 @@ def assert_canvas_equals_document(window):
     assert sum(isinstance(item, kinds) for item in canvas.viewer.scene().items()) == len(drawn)
 
 
-def write_projects(folder):
-    cases = [case(output, "a") | {"label": "pass" if "a" in output else "fail"} for output in ["a", "b", "a 12", ""]]
-    for name, nodes in ("nested", SAME + NESTED), ("judged", JUDGED), ("long", SAME):
-        (folder / name).mkdir()
-        (folder / name / "cases.jsonl").write_text("\n".join(map(json.dumps, cases * 50)))
-        yield write_project(folder / name, nodes, "cases.jsonl" if name == "long" else cases, graphs={"inner": INNER})
-
-
 @pytest.mark.timeout(120 + COUNT // 2)
 def test_random_gestures_raise_nothing_and_the_canvas_equals_the_document(
-    usual_look, model_server, tmp_path, monkeypatch
+    usual_look, model_server, tmp_path_factory, monkeypatch
 ):
     faults, recent = {}, []
 
@@ -301,7 +302,7 @@ def test_random_gestures_raise_nothing_and_the_canvas_equals_the_document(
     monkeypatch.setattr(threading, "excepthook", lambda report: note(report.exc_value))
     usual_handler = qInstallMessageHandler(hear_qt)
     rng = random.Random(SEED)
-    user = User(rng, list(write_projects(tmp_path)))
+    user = User(rng, tmp_path_factory.mktemp)
     answering = QTimer(interval=5)
     answering.timeout.connect(user.answer)
     answering.start()

@@ -276,10 +276,14 @@ class Viewer(NodeViewer):
     def drawBackground(self, painter: QPainter, rect: QRectF) -> None:
         painter.fillRect(rect, theme.color("canvas"))
         step = _GRID * 2 ** max(0, math.ceil(math.log2(0.75 / self.zoom)))
-        painter.setPen(QPen(theme.color("grid"), 2 / self.zoom, c=Qt.PenCapStyle.RoundCap))
+        painter.save()
+        # Smooth dots would take most of the time of a repaint.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(QPen(theme.color("grid"), 2 / self.zoom))
         across = range(int(rect.left() // step) * step, int(rect.right()) + step, step)
         down = range(int(rect.top() // step) * step, int(rect.bottom()) + step, step)
         painter.drawPoints([QPointF(x, y) for x in across for y in down])
+        painter.restore()
 
     def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
         if self._gesture and self._dragging:
