@@ -18,8 +18,9 @@ class Database:
     def __init__(self, path: Path, schema: str, version: int) -> None:
         self.path = path
         with self._faults():
-            if not path.parent.is_dir():
-                path.parent.mkdir(parents=True, exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # A folder that holds other things is the user's own.
+            if not any(path.parent.iterdir()):
                 (path.parent / ".gitignore").write_text("*\n", encoding="utf-8")
             self._db = sqlite3.connect(path, timeout=_PATIENCE_SECONDS, check_same_thread=False)
             (found,) = self._db.execute("PRAGMA user_version").fetchone()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 import zstandard
 
+from workbench.document.errors import WorkbenchError
 from workbench.runs.results import CaseResult, Evidence
 
 _encode = msgspec.json.Encoder().encode
@@ -32,9 +33,16 @@ def pack(judged: Iterable[tuple[CaseResult, Evidence]]) -> Row:
     return Row(results[0].position, results[-1].position, faults, *packed)
 
 
+def _unpack(data: bytes) -> bytes:
+    try:
+        return zstandard.decompress(data)
+    except zstandard.ZstdError:
+        raise WorkbenchError("Part of this stored run is damaged. Delete the run, and run it again.") from None
+
+
 class Batch:
     def __init__(self, results: bytes, evidence: bytes = b"") -> None:
-        self.results, self._packed = _decode_results(zstandard.decompress(results)), evidence
+        self.results, self._packed = _decode_results(_unpack(results)), evidence
 
     def evidence(self, index: int) -> Evidence:
         return _decode_evidence(self._evidence[index])
@@ -46,7 +54,7 @@ class Batch:
 
     @cached_property
     def _evidence(self) -> list[msgspec.Raw]:
-        return _split(zstandard.decompress(self._packed))
+        return _split(_unpack(self._packed))
 
 
 def in_order(batches: Iterable[Batch]) -> Iterator[tuple[Batch, int]]:
