@@ -44,8 +44,12 @@ def empty_point(canvas):
 
 
 def activate(widget):
-    widget.window().activateWindow()
-    assert QTest.qWaitForWindowActive(widget.window())
+    def active():
+        widget.window().activateWindow()
+        return QTest.qWaitForWindowActive(widget.window(), 50)
+
+    # Asked again, since with no window manager a dialog that closes meanwhile leaves no window active.
+    wait_until(active, 10)
 
 
 def focus(canvas):
