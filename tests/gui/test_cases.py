@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from tests.gui import gestures as do
 from tests.projects import SAME, write_project
@@ -188,3 +188,16 @@ def test_the_minimum_kappa_is_set_and_unset(window, show):
         QTest.keyClicks(box, typed)
         QTest.keyClick(box, Qt.Key.Key_Return)
         assert window.session.project.suites["suite"].min_kappa == kept
+
+
+def test_labelling_a_workbooks_case_in_calibrate_offers_a_copy(window, show, tmp_path):
+    export(tmp_path / "book.xlsx", (CASES[0],), PLAIN)
+    show("book.xlsx")
+    do.go(window, "view", "Calibrate")
+    page = window.views.pages["Calibrate"]
+    do.click(next(item for item in page.findChildren(QAbstractButton) if item.text() == "Calibrate"))
+    do.wait_until(lambda: page.at >= 0)
+    with do.answering("CSV Copy"):
+        do.click(next(item for item in page.findChildren(QAbstractButton) if item.text().startswith("Pass")))
+    project = window.session.project
+    assert project.case_files[project.suites["suite"].cases][0]["label"] == "pass"

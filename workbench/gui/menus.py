@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from workbench.gui import theme
 from workbench.gui.session import Place
 from workbench.gui.views.frame import VIEWS
-from workbench.gui.widgets import action, ask, caption
+from workbench.gui.widgets import action, caption, inform
 from workbench.runs.workspace import example_names
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ Keys = QKeySequence.StandardKey
 
 _GESTURES = """\
 Tab: add a node
-Drag from a port: wire it
+Drag from a port: wire it (or choose its source in Settings)
 Double-click or Enter: open a node's subgraph or settings
 F2: rename
 Arrows: move between nodes; with Shift, move the node
@@ -80,7 +80,9 @@ def build_menus(window: "Window") -> None:
         action(window, name, partial(window.session.go, Place("view", name)), icon=VIEWS[name].icon) for name in VIEWS
     ]
     _fill(bar.addMenu("&Trust"), views)
-    gestures = action(window, "&Keys and Gestures", lambda: ask(window, "On the canvas", _GESTURES), Keys.HelpContents)
+    gestures = action(
+        window, "&Keys and Gestures", lambda: inform(window, "On the canvas", _GESTURES), Keys.HelpContents
+    )
     _fill(bar.addMenu("&Help"), [gestures, action(window, "&About", partial(_about, window))])
 
 
@@ -131,4 +133,4 @@ def _themes(window: "Window") -> list[QAction]:
 
 def _about(window: "Window") -> None:
     about = "Draw validator graphs, run them against stored cases, and see why each passed or failed."
-    ask(window, f"Validation Workbench {version('validation-workbench')}", about)
+    inform(window, f"Validation Workbench {version('validation-workbench')}", about)

@@ -24,6 +24,7 @@ class ProblemsList(QStackedWidget):
         super().__init__()
         self._session, self._focus = session, focus
         self.list = QListWidget()
+        self.list.setWordWrap(True)
         self.list.setAccessibleName("Problems")
         self.addWidget(empty_state("No problems. Anything that would stop a run is listed here as you edit."))
         self.addWidget(self.list)

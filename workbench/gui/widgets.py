@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
 from PySide6.QtCore import QAbstractItemModel, QObject, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QAction, QIcon, QKeySequence, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -114,12 +114,24 @@ def empty_state(text: str) -> QLabel:
     return widget
 
 
-def ask(parent: QWidget | None, text: str, detail: str = "", choices: Sequence[str] = ("OK",), default: int = 0) -> str:
-    """A message box. The last choice is what Escape means."""
+def _message_box(parent: QWidget | None, text: str, detail: str, icon: QIcon) -> QMessageBox:
     box = QMessageBox(QMessageBox.Icon.NoIcon, "Validation Workbench", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setIconPixmap(theme.icon("alert-circle-outline", "error").pixmap(36, 36))
+    box.setIconPixmap(icon.pixmap(36, 36))
     box.setText(f"{text}\n\n{detail}".strip())
+    return box
+
+
+def inform(parent: QWidget, text: str, detail: str) -> None:
+    """A message box for what is no warning, under the app's own icon."""
+    box = _message_box(parent, text, detail, parent.windowIcon())
+    box.exec()
+    box.deleteLater()
+
+
+def ask(parent: QWidget | None, text: str, detail: str = "", choices: Sequence[str] = ("OK",), default: int = 0) -> str:
+    """A message box. The last choice is what Escape means."""
+    box = _message_box(parent, text, detail, theme.icon("alert-circle-outline", "error"))
     buttons = [box.addButton(caption(choice), QMessageBox.ButtonRole.ActionRole) for choice in choices]
     box.setDefaultButton(buttons[default])
     box.setEscapeButton(buttons[-1])

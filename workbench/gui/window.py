@@ -69,7 +69,9 @@ class Window(QMainWindow):
         self.panel_frame = self._pages["panel"] = PanelFrame(
             Host(session, self.runner, self.commands.options), self.focus
         )
-        self.views = self._pages["view"] = frame.ViewFrame(frame.Host(session, self.runner, self.commands, self.focus))
+        self.views = self._pages["view"] = frame.ViewFrame(
+            frame.Host(session, self.runner, self.commands, self.focus, self.suite_page.case_files.editable)
+        )
         self._usual_layout: QByteArray | None = None
         self._editor = QStackedWidget()
         for page in self._pages.values():
@@ -109,7 +111,7 @@ class Window(QMainWindow):
         self.resizeDocks(
             [docks["Project"], docks["Settings"]], [190, self.width() * 23 // 100], Qt.Orientation.Horizontal
         )
-        shares = {"Project": 45, "Nodes": 55, "Settings": 45, "Inspector": 55, "Results": 33}
+        shares = {"Project": 45, "Nodes": 55, "Settings": 45, "Inspector": 55, "Results": 31}
         heights = [self.height() * share // 100 for share in shares.values()]
         self.resizeDocks([docks[name] for name in shares], heights, Qt.Orientation.Vertical)
 

@@ -33,7 +33,7 @@ class ColumnsDialog(QDialog):
         self.ok = button("Use These Columns", self.accept, default=True)
         self.boxes = {key: self._add_column(at, key) for at, key in enumerate(mapper.choices)}
         self.preview.resizeRowToContents(0)
-        buttons = row(None, button("Cancel", self.reject), self.ok)
+        buttons = row(None, self.ok, button("Cancel", self.reject))
         self.setLayout(column(label(_HELP, wrap=True), self.preview, self.fault, buttons, margin=12, spacing=8))
         before: QWidget = self.preview
         for widget in self.boxes.values():

@@ -51,7 +51,8 @@ class SuiteForm(QWidget):
         self.fields["headers"].setFixedHeight(self.fontMetrics().lineSpacing() * 2 + 18)
         self.rate = QDoubleSpinBox(minimum=0.1, maximum=100, decimals=1, suffix=" % of cases")
         self.rate.setToolTip("The suite passes at this rate. Errors count against it.")
-        self.kappa = QDoubleSpinBox(minimum=0, maximum=1, decimals=3, singleStep=0.05, specialValueText="Not set")
+        self.kappa = QDoubleSpinBox(minimum=0, maximum=1, decimals=3, singleStep=0.05)
+        self.kappa.setSpecialValueText("Not set")
         self.kappa.setToolTip("The agreement with your labels that Calibrate needs. At 0, every verdict must agree.")
         for box, text in (self.rate, "Must pass"), (self.kappa, "Minimum kappa"):
             box.setKeyboardTracking(False)

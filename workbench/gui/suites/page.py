@@ -32,7 +32,7 @@ _EMPTY = "No cases yet. Add one, paste rows from a spreadsheet, or drop a case f
 class SuitePage(QWidget):
     def __init__(self, session: Session, files: ProjectFiles) -> None:
         super().__init__()
-        self._session, self._files = session, CaseFiles(self, session, files)
+        self._session, self.case_files = session, CaseFiles(self, session, files)
         self._title, self._source = label(tone="title"), ElidedLabel()
         self.form = SuiteForm(session)
         self.search = QLineEdit(placeholderText="Search cases", clearButtonEnabled=True)
@@ -47,9 +47,9 @@ class SuitePage(QWidget):
         self._stack.addWidget(self.table)
         self._stack.addWidget(self._empty)
 
-        self.use_file = action(self, "Use Case File…", self._files.choose, icon="file-table-outline")
-        self.map_columns = action(self, "Columns…", self._files.map_columns, icon="table-column")
-        self.use_copy = action(self, "Continue in a Copy…", self._files.copy, icon="file-multiple-outline")
+        self.use_file = action(self, "Use Case File…", self.case_files.choose, icon="file-table-outline")
+        self.map_columns = action(self, "Columns…", self.case_files.map_columns, icon="table-column")
+        self.use_copy = action(self, "Continue in a Copy…", self.case_files.copy, icon="file-multiple-outline")
         self.export = action(self, "Export…", self._export, icon="export")
         self.menu = QMenu(self)
         for group in *self.cases.groups, [self.use_file, self.map_columns, self.use_copy, self.export]:
@@ -96,7 +96,7 @@ class SuitePage(QWidget):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             # The file manager waits until the drop returns, so no dialog opens inside it.
-            QTimer.singleShot(0, self, partial(self._files.use, path))
+            QTimer.singleShot(0, self, partial(self.case_files.use, path))
 
     def _tool_bar(self) -> QToolBar:
         tools = QToolBar()
@@ -124,7 +124,7 @@ class SuitePage(QWidget):
             for name, change in changes.items():
                 if name not in project.suites or held_records(project, project.suites[name]) is None:
                     raise EditError(f'The cases of the suite "{name}" are not open.')
-                project = self._files.editable(project, name)
+                project = self.case_files.editable(project, name)
                 sheet = self.model.sheet_of(project, name)
                 project = edits.set_cases(project, name, sheet.checked(change(sheet)))
             return project
@@ -133,7 +133,7 @@ class SuitePage(QWidget):
 
     def _export(self) -> None:
         sheet = self.model.sheet
-        self._files.export(tuple(sheet.records[at] for at in self.model.rows), sheet.fields)
+        self.case_files.export(tuple(sheet.records[at] for at in self.model.rows), sheet.fields)
 
     def _refresh(self) -> None:
         project, (kind, name) = self._session.project, self._session.place

@@ -23,7 +23,7 @@ class ValueDialog(QDialog):
         self.ok = button("OK", self.accept, default=True)
         self.ok.setToolTip("Ctrl+Enter")
         self.addAction(action(self, "OK", self.ok.click, "Ctrl+Return"))
-        buttons = row(self.as_json, None, button("Cancel", self.reject), self.ok)
+        buttons = row(self.as_json, None, self.ok, button("Cancel", self.reject))
         self.setLayout(column(self.text, self.fault, buttons, margin=12, spacing=8))
         self.resize(640, 440)
         self.text.textChanged.connect(self._read)

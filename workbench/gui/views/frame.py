@@ -1,10 +1,12 @@
 """The shown view. Each is made on first use, and keeps what it found until another project is opened."""
 
 import pkgutil
+from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from workbench.document.model import Project
 from workbench.gui.background import retire
 from workbench.gui.focus import Focus
 from workbench.gui.runs.commands import RunCommands
@@ -30,6 +32,11 @@ class Host(NamedTuple):
     commands: RunCommands
     """Has the toolbar's suite and options."""
     focus: Focus
+    editable: Callable[[Project, str], Project]
+    """The project with a suite's cases ready to edit, which for a workbook means asking about a copy."""
+
+    def edit_cases(self, text: str, suite: str, change: Callable[[Project], Project]) -> bool:
+        return self.session.edit(text, lambda old: change(self.editable(old, suite) if suite in old.suites else old))
 
 
 class ViewFrame(QStackedWidget):

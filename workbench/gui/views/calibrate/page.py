@@ -87,4 +87,4 @@ class CalibratePage(MeasuringPage):
     def _save(self, label: str | None, note: str) -> bool:
         item = self._shown.items[self.at]
         change = partial(set_label, suite=self.found.suite, item=item, label=label, note=note)
-        return self.host.session.edit(f"Label case {item.case.id}", change)
+        return self.host.edit_cases(f"Label case {item.case.id}", self.found.suite, change)

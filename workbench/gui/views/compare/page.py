@@ -52,9 +52,10 @@ class ComparePage(QWidget):
         tabs = {"Cases": self.pairs, "What changed": self.changes, "Pass rate": history, "Side by side": self.grid}
         for title, tab in tabs.items():
             self.tabs.addTab(tab, title)
-        top = row(margin=8)
+        top = row(label("Compare", "title"), margin=10)
+        top.addSpacing(10)
         for at, (title, choice) in enumerate({"Earlier": self.earlier, "Later": self.later}.items()):
-            top.addWidget(label(title))
+            top.addWidget(label(title, "muted"))
             top.addWidget(choice, 1)
             choice.chosen.connect(partial(self._choose, at))
         top.addWidget(self.several)

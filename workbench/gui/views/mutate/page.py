@@ -74,7 +74,7 @@ class MutatePage(MeasuringPage):
     def _save(self) -> None:
         if self.at >= 0:
             change = partial(save_as_case, suite=self.found.suite, mutant=self._listed[self.at].mutant)
-            if self.host.session.edit("Save a case that must fail", change):
+            if self.host.edit_cases("Save a case that must fail", self.found.suite, change):
                 self.advance()
 
     def _dismiss(self) -> None:
