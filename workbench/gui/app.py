@@ -24,8 +24,9 @@ def make_window() -> Window:
 def tune_process() -> None:
     """Keep the window responsive beside a run. For once the window is made."""
     # A run's thread holds the interpreter between switches, and the window would wait that long for each of its calls.
-    sys.setswitchinterval(0.0005)
-    # Results set off full garbage collections, which stop every thread. Those need not walk all that was imported.
+    sys.setswitchinterval(0.0001)
+    # Results set off full garbage collections, which stop every thread. Make those rare, and spare them the imports.
+    gc.set_threshold(10_000, 3, 300)
     gc.freeze()
 
 
