@@ -12,7 +12,7 @@ _WORDS = {
     "tags": "tag category",
     "label": "verdict",
 }
-_FILLERS = "ai assistant bot case customer final ground human llm message model test text the user value"
+_FILLERS = "agent ai assistant bot case customer final ground human llm message model support test text the user value"
 
 
 def guess_columns(names: Iterable[str], wanted: Collection[str]) -> dict[str, str]:

@@ -17,6 +17,7 @@ Score = Callable[[str, str], float]
 FOLLOWS = 1.0
 DOES_NOT_FOLLOW = -3.0
 ABSENT = -5.0
+LACKING = 2.0
 _MOST_NUMBERS = 8
 _REPORTED = re.compile(r"(?:say|state) (?:that (?!(?:it|they|he|she)\b)|(?=the \w+ (?:is|are|was|were|has|will) ))(.+)")
 
@@ -40,6 +41,8 @@ def ask(clause: Clause, target: Target, score: Score) -> Finding:
         # A manner, such as "rude", often goes unnoticed.
         is_manner = about_text and verb in ("be", "sound") and " " not in item
         finding = follows(text, claim, score, ABSENT if is_manner else DOES_NOT_FOLLOW)
+        if is_manner and finding.holds is False:
+            finding = _lacking(text, clause._replace(negated=True).statement(_subject(clause)), finding, score)
         is_member = isinstance(target.value, list) and verb in WORDS["holding"]
         if finding.holds and is_member and not set(stems(item)) & set(stems(target.text)):
             return guarded(f"The list does not have {item} in those words.")
@@ -63,6 +66,16 @@ def _finding(claim: str, margin: float, floor: float) -> Finding:
     if floor < margin < FOLLOWS:
         return Finding(None, f'The model cannot tell whether "{claim}" is so.', MODEL, margin)
     return Finding(margin > 0, f'The model finds {"" if margin > 0 else "no "}support for "{claim}"', MODEL, margin)
+
+
+def _lacking(text: str, denial: str, unsupported: Finding, score: Score) -> Finding:
+    """The model finds no politeness in a plain, civil reply either, so it must also find the opposite."""
+    margin = score(text, denial)
+    return (
+        unsupported
+        if margin >= LACKING
+        else Finding(None, f'The model cannot tell whether "{denial}" is so.', MODEL, margin)
+    )
 
 
 def _absent(clause: Clause, text: str, claim: str, score: Score) -> Finding:
