@@ -208,3 +208,17 @@ def test_clipboard_blocks():
         ["", '5" nail', ""],
     ]
     assert read_block(write_block([['"q"', "a\tb", "=1"]])) == [['"q"', "a\tb", "'=1"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Ваш заказ отправлен. Спасибо за покупку!", "cp1251"),
+        ("Twoje zamówienie zostało wysłane i dotrze w ciągu trzech dni.", "cp1250"),
+        ("Η παραγγελία σας έχει αποσταλεί.", "cp1253"),
+        ("naïve Ñandú", "cp1252"),
+    ],
+)
+def test_other_code_pages_read_right(tmp_path, text, encoding):
+    (tmp_path / "cases.csv").write_bytes(f"input,output\nq,{text}\n".encode(encoding))
+    assert [case.output for case in read_cases(tmp_path / "cases.csv")] == [{"value": text}]

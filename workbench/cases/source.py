@@ -12,8 +12,10 @@ from workbench.document.errors import FileError
 
 MAX_LINE = 50_000_000
 
-# Offered every code page, a detector takes short Western text for Baltic or Cyrillic.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932", "gb18030", "cp949")
+_CODE_PAGES = (932, 949, 1250, 1251, 1252, 1253, 1254, 1255, 1256)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", *(f"cp{n}" for n in _CODE_PAGES))
+# A few accents fit any code page about as well, and most often they are Western.
+_HEAD_START = {"Windows-1252": 0.05}
 _BLOCK = 1 << 16
 
 
@@ -44,7 +46,9 @@ class Source(NamedTuple):
             return "utf-8"
         import chardet
 
-        return chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"] or "utf-8"
+        guesses = chardet.detect_all(sample, include_encodings=_ENCODINGS, prefer_superset=True, ignore_threshold=True)
+        best = max(guesses, key=lambda guess: guess["confidence"] + _HEAD_START.get(guess["encoding"] or "", 0))
+        return best["encoding"] or "utf-8"
 
     def lines(self, encoding: str) -> Iterator[str]:
         """With their line ends."""
