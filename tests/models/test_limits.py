@@ -126,3 +126,13 @@ def test_the_local_judge_decides_exact_expectations_with_no_model(tmp_path):
     nodes = JUDGED.replace("It is right.", "The name must be John Doe.")
     result = run(tmp_path, nodes, [case({"name": "John Doe"}), case({"name": "Jon Doe"})], model="local")
     assert (statuses(result), result.usage.cost) == (["pass", "fail"], 0)
+
+
+def test_a_chat_with_tools_and_a_schema_is_estimated_and_runs(model_server, tmp_path):
+    nodes = """
+    find: {type: tool, name: find, parameters: {type: object, properties: {id: {type: string}}}}
+    ask: {type: chat, response_format: json, response_schema: {type: object}, in: {prompt: got, tools: find}}
+    check: {type: output, kind: string, in: {value: ask}}
+    """
+    done = command("run", write_project(tmp_path, nodes, [case("a"), case("a"), case("b")]))
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (0, "About 2 calls to openai:test.")

@@ -10,7 +10,7 @@ from workbench.document.errors import WorkbenchError
 from workbench.document.model import SUFFIX, Project, same_project
 from workbench.engine.editing import new_project
 from workbench.gui.session import Session
-from workbench.gui.widgets import ask
+from workbench.gui.widgets import ask, may_write
 from workbench.rivet import RIVET_SUFFIX
 from workbench.runs.workspace import FIRST_EXAMPLE, Conflict, Workspace, example_copy
 
@@ -113,7 +113,7 @@ class ProjectFiles(QObject):
         path = Path(chosen)
         if not path.name.endswith(SUFFIX):
             path = path.with_name(path.name.removesuffix(".yaml").removesuffix(".workbench") + SUFFIX)
-            if path.exists() and ask(self._window, f"{path.name} exists.", "", ["Replace", "Cancel"]) != "Replace":
+            if not may_write(self._window, path):
                 return False
         return self._save(path)
 

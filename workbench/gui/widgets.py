@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
+from pathlib import Path
 
 from PySide6.QtCore import QAbstractItemModel, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QIcon, QKeySequence, QResizeEvent, QWheelEvent
@@ -139,6 +140,11 @@ def ask(parent: QWidget | None, text: str, detail: str = "", choices: Sequence[s
     clicked = box.clickedButton()
     box.deleteLater()
     return next((choice for choice, button in zip(choices, buttons, strict=True) if button is clicked), choices[-1])
+
+
+def may_write(parent: QWidget, path: Path) -> bool:
+    """For a name that we completed after the file dialog, which therefore did not ask about replacing it."""
+    return not path.exists() or ask(parent, f"{path.name} exists.", "", ["Replace", "Cancel"]) == "Replace"
 
 
 class ElidedLabel(QLabel):

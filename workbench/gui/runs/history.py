@@ -14,7 +14,7 @@ from workbench.gui.runs.commands import RunCommands
 from workbench.gui.runs.past_window import PastWindow
 from workbench.gui.runs.runner import Runner
 from workbench.gui.session import Session
-from workbench.gui.widgets import action, ask, column, empty_state
+from workbench.gui.widgets import action, ask, column, empty_state, may_write
 from workbench.runs.store import FILE, Store, StoredRun, default_folder
 
 _REPORTS = {
@@ -121,11 +121,7 @@ class HistoryPanel(QWidget):
             return
         kind, suffix = next((pair for pair in _REPORTS.values() if name.lower().endswith(pair[1])), _REPORTS[form])
         path = Path(name if name.lower().endswith(suffix) else name + suffix)
-        if (
-            str(path) == name
-            or not path.exists()
-            or ask(self, f"{path.name} exists.", "", ["Replace", "Cancel"]) == "Replace"
-        ):
+        if str(path) == name or may_write(self, path):
             self._with_store(lambda store: write_report(kind, path, store, run.id), f"Exported {path}")
 
     def _delete(self) -> None:

@@ -16,7 +16,8 @@ from workbench.gui.session import Session
 from workbench.gui.settings.code_box import CodeBox
 from workbench.gui.settings.name_list import NameList
 from workbench.gui.widgets import Choice, button, column, label, restyle, row, set_note, tip
-from workbench.nodes.settings import Setting, names_in
+from workbench.nodes.base import NodeType
+from workbench.nodes.settings import Setting, names_in, setting_fault
 
 
 class _Spelling(NamedTuple):
@@ -83,6 +84,19 @@ class Editor(QWidget):
 
     def show_node(self, settings: Mapping[str, Json], problems: str) -> None:
         """For an editor that depends on the rest of its node."""
+
+    def report_valid(
+        self, node_type: type[NodeType], read: Callable[[], Json], put: Callable[[str, Json], None]
+    ) -> None:
+        """Hand on a value that the node type accepts, as UNSET if it is the default. Otherwise show the fault."""
+        try:
+            value = read()
+            fault = None if value is UNSET else setting_fault(node_type, self.setting.name, value)
+        except EditError as error:
+            fault = str(error)
+        self.show_fault(fault or "")
+        if not fault:
+            put(self.setting.name, UNSET if value in ([], self.setting.default) else value)
 
     def show_fault(self, fault: str) -> None:
         self.fault.setText(fault)

@@ -15,7 +15,7 @@ from workbench.document.model import Project
 from workbench.gui.project_files import ProjectFiles
 from workbench.gui.session import Session
 from workbench.gui.suites.columns_dialog import ColumnsDialog
-from workbench.gui.widgets import ask
+from workbench.gui.widgets import ask, may_write
 from workbench.runs.checking import held_records, needed_parts, suite_fields
 
 _OPEN = f"Cases ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
@@ -76,7 +76,7 @@ class CaseFiles:
         path = Path(chosen)
         if path.suffix.lower() not in SUFFIXES:
             path = path.with_name(path.name + _EXPORTS.get(kind, ".csv"))
-            if path.exists() and ask(self._page, f"{path.name} exists.", "", ["Replace", "Cancel"]) != "Replace":
+            if not may_write(self._page, path):
                 return
 
         def write() -> None:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
 
 from workbench.checks.crosscheck import Response, Result
 from workbench.checks.crosscheck.asking import distinct
-from workbench.document.errors import EditError, WorkbenchError
+from workbench.document.errors import WorkbenchError
 from workbench.document.model import Panel
 from workbench.document.values import Json, to_text
 from workbench.gui.background import Background
@@ -23,7 +23,7 @@ from workbench.gui.runs.options import refuse_download
 from workbench.gui.settings.editors import Editor, editor_for
 from workbench.gui.widgets import action, button, column, label, row, set_note
 from workbench.nodes.families.crosscheck import Crosscheck
-from workbench.nodes.settings import Setting, setting_fault, settings_of
+from workbench.nodes.settings import Setting, settings_of
 from workbench.runs.crosscheck import configured, try_out
 
 _PROMPT = Setting("prompt", str, "", "The text to try the settings on. It is not part of the node.", "text")
@@ -107,14 +107,7 @@ class CrosscheckPage(PanelPage):
         return self.panel, self.session.project.models
 
     def _set(self, editor: Editor, read: Callable[[], Json]) -> None:
-        try:
-            value = read()
-            fault = None if value is UNSET else setting_fault(Crosscheck, editor.setting.name, value)
-        except EditError as error:
-            fault = str(error)
-        editor.show_fault(fault or "")
-        if not fault:
-            self.set_setting(editor.setting.name, UNSET if value in ([], editor.setting.default) else value)
+        editor.report_valid(Crosscheck, read, self.set_setting)
 
     def _ask(self) -> None:
         node, project, options = configured(self.panel.settings), self.session.project, self.host.options.current

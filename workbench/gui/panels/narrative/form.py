@@ -8,13 +8,12 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 from workbench.checks.narrative.assisted.review import PROFILE
-from workbench.document.errors import EditError
 from workbench.document.values import Json
 from workbench.gui.session import Session
 from workbench.gui.settings.editors import Editor, editor_for
 from workbench.gui.widgets import column, row
 from workbench.nodes.families.narrative import Narrative
-from workbench.nodes.settings import setting_fault, settings_of
+from workbench.nodes.settings import settings_of
 
 
 class Forms(QObject):
@@ -55,11 +54,4 @@ class Forms(QObject):
         return area
 
     def _set(self, editor: Editor, read: Callable[[], Json]) -> None:
-        try:
-            value = read()
-            fault = None if value is UNSET else setting_fault(Narrative, editor.setting.name, value)
-        except EditError as error:
-            fault = str(error)
-        editor.show_fault(fault or "")
-        if not fault:
-            self.edited.emit(editor.setting.name, UNSET if value in ([], editor.setting.default) else value)
+        editor.report_valid(Narrative, read, self.edited.emit)
