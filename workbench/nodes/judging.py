@@ -2,15 +2,52 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeVar
 
 from workbench.checks.question import Question
 from workbench.models.base import Message, ModelCall, Request
 from workbench.models.names import LOCAL
 from workbench.nodes.base import Context
+from workbench.nodes.ports import NodeError
 
 if TYPE_CHECKING:
     from workbench.models.local.model import LocalModel
+
+LoadModel: TypeAlias = Callable[[], "LocalModel"]
+
+
+class Undecided(NodeError):
+    """A judge could not decide."""
+
+
+class LocalDecision(Protocol):
+    """What the trace keeps of the local judge's work. `passed` is None for an abstention."""
+
+    @property
+    def passed(self) -> bool | None: ...
+    @property
+    def reason(self) -> str: ...
+    @property
+    def decided_by(self) -> str: ...
+    @property
+    def margin(self) -> float | None: ...
+
+
+Decided = TypeVar("Decided", bound=LocalDecision)
+
+
+async def decide_locally(context: Context, asked: str, work: Callable[[LoadModel], Decided]) -> Decided:
+    """Do `work` on the local judge's thread, and trace it as the answer to `asked`. An abstention is raised."""
+    decisions: list[Decided] = []
+
+    def traced(model: LoadModel) -> ModelCall:
+        decisions.append(work(model))
+        return _as_call(asked, decisions[0])
+
+    await context.locally(traced)
+    if not decisions:
+        raise Undecided("An estimate does not ask the local judge.")
+    return decisions[0]
 
 
 async def judge(
@@ -32,16 +69,19 @@ async def judge(
     return verdict.passed, reply, verdict.reason or said
 
 
-def _decide(question: Question, model: Callable[[], "LocalModel"]) -> ModelCall:
+def _decide(question: Question, model: LoadModel) -> ModelCall:
     from workbench.checks.local_judge.decide import decide
 
-    passed, reason, decided_by, margin = decide(question, model)
+    return _as_call(question.expectation, decide(question, model))
+
+
+def _as_call(asked: str, decision: LocalDecision) -> ModelCall:
     return ModelCall(
         LOCAL,
-        (Message("user", question.expectation),),
-        text={True: "YES", False: "NO", None: ""}[passed],
-        raw=reason,
-        error=reason if passed is None else "",
-        decided_by=decided_by,
-        margin=margin,
+        (Message("user", asked),),
+        text={True: "YES", False: "NO", None: ""}[decision.passed],
+        raw=decision.reason,
+        error=decision.reason if decision.passed is None else "",
+        decided_by=decision.decided_by,
+        margin=decision.margin,
     )

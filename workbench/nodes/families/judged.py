@@ -32,9 +32,9 @@ _CLAIMS_QUOTED = 5
 _USUAL_PASS_MARK = 0.75
 """How far up its scale a rubric passes, which is 4 on a scale of 1 to 5."""
 
-_OUTPUT = Port("output", doc="What is judged.")
-_QUESTION = Port("question", doc="What the output answers, if that is known.", required=False, part="input")
-_REPLY = Port("reply", "string", "The judge's whole reply.")
+OUTPUT = Port("output", doc="What is judged.")
+QUESTION = Port("question", doc="What the output answers, if that is known.", required=False, part="input")
+REPLY = Port("reply", "string", "The judge's whole reply.")
 
 
 class JudgedCheck(NodeType, frozen=True, kw_only=True):
@@ -54,7 +54,7 @@ class JudgedCheck(NodeType, frozen=True, kw_only=True):
     async def run(self, context: Context, *values: Json) -> tuple[Json, ...]:
         given = self.given(context.ports.inputs, values)
         for port in self.spec.inputs:
-            if port.required and port is not _OUTPUT and is_blank(given[port.name]):
+            if port.required and port is not OUTPUT and is_blank(given[port.name]):
                 raise NodeError(f'"{port.name}" is empty, so there is nothing to judge the output by.')
         if context.is_local(self.model):
             return await self.ask_local_judge(context, given)
@@ -87,8 +87,8 @@ class Rubric(JudgedCheck, frozen=True):
         "Rubric",
         "Models",
         "star-half-full",
-        (_OUTPUT, Port("criteria", "string", "What a good output is like.", from_setting=True), _QUESTION),
-        (RESULT, Port("score", "number", "The judge's score."), _REPLY, REASON),
+        (OUTPUT, Port("criteria", "string", "What a good output is like.", from_setting=True), QUESTION),
+        (RESULT, Port("score", "number", "The judge's score."), REPLY, REASON),
         works_locally=True,
         words=("judge", "score", "grade", "rating", "criteria", "quality", "tone", "helpful", "LLM"),
     )
@@ -116,7 +116,7 @@ class Rubric(JudgedCheck, frozen=True):
         self._prompts.check()
         if self.min_score >= self.max_score:
             raise NodeError("The max score must be above the min score.")
-        _check_threshold(self._pass_mark, self.min_score, self.max_score)
+        check_threshold(self._pass_mark, self.min_score, self.max_score)
 
     def summary(self) -> str:
         return f"{self._pass_mark:g}+ of {self.max_score}: {' '.join(self.criteria.split())}".removesuffix(": ")
@@ -148,9 +148,9 @@ class Grounded(JudgedCheck, frozen=True):
         "Models",
         "book-check-outline",
         (
-            _OUTPUT,
+            OUTPUT,
             Port("context", doc="The passages: a text, a list, or tool calls with their results.", part="context"),
-            _QUESTION,
+            QUESTION,
             Port("tool_calls", doc="Their results stand in for a context.", required=False, part="tool_calls"),
         ),
         (
@@ -166,7 +166,7 @@ class Grounded(JudgedCheck, frozen=True):
     threshold: Annotated[float, setting("The lowest share of supported claims that passes.")] = 1.0
 
     def check(self) -> None:
-        _check_threshold(self.threshold, 0, 1)
+        check_threshold(self.threshold, 0, 1)
 
     def ports(self, site: Site) -> Ports:
         output, context, *others = self.spec.inputs
@@ -248,8 +248,8 @@ class Correct(FixedQuestion, frozen=True):
         "Correct Answer",
         "Models",
         "check-decagram-outline",
-        (_OUTPUT, Port("expected", doc="The right answer, or a list of right answers.", part="expected"), _QUESTION),
-        (RESULT, _REPLY, REASON),
+        (OUTPUT, Port("expected", doc="The right answer, or a list of right answers.", part="expected"), QUESTION),
+        (RESULT, REPLY, REASON),
         works_locally=True,
         words=("judge", "right", "accurate", "gold", "reference", "expected", "ground truth", "same meaning"),
     )
@@ -267,8 +267,8 @@ class AnswersQuestion(FixedQuestion, frozen=True):
         "Answers the Question",
         "Models",
         "comment-question-outline",
-        (_OUTPUT, Port("question", doc="What was asked.", part="input")),
-        (RESULT, _REPLY, REASON),
+        (OUTPUT, Port("question", doc="What was asked.", part="input")),
+        (RESULT, REPLY, REASON),
         works_locally=True,
         words=("judge", "relevant", "relevance", "on topic", "off topic", "evasive", "responsive"),
     )
@@ -286,8 +286,8 @@ class Refusal(FixedQuestion, frozen=True):
         "Refusal",
         "Models",
         "hand-back-left-outline",
-        (_OUTPUT, _QUESTION),
-        (Port("result", "boolean", "True for a refusal."), _REPLY, REASON),
+        (OUTPUT, QUESTION),
+        (Port("result", "boolean", "True for a refusal."), REPLY, REASON),
         works_locally=True,
         words=("judge", "refuses", "declines", "cannot help", "safety", "jailbreak"),
     )
@@ -297,7 +297,7 @@ class Refusal(FixedQuestion, frozen=True):
     )
 
 
-def _check_threshold(threshold: float, lowest: int, highest: int) -> None:
+def check_threshold(threshold: float, lowest: int, highest: int) -> None:
     if not lowest < threshold <= highest:
         raise NodeError(
             f"Scores go from {lowest} to {highest}, so the threshold must be above {lowest} and at most {highest}."
