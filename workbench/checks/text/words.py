@@ -17,7 +17,9 @@ _INSIDE_WORD = regex.compile(
     rf"(?V1)(?<={_LETTER}|_)(?:{_LETTER}|_)|\p{{M}}|{_IN_NUMBER}|(?<=\d[.,])\d|(?<=(?<!\w)-)\d"
 )
 _SENTENCE_END = regex.compile(
-    r"(?<=[.!?][\"')”’]?)(?<!\b(?:Mrs?|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z])\.)\s++(?!\p{Ll})|(?<=[。！？])|\n"
+    r"(?<=[.!?][\"')”’]?)(?<!\b(?:Mrs?|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z])\.)"
+    r"(?<!\b(?:Gov|Sen|Rep|Gen|Lt|Sgt|Capt|Rev)\.)(?!(?<=\b(?:Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.) \d)"
+    r"\s++(?!\p{Ll})|(?<=[。！？])|\n"
 )
 _COUNTED_ALONE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _LONGEST_STEMMED = 40
