@@ -11,6 +11,10 @@ from workbench.checks.text.words import sentences
 from workbench.checks.tool_calls import are_calls, calls_in
 from workbench.document.values import Json, to_text
 
+MAX_CLAIMS = 1000
+MAX_ANSWER_LENGTH = 200_000
+TOO_MANY_CLAIMS = f"Grounded reads at most {MAX_CLAIMS:,} claims and {MAX_ANSWER_LENGTH:,} characters."
+
 _LINE_END = re.compile(r"\r\n?|\n")
 _MARKERS = re.compile(r"(?:\s*+(?:>|(?:[-+*]|\d{1,9}[.)]|#{1,6})(?=\s)))*\s*")
 _AFTER_EMPHASIS = re.compile(r"(?:(?<=[.!?][*_])|(?<=[.!?][*_]{2})) ")

@@ -42,8 +42,8 @@ _PASSIVE_DISCLAIMER = re.compile(
 )
 _NUMBERED_PASSAGE = re.compile(r"\bpassage \d{1,2}\b", re.IGNORECASE)
 _FURTHER_CLAUSE = re.compile(
-    r"(?:[;:—(]| - |, (?=(?:and|so|as|only|it|they)\b|the\b)|\b(?=(?:but|although|though|yet|however|because|since|that"
-    r"|except|other than|beyond)\b)|, (?=(?:which|who)\b))(?:(?:and|so|as|but|although|though|yet|however|because|since|that)\b,?)?",
+    r"[;:—(]| - |, (?:and|so|as)\b|, (?=(?:only|it|they|the|which|who)\b)"
+    r"|\b(?:but|although|though|yet|however|because|since|that|except|other than|beyond)\b,?",
     re.IGNORECASE,
 )
 _ANNOUNCES = re.compile(r"(?i)^(?:here(?: is| are|'s)|the following)\b|\b(?:these|following) (?:\w+ )?steps\b")
@@ -125,9 +125,9 @@ def _asserted(claim: Claim, source: Source, asked: set[str]) -> str:
     said = set(content_stems(_LENGTH.sub("", text)))
     if said <= _ABOUT_THE_ANSWER and (said or not re.search(r"\w", text)):
         return ""
-    if text.endswith(":") and _ANNOUNCES.search(text) and not _FURTHER_CLAUSE.search(text[:-1]):
-        if all(source.has(stem) for stem in said - asked - _ABOUT_THE_ANSWER):
-            return ""
+    announces = text.endswith(":") and _ANNOUNCES.search(text) and not _FURTHER_CLAUSE.search(text[:-1])
+    if announces and all(map(source.has, said - asked - _ABOUT_THE_ANSWER)):
+        return ""
     return text[0].upper() + text[1:]
 
 

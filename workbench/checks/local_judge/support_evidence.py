@@ -3,16 +3,19 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import regex
 
-from workbench.checks.judged.claims import ContextPassage
+from workbench.checks.judged.claims import ContextPassage, passages_in
+from workbench.checks.local_judge.subjects import in_prose
 from workbench.checks.local_judge.vocabulary import phrases
 from workbench.checks.text.normal import folded, plain
 from workbench.checks.text.numbers import find_numbers
 from workbench.checks.text.words import sentences, stems
+from workbench.checks.tool_calls import are_calls, calls_in
+from workbench.document.values import Json, parse_json, to_text
 
 _GRAMMAR = phrases(
     """a an the of to in on at for from by with as about into onto out up off over is are am was were be been being has
@@ -35,10 +38,11 @@ _PIECE = re.compile(r"\S{1,100}(?:\s+\S{1,100}){0,59}")
 _WORTH_ONCE_FOUND = 0.3
 _WORTH_OF_A_HINT = 0.3
 _MOST_CANDIDATES = 200
+_LONGEST_CALL = 200
 
 
 class SourceSentence(NamedTuple):
-    """A sentence of the context, and where it stands in its passage."""
+    """A sentence of the context, and where it stands there."""
 
     text: str
     passage: ContextPassage
@@ -67,11 +71,19 @@ def wording(text: str) -> str:
     return " ".join(folded(text).split()).rstrip(".!")
 
 
+def structure_of(text: str) -> Json:
+    """The object or list that the text spells, or None."""
+    try:
+        return parse_json(text) if text.lstrip().startswith(("{", "[")) else None
+    except ValueError:
+        return None
+
+
 class Source:
     """The sentences of a context, indexed by their words."""
 
-    def __init__(self, passages: Iterable[ContextPassage]) -> None:
-        self.sentences = [sentence for passage in passages for sentence in _sentences_of(passage)]
+    def __init__(self, context: Json) -> None:
+        self.sentences = list(_sentences_in(context))
         self._stems = [set(content_stems(f"{each.speaker} {each.text}")) for each in self.sentences]
         self._places: dict[str, list[int]] = defaultdict(list)
         for place, found in enumerate(self._stems):
@@ -145,14 +157,36 @@ class Source:
         yield from range(len(self.sentences))
 
 
+def _sentences_in(context: Json) -> Iterator[SourceSentence]:
+    passages = passages_in(context)
+    if are_calls(context):
+        for call in calls_in(context):
+            if call.outcome:
+                caller = f"{call.name} {to_text(call.arguments)}"[:_LONGEST_CALL]
+                yield from _records_of(structure_of(call.outcome) or call.outcome, passages[call.place + 1], caller)
+        return
+    for passage in passages.values():
+        data = structure_of(passage.text)
+        yield from _records_of(data, passage, "") if data else _sentences_of(passage)
+
+
+def _records_of(data: Json, passage: ContextPassage, speaker: str) -> Iterator[SourceSentence]:
+    """Data as sentences that mark their whole passage. A short record stays whole, as its fields are one fact."""
+    for record in in_prose(data).splitlines():
+        for part in sentences(record) if len(_PIECE.findall(record)) > 1 else [record]:
+            for piece in _PIECE.findall(part):
+                yield SourceSentence(piece, passage, passage.start, passage.end, speaker)
+
+
 def _sentences_of(passage: ContextPassage) -> Iterator[SourceSentence]:
     for line in _LINE.finditer(passage.text):
-        turn = _SPEAKER.match(line[0])
+        turn, offset = _SPEAKER.match(line[0]), passage.start + line.start()
         text, end = line[0].replace("\n", " "), turn.end() if turn else 0
         for sentence in (part for whole in sentences(text[end:]) for part in _UNSPACED_STOP.split(whole)):
             start = text.index(sentence, end)
             end = start + len(sentence)
             for piece in _PIECE.finditer(text, start, end):
                 spaced = " ".join(plain(piece[0]).split())
-                first, last = line.start() + piece.start(), line.start() + piece.end()
-                yield SourceSentence(spaced, passage, first, last, turn[1] if turn else "")
+                yield SourceSentence(
+                    spaced, passage, offset + piece.start(), offset + piece.end(), turn[1] if turn else ""
+                )

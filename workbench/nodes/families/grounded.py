@@ -12,6 +12,7 @@ from workbench.document.extras import normal_calls
 from workbench.document.values import Json, brief, to_text
 from workbench.nodes.base import REASON, RESULT, CaseSpan, Context, Site, Spec, setting
 from workbench.nodes.families.judged import OUTPUT, QUESTION, Given, JudgedCheck, check_threshold
+from workbench.nodes.judging import LoadModel, decide_locally
 from workbench.nodes.ports import NodeError, Port, Ports
 from workbench.nodes.scores import judge_score
 
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from workbench.checks.judged.claims import Claim, ContextPassage
     from workbench.checks.judged.grounding import ClaimFinding
 
-MAX_CLAIMS = 1000
-MAX_ANSWER_LENGTH = 200_000
 _CLAIMS_QUOTED = 5
 
 
@@ -91,12 +90,32 @@ class Grounded(JudgedCheck, frozen=True):
             findings += batch.read(reply)
         return self._outputs(claims, passages, findings)
 
+    async def ask_local_judge(self, context: Context, given: Given) -> tuple[Json, ...]:
+        from workbench.checks.local_judge.support import Support, judge_support
+
+        def work(model: LoadModel) -> Support:
+            found = judge_support(given["output"], given["context"], given["question"], self.threshold, model)
+            if found.passed is None:
+                advice = "Use a stronger judge, such as a chat model."
+                return found._replace(reason=f"The local judge is unsure. {found.reason} {advice}")
+            return found
+
+        support = await decide_locally(context, "The context supports the output.", work)
+        # The weakest sentence is marked even where it holds, so that a reader knows what to look at first.
+        marked = [reading for reading in support.readings if reading.holds is False] or support.readings[:1]
+        spans = []
+        for reading in marked:
+            claim, nearest = reading.statement.claim, reading.nearest
+            spans.append(CaseSpan("output", claim.start, claim.end, kind="support" if reading.holds else "fault"))
+            spans.append(CaseSpan(nearest.passage.part, nearest.start, nearest.end, nearest.passage.item, "support"))
+        return support.passed, support.share, msgspec.to_builtins(list(dict.fromkeys(spans))), support.reason
+
     def _claims(self, output: Json) -> list["Claim"]:
-        from workbench.checks.judged.claims import claims_in
+        from workbench.checks.judged.claims import MAX_ANSWER_LENGTH, MAX_CLAIMS, TOO_MANY_CLAIMS, claims_in
 
         answer = "" if is_blank(output) else to_text(output, indent=2)
         if len(answer) > MAX_ANSWER_LENGTH or len(claims := claims_in(answer)) > MAX_CLAIMS:
-            raise NodeError(f"Grounded reads at most {MAX_CLAIMS:,} claims and {MAX_ANSWER_LENGTH:,} characters.")
+            raise NodeError(TOO_MANY_CLAIMS)
         return claims
 
     def _outputs(
