@@ -7,7 +7,7 @@ from typing import Literal
 HOME_VARIABLE = "WORKBENCH_HOME"
 
 
-def user_folder(kind: Literal["config", "data", "state"]) -> Path:
+def user_folder(kind: Literal["cache", "config", "data", "state"]) -> Path:
     """The system's usual folder for this kind of file, or one under WORKBENCH_HOME. It may not exist yet."""
     if home := os.environ.get(HOME_VARIABLE):
         return Path(home, kind).expanduser().absolute()

@@ -26,6 +26,8 @@ FILES = (
     File("model.safetensors", 870_176_356, "2031ec34340911b2cecf4f95f5e24db91b2a5d7ea0fa1e704e9cd6d61585e477"),
 )
 DOWNLOAD_BYTES = sum(file.size for file in FILES)
+BUILD = f"{REVISION[:12]}-1"
+"""Names the graph made from these files. Raising its number when graph.py changes retires old graphs and scores."""
 
 _DOWNLOADER = Path(__file__).with_name("download.py")
 _DOWNLOADER_SETTINGS = {
