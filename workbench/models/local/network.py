@@ -45,6 +45,8 @@ class Network:
         return [float(logit) for logit in logits[0]]
 
     def _open(self, graph: Path, threads: int) -> None:
+        # onnxruntime starts reporting to its maker as it is imported, unless this is set.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
