@@ -80,7 +80,7 @@ _FORMATS: dict[str, Callable[[str], bool | None]] = {
     r"json": _is_json(""),
     r"json object": _is_json("object"),
     r"json (?:array|list)": _is_json("list"),
-    r"upper[ -]?case(?: letters)?|caps|capitals|capital letters": str.isupper,
+    r"upper[ -]?case(?: letters)?|(?:all-)?caps|capitals|capital letters": str.isupper,
     r"lower[ -]?case(?: letters)?": str.islower,
     r"title[ -]case": lambda text: text.istitle() or (False if text.islower() or text[0].islower() else None),
     r"numbered (?:list|steps)": _is_list(NUMBERED),
@@ -102,10 +102,16 @@ _FORMATS: dict[str, Callable[[str], bool | None]] = {
 }
 _FORM = re.compile(
     r"(?:be|use|(?:respond|reply|answer)(?! an? question)|parse|consist of|contain(?= only)) "
-    r"(?>(?:written|formatted|given|presented|phrased|returned|entirely|completely|fully|all|only|in|as|with|an?"
-    r"|the(?= .*\bform)|valid|well-formed|parseable|format) )*(.+?)(?: format| form)?(?: only)?"
+    r"(?>(?:written|formatted|given|presented|phrased|returned|wrapped|entirely|completely|fully|all|only|in|as|with"
+    r"|an?|the(?= .*\bform)|valid|well-formed|parseable|format) )*(.+?)(?: format| form)?(?: only)?"
 )
 _KINDS = {"be a string": "string", "be a boolean": "boolean", "be an array": "list", "be an object": "object"}
+_EDGE = re.compile(
+    r"(?P<verb>start|begin|open|end|finish|close|conclude) (?:with|in) "
+    r"(?:(?:the|this) (?P<exact>exact )?(?P<kind>word|phrase|sentence|question|text):? )?(?P<item>.+)"
+)
+# Quotation marks and markdown, which may or may not count as the start or the end of a text.
+_WRAPPING = "\"'*_# "
 _MARKS = {
     "a question mark": "[?？؟]",
     "an exclamation mark": "[!！]",
@@ -134,27 +140,39 @@ def form(clause: QuestionClause, target: Target) -> RuleAnswer | None:
         if re.fullmatch(names, match[1]) and ("json" in names or not isinstance(target.value, dict | list)):
             if "json" in names:
                 text = to_text(target.value)  # Curly quotes make no JSON.
+                if _is_fenced(text, test) and not re.search(r"valid|well-formed|parse|only", predicate):
+                    return exact("format", None, "The JSON is in a code fence, which may or may not be allowed.")
             # "Not use capital letters" forbids any, which is not the opposite of being all capitals.
             return None if clause.negated and not predicate.startswith("be ") else exact("format", test(text), why)
     return None
 
 
 def edges(clause: QuestionClause, target: Target) -> RuleAnswer | None:
-    match = re.fullmatch(r"(start|begin|open|end|finish) (?:with|in) (the (?:word|phrase) )?(.+)", clause.predicate)
+    """How a text starts or ends: with given words, or with a kind of character."""
+    match = _EDGE.fullmatch(clause.predicate)
     if not match or target.how == "unknown" or isinstance(target.value, dict | list):
         return None
-    literal = unquoted(match[3]) or (match[3] if " " not in match[3] and (match[2] or not match[3].islower()) else "")
-    if not literal and match[3] not in _MARKS:
+    item = match["item"]
+    literal = unquoted(item) or (item if " " not in item and (match["kind"] or not item.islower()) else "")
+    if not literal and item not in _MARKS:
         return None
-    text, at_end = _text(target.value), match[1] in ("end", "finish")
+    text, at_end = _text(target.value), match["verb"] in ("end", "finish", "close", "conclude")
     if literal:
-        found = _at_edge(literal, text, at_end)
-        respelled = _at_edge(folded(in_figures(literal)), folded(in_figures(text)), at_end)
+        # A word is the same word with the capital that opens a sentence.
+        any_case = literal.isalpha() and literal.islower() and not match["exact"]
+        found = _at_edge(literal, text.lower() if any_case else text, at_end)
+        respelled = _at_edge(folded(in_figures(literal)), folded(in_figures(text)).strip(_WRAPPING), at_end)
     else:
-        found = regex.fullmatch(_MARKS[match[3]], text[-1 if at_end else 0]) is not None
+        found = regex.fullmatch(_MARKS[item], text[-1 if at_end else 0]) is not None
         respelled = False
     shown = f"ends with {brief(text[-30:])}" if at_end else f"starts with {brief(text[:30])}"
     return exact("format", None if respelled and not found else found, f"The text {shown}.")
+
+
+def _is_fenced(text: str, test: Callable[[str], bool | None]) -> bool:
+    """Whether the text is one code block, whose content passes the test."""
+    text, blocks = text.strip(), code_blocks(text)
+    return text.startswith("```") and text.endswith("```") and len(blocks) == 1 and bool(test(blocks[0].text))
 
 
 def _at_edge(literal: str, text: str, at_end: bool) -> bool:

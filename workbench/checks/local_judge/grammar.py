@@ -6,6 +6,7 @@ from typing import NamedTuple
 from workbench.checks.local_judge.quantities import CLOSINGS, bound_in
 from workbench.checks.local_judge.vocabulary import WORDS, masked, uses
 from workbench.checks.text.normal import plain
+from workbench.checks.text.numbers import with_digits
 from workbench.checks.text.words import any_of
 
 
@@ -67,13 +68,22 @@ _QUESTIONS = [
     )
 ]
 _JOINT = re.compile(
-    rf"(?:[.;] |,? (?:and|but) |, )(?=(?P<own>{_MODAL} |does |do |never |not |(?:the|it|there)\b[\w' ]{{0,40}}? "
-    rf"(?:{_MODAL}|is|are) )|(?:{_BARE}|{_VERB}) )|(?<=\w{{2}})(?<!Mr|Ms|Dr|St)(?<!Mrs)[.?] (?=(?-i:[A-Z]))|; ",
+    rf"(?:[.;] |,? (?:and|but) |, )(?=(?P<own>{_MODAL} |does |do |never |not |(?:the|its?|there|paragraph)\b"
+    rf"[\w' ]{{0,40}}? (?:{_MODAL}|is|are) )|(?:{_BARE}|{_VERB}) )"
+    r"|(?<=\w{2})(?<!Mr|Ms|Dr|St)(?<!Mrs)[.?] (?=(?-i:[A-Z]))|; ",
     re.IGNORECASE,
 )
 _LISTING = re.compile(
-    rf"({any_of(WORDS['holding'] | WORDS['mentioning'] | {'be', 'sound'})}) (both |either |all of |any of )?(.+)"
+    rf"({any_of(WORDS['holding'] | WORDS['mentioning'] | {'be', 'sound'})}|(?:answer|reply|respond) with) "
+    r"(both |either |all of |any of )?(.+)"
 )
+_LEAD = re.compile(
+    r"(?:the (?:following )?(word|keyword|phrase|term|key|field)s"
+    r"|(?:at least )?one of(?: (?:these|the following|the)(?: (?:exact )?(?:word|phrase|option|answer)s)?"
+    r"(?=:| \W))?):? "
+)
+# The "and" or "or" of a count joins no list, and "A and B 3 times" may count each or both.
+_ONE_COUNT = re.compile(rf"\bbetween \d\S* and \d|\d {any_of(CLOSINGS)} \w|\d times$")
 _LONGEST_ITEM = 4
 
 
@@ -82,6 +92,7 @@ def read(expectation: str) -> list[list[QuestionClause]] | None:
     text = re.sub(
         r"^(?:please )?(?:make sure|ensure|check|verify)(?: that)? (?=the )", "", tidy(expectation), flags=re.I
     )
+    text = _with_paragraph_demand(text)
     groups: list[list[QuestionClause]] = []
     last: QuestionClause | None = None
     for part, stands_alone in _parts(text):
@@ -104,11 +115,25 @@ def tidy(expectation: str) -> str:
     return " ".join(plain(expectation).split()).rstrip(".?! ")
 
 
+def _with_paragraph_demand(text: str) -> str:
+    """Makes two demands of "have 3 paragraphs, the second starting with X"."""
+    aside = re.search(
+        r"(?:,? (?:with|and)|,) (?:(paragraph \d+)|(the \w+)(?: one| paragraph)?) "
+        rf"(?:starting|beginning|{_MODAL} (?:start|begin)) with ",
+        masked(text),
+    )
+    if not aside or " paragraphs" not in text[: aside.start()] or uses(masked(text), "negations"):
+        return text
+    return f"{text[: aside.start()]}; {aside[1] or aside[2] + ' paragraph'} must start with {text[aside.end() :]}"
+
+
 def _parts(text: str) -> list[tuple[str, bool]]:
     parts, start, stands_alone = [], 0, True
     mask = masked(text)
     for joint in _JOINT.finditer(mask):
         ends_sentence = joint[0][0] in ".?;"
+        if mask[: joint.start()].endswith(("start", "begin")) and mask.startswith("end with", joint.end()):
+            continue  # "start and end with X" is one demand.
         # What follows "says that" is reported, and is no further demand.
         if ends_sentence or re.search(_MODAL, joint["own"] or "") or " that " not in mask[start : joint.start()]:
             parts.append((text[start : joint.start()], stands_alone))
@@ -154,16 +179,20 @@ def _positive(clause: QuestionClause) -> QuestionClause:
 def _items(clause: QuestionClause) -> list[list[QuestionClause]]:
     """One clause for each item of "mention A, B and C"."""
     match = _LISTING.fullmatch(masked(clause.predicate))
-    if match is None:
+    if match is None or (match[1] != "be" and _ONE_COUNT.search(with_digits(match[3]))):
         return [[clause]]
     verb, listed = match[1], clause.predicate[match.start(3) :]
-    if lead := re.match(r"(?:the (word|phrase|term|key|field)s|one of):? ", listed):
+    if lead := _LEAD.match(listed):
         listed = listed[lead.end() :]
     joints = list(re.finditer(r",? (and|or|nor) |, ", masked(listed)))
     edges = [0, *(edge for joint in joints for edge in joint.span()), len(listed)]
     items = [listed[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     one_of = lead is not None and not lead[1]
-    kinds = {"and" if joint[1] == "and" else "or" for joint in joints if joint[1]} or ({"or"} if one_of else set())
+    kinds = {"and" if joint[1] == "and" else "or" for joint in joints if joint[1]}
+    if one_of or (match[2] == "any of " and not kinds):
+        kinds = {"or"}
+    elif lead and not kinds:
+        kinds = {"and"}
     if len(kinds) != 1 or not all(_is_item(masked(item), verb) for item in items):
         return [[clause]]
     if verb == "be" and sum(" " in item and not item.istitle() and bound_in(item) is not None for item in items) > 1:
@@ -180,7 +209,6 @@ def _is_item(item: str, verb: str) -> bool:
         return f"or {item}" not in CLOSINGS
     if verb == "be" and not item.istitle():
         bound = bound_in(item)
-        return bool(
-            re.fullmatch(r"(?:written )?in \w+", item) or (bound and not bound.before and not bound.is_equality)
-        )
+        is_limit = bound is not None and not bound.before and not bound.is_equality
+        return is_limit or re.fullmatch(r"(?:written )?in (?:all )?\w+(?: letters)?(?: only)?", item) is not None
     return count <= _LONGEST_ITEM and not uses(item, "linking") and not uses(item, "comparisons")

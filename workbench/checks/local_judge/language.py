@@ -36,12 +36,13 @@ def language(clause: QuestionClause, target: Target) -> RuleAnswer | None:
     if " in " not in clause.predicate and (target.how != "whole" or match[1] in words(target.text)):
         return None
     code, by = _CODES[match[1]], "language detector"
-    chances = _chances(target.text)
+    text = target.text.lower() if target.text.isupper() else target.text  # Capitals mislead the detector.
+    chances = _chances(text)
     if not chances:
         return RuleAnswer(None, "The text is too short to tell its language.", by)
     best = max(chances, key=lambda each: chances[each])
     why = f"The text looks most like {language_name(best)} ({chances[best]:.0%})."
-    parts = [part for part in map(_chances, sentences(target.text)) if part]
+    parts = [part for part in map(_chances, sentences(text)) if part]
     if chances[code] >= _SURE:
         mixed = any(_rules_out(part, code) for part in parts)
         return RuleAnswer(None, "The text seems to mix languages.", by) if mixed else RuleAnswer(True, why, by)
@@ -95,7 +96,13 @@ def _prose_chances(text: str) -> dict[str, float]:
 
 
 def _chances(text: str) -> dict[str, float]:
-    return dict(_identifier().rank(text)) if _size(text) >= _FEWEST_LETTERS else {}
+    if _size(text) < _FEWEST_LETTERS:
+        return {}
+    chances = dict(_identifier().rank(text))
+    # A short Hindi text shares its chance with the rarer languages of its script.
+    if chances["hi"] > max(chances["mr"], chances["ne"]):
+        chances["hi"] += chances["mr"] + chances["ne"]
+    return chances
 
 
 def _size(text: str) -> int:

@@ -53,6 +53,11 @@ class Bound(NamedTuple):
     def is_equality(self) -> bool:
         return self.limits[0][0] == "=="
 
+    @property
+    def is_count(self) -> bool:
+        """Whether its limits are bare numbers, with no unit."""
+        return not any(limit.unit for _, limit in self.limits)
+
     def admits(self, found: Quantity) -> bool | None:
         """None if the units do not convert, or if it depends on how the number is read."""
         verdict = self._admits(found)

@@ -29,6 +29,11 @@ class Target(NamedTuple):
     unit: Unit | None = None
 
     @property
+    def is_text(self) -> bool:
+        """Whether it is one text that the subject is known to mean."""
+        return self.how in ("field", "whole") and isinstance(self.value, str)
+
+    @property
     def text(self) -> str:
         """The values alone, without keys, in plain typography."""
         return plain(self.written)
@@ -64,8 +69,8 @@ def find(subject: str, output: Json, name: Json) -> Target:
 
 def is_whole(subject: str) -> bool:
     """Whether it is made only of words for the output, its author or its manner: "the tone of the reply"."""
-    general = WORDS["texts"] | WORDS["speakers"] | WORDS["manners"] | {"the", "of", "s", "whole", "entire", "final"}
-    return set(words(subject)) <= general
+    general = WORDS["texts"] | WORDS["speakers"] | WORDS["manners"]
+    return set(words(subject)) <= general | {"the", "your", "of", "s", "whole", "entire", "final"}
 
 
 def find_field(subject: str, data: Json) -> Target | None:

@@ -18,7 +18,9 @@ from workbench.checks.text.words import count_words, sentences, stems, words
 from workbench.document.values import Json, brief, to_text
 
 _SIGNED = {"positive": "above 0", "negative": "below 0", "non-negative": "at least 0"}
-_HAVING = ("be", "have", "contain", "include", "use", "list", "consist of", "be written in", "fit in", "fit on")
+_HAVING = re.compile(
+    r"be|have|contain|include|use|list|write|consist of|be written in|fit [io]n|(?:answer|reply|respond) (?:in|with)"
+)
 # Where people count in more than one way, each count is given, and a verdict needs them all.
 _COUNTERS: dict[str, Callable[[str], set[int]]] = {
     "word": lambda text: {sum(count_words(part) for part in re.split(r"[\s—]", plain(text)) if words(part))},
@@ -27,7 +29,7 @@ _COUNTERS: dict[str, Callable[[str], set[int]]] = {
     "digit": lambda text: {sum(map(str.isdigit, text))},
     "sentence": lambda text: _sentence_counts(plain(text)),
     "line": lambda text: {sum(bool(line.strip()) for line in plain(text).splitlines())},
-    "paragraph": lambda text: {sum(bool(part.strip()) for part in re.split(r"\n[ \t\r]*\n", plain(text)))},
+    "paragraph": lambda text: {len(paragraphs(plain(text)))},
 }
 _LONGEST_VALUE = 6
 
@@ -73,26 +75,26 @@ def every(clause: QuestionClause, target: Target) -> RuleAnswer | None:
 def counts(clause: QuestionClause, target: Target) -> RuleAnswer | None:
     there, number_of = clause.subject.lower() == "there", re.search(r"(?i)\b(?:number|count) of ", clause.subject)
     bound = bound_in(re.sub(r"^be no (?!\w+ than)", "be 0 ", clause.predicate) if there else clause.predicate)
-    if bound is None or any(limit.unit for _, limit in bound.limits):
+    if bound is None or not bound.is_count:
         return None
     if number_of and isinstance(target.value, list) and (bound.before, bound.after) == ("be", ""):
-        return _counted(bound, {len(target.value)}, "items")
+        return counted(bound, {len(target.value)}, "items")
     form = re.fullmatch(r"be an? (numbered |bullet(?:ed)? |)(?:list|array) (?:of|with)", bound.before)
-    if (bound.before not in _HAVING and not form) or (target.how == "unknown" and not there):
+    if (not _HAVING.fullmatch(bound.before) and not form) or (target.how == "unknown" and not there):
         return None
     noun, value = re.sub(r" (?:long|in length|only)$", "", bound.after), target.value
     if isinstance(value, str) and not form and (counter := _COUNTERS.get(noun.removesuffix("s"))):
-        return _counted(bound, counter(value), noun)
+        return counted(bound, counter(value), noun)
     if re.sub(r"ies$", "y", noun).removesuffix("s") in WORDS["items"] and isinstance(value, str | list):
         if isinstance(value, list):
-            return _counted(bound, {len(value)}, noun)
+            return counted(bound, {len(value)}, noun)
         kind = form[1] if form and form[1] else noun
         marker = NUMBERED if "numbered" in kind else BULLET if "bullet" in kind else f"{NUMBERED}|{BULLET}"
         count = list_items(value, marker)
-        return _counted(bound, {count}, noun) if count or marker in (NUMBERED, BULLET) else None
+        return counted(bound, {count}, noun) if count or marker in (NUMBERED, BULLET) else None
     field = find_field(noun, {target.key: value} if target.key else value)
     if field and isinstance(field.value, list):
-        return _counted(bound, {len(field.value)}, noun)
+        return counted(bound, {len(field.value)}, noun)
     found = _number(field.value, field) if field else _number(value, target) if there else None
     return exact("bounds", bound.admits(found), f"The value is {found.text}.") if found else None
 
@@ -126,6 +128,12 @@ def equals(clause: QuestionClause, target: Target) -> RuleAnswer | None:
     return None
 
 
+def paragraphs(text: str) -> list[str]:
+    """What stands between blank lines, trimmed. A divider such as `***` is no paragraph."""
+    parts = (part.strip() for part in re.split(r"\n[ \t\r]*\n", text))
+    return [part for part in parts if part.strip("*-_= ")]
+
+
 def is_name(phrase: str) -> bool:
     """Whether it is a proper name or a code, not a description."""
     parts = [part for part in phrase.split() if part not in WORDS["particles"]]
@@ -147,7 +155,8 @@ def _sentence_counts(text: str) -> set[int]:
     return {len(sentences(each)) for each in (text, " ".join(text.split()), capitalised)}
 
 
-def _counted(bound: Bound, counts: set[int], noun: str) -> RuleAnswer:
+def counted(bound: Bound, counts: set[int], noun: str) -> RuleAnswer:
+    """The verdict on which all the ways of counting agree, if there is one."""
     verdicts = {bound.admits(Quantity(Fraction(count))) for count in counts}
     why = f"The count ({noun}) is {' or '.join(map(str, sorted(counts)))}."
     return exact("count", verdicts.pop() if len(verdicts) == 1 else None, why)
