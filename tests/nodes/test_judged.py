@@ -157,8 +157,9 @@ def test_refusal_is_true_of_a_refusal(tmp_path, model_server, reply, statuses):
 def test_the_local_judge_abstains_and_downloads_nothing(tmp_path, monkeypatch):
     downloads = []
     monkeypatch.setattr(files, "download", lambda *given: downloads.append(given))
-    checks = run(tmp_path, ALL, [CASE], model="local").cases[0].checks
-    assert [check.status for check in checks] == ["error"] * 5
+    beyond_it = {name: ALL[name] for name in ("rubric", "answers_question")}
+    checks = run(tmp_path, beyond_it, [CASE], model="local").cases[0].checks
+    assert [check.status for check in checks] == ["error"] * 2
     assert all('Give the role "judge" a chat model' in check.reason for check in checks)
     assert not downloads
 

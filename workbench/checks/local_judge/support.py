@@ -8,6 +8,7 @@ from workbench.checks.local_judge.finding import MODEL, RuleAnswer
 from workbench.checks.local_judge.language import is_foreign
 from workbench.checks.local_judge.subjects import in_prose
 from workbench.checks.local_judge.support_claims import Statement, statements_in
+from workbench.checks.local_judge.support_details import Details, altered_detail
 from workbench.checks.local_judge.support_evidence import Source, SourceSentence, content_stems, structure_of
 from workbench.checks.question import is_blank
 from workbench.document.values import Json, brief, to_text
@@ -65,10 +66,11 @@ def judge_support(
     source = Source(context)
     if not source.sentences:
         return Support(None, "The context has no words to judge the output by.")
-    statements = statements_in(claims, source, asked)
+    details = Details(f"{source.quoted(range(len(source.sentences)))} {asked}")
+    statements = statements_in(claims, source, details, asked)
     if not statements:
         return Support(None, "The output states no fact, so there is nothing to check against the context.")
-    readings = [_read(statement, source, asked, model) for statement in statements]
+    readings = [_read(statement, source, details, asked, model) for statement in statements]
     readings.sort(key=lambda reading: ((False, None, True).index(reading.holds), reading.strength))
     return _verdict(readings, threshold)
 
@@ -93,7 +95,9 @@ def _claims(output: Json) -> list[Claim]:
     return [claim._replace(start=0, end=len(shown)) for claim in claims_in(in_prose(data))]
 
 
-def _read(statement: Statement, source: Source, asked: str, model: Callable[[], LocalModel]) -> Reading:
+def _read(
+    statement: Statement, source: Source, details: Details, asked: str, model: Callable[[], LocalModel]
+) -> Reading:
     if not statement.hint and (original := source.original_of(statement.text)):
         return Reading(statement, True, "It is a sentence of the context.", original, float("inf"))
     evidence = [source.evidence(statement.text, statement.hint, size) for size in _EVIDENCE_WORDS]
@@ -101,6 +105,9 @@ def _read(statement: Statement, source: Source, asked: str, model: Callable[[], 
     if is_foreign(statement.text) or is_foreign(source.quoted(evidence[0])):
         return Reading(statement, None, "The model reads only English.", nearest)
     new_words = {stem for stem in content_stems(statement.text) if not source.has(stem)} - set(content_stems(asked))
+    doubt = altered_detail(statement.text, (source.sentences[place].text for place in evidence[0]))
+    if not doubt and (detail := details.lacking(statement.text)):
+        doubt = f'The context does not have "{detail}".'
     cost = _COST_OF_A_NEW_WORD * len(new_words)
     try:
         margin = _margin(statement, source, evidence[0], model())
@@ -110,7 +117,10 @@ def _read(statement: Statement, source: Source, asked: str, model: Callable[[], 
         return Reading(statement, None, "It is too long for the model to read beside its evidence.", nearest)
     strength = margin - cost
     holds = True if strength >= _SUPPORTED else False if strength <= _UNSUPPORTED else None
-    return Reading(statement, holds, f"The model's margin is {margin:.1f}.", nearest, strength, margin)
+    why = f"The model's margin is {margin:.1f}."
+    if doubt:
+        holds, why = None if holds else holds, f"{doubt} {why}"
+    return Reading(statement, holds, why, nearest, strength, margin)
 
 
 def _margin(statement: Statement, source: Source, places: Sequence[int], model: LocalModel) -> float:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.checks.judged.claims import Claim
+from workbench.checks.local_judge.support_details import Details
 from workbench.checks.local_judge.support_evidence import Source, content_stems, refers_back
 from workbench.checks.text.normal import plain
+from workbench.checks.text.words import words
 
 _SOURCE = (
     r"(?:(?:the|these|this|all|both|any of the) )?(?:(?:given|provided|above|available|retrieved|three) )*"
@@ -49,12 +51,13 @@ _FURTHER_CLAUSE = re.compile(
 _ANNOUNCES = re.compile(r"(?i)^(?:here(?: is| are|'s)|the following)\b|\b(?:these|following) (?:\w+ )?steps\b")
 _LENGTH = re.compile(r"(?i)\b(?:in|within|of) (?:\w+ ){0,2}\d+ words(?: or less)?(?=\W*$)|\b\d+-word(?= summary)")
 _EMPHASIS = re.compile(r"\*\*|__|`|(?<!\w)\*(?=\w)|(?<=[\w.!?])\*(?!\w)")
+_COURTESY = re.compile(r"(?i)\b(?:hope|let me know|feel free|thanks?|hello|hi|sorry|apologi[sz]e|sure|here|answer|I)\b")
 _ABOUT_THE_ANSWER = frozenset(
     content_stems(
         """answer question summary summarize passage article news text document context information given provided based
-        brief concise following follow follows step steps key main point points hope help helps helpful let know need
-        further more anything else like please happy glad assist assistance thank thanks hello hi feel free ask sorry
-        apologize sure certainly course"""
+        requested brief concise following step key main point hope help helpful let
+        know need further more anything else like please happy glad assist thank hello hi feel free ask sorry
+        apologize apologise sure certainly course"""
     )
 )
 _LONGEST_FRAGMENT = 5
@@ -79,13 +82,13 @@ class Statement(NamedTuple):
         return f'The answer to "{self.question}" is: {self.text}' if self.question else self.text
 
 
-def statements_in(claims: Sequence[Claim], source: Source, question: str) -> list[Statement]:
+def statements_in(claims: Sequence[Claim], source: Source, details: Details, question: str) -> list[Statement]:
     """One or more for each claim that asserts something. A line that introduces others is read with the next."""
     asked = set(content_stems(question))
     statements: list[Statement] = []
     lead_in, is_lead_in_read = None, True
     for claim in claims:
-        text = _asserted(claim, source, asked)
+        text = _asserted(claim, source, details, asked)
         if not text:
             continue
         if text.endswith(":"):
@@ -105,30 +108,35 @@ def statements_in(claims: Sequence[Claim], source: Source, question: str) -> lis
     return statements
 
 
-def _asserted(claim: Claim, source: Source, asked: set[str]) -> str:
+def _asserted(claim: Claim, source: Source, details: Details, asked: set[str]) -> str:
     """The claim's own assertion, or nothing where it makes none."""
     text = _EMPHASIS.sub("", plain(_as_sentence(claim)))
     if len(text) > _LONGEST_PATTERN_INPUT:
         return text
-    text = _without_opening(_CITATION.sub("", text))
-    while disclaimer := _DISCLAIMER.match(text) or _PASSIVE_DISCLAIMER.fullmatch(text):
-        clause = _FURTHER_CLAUSE.search(text, disclaimer.end() if disclaimer.re is _DISCLAIMER else 0)
-        missing = _NUMBERED_PASSAGE.sub("the text", text[: clause.start() if clause else None])
-        if any(not set(content_stems(detail)) <= asked for detail in source.details_lacking(missing)):
-            break
-        if not clause:
-            return ""
-        if disclaimer.re is _PASSIVE_DISCLAIMER:
-            break
-        text = _without_opening(text[clause.end() :])
-    text = _NUMBERED_PASSAGE.sub("the text", text)
+    text = _NUMBERED_PASSAGE.sub("the text", _without_opening(_CITATION.sub("", text)))
+    text = _without_disclaimers(text, details)
+    if not words(text):
+        return ""
     said = set(content_stems(_LENGTH.sub("", text)))
-    if said <= _ABOUT_THE_ANSWER and (said or not re.search(r"\w", text)):
+    if _COURTESY.search(text) and said <= _ABOUT_THE_ANSWER:
         return ""
-    announces = text.endswith(":") and _ANNOUNCES.search(text) and not _FURTHER_CLAUSE.search(text[:-1])
-    if announces and all(map(source.has, said - asked - _ABOUT_THE_ANSWER)):
-        return ""
+    if text.endswith(":") and not _FURTHER_CLAUSE.search(text[:-1]):
+        topic = said - _ABOUT_THE_ANSWER
+        if not topic or (_ANNOUNCES.search(text) and all(map(source.has, topic - asked))):
+            return ""
     return text[0].upper() + text[1:]
+
+
+def _without_disclaimers(text: str, details: Details) -> str:
+    """What is left after "the passages do not say". One that brings in a name or number of its own is left whole."""
+    if _PASSIVE_DISCLAIMER.fullmatch(text) and not _FURTHER_CLAUSE.search(text) and not details.lacking(text):
+        return ""
+    while disclaimer := _DISCLAIMER.match(text):
+        clause = _FURTHER_CLAUSE.search(text, disclaimer.end())
+        if details.lacking(text[: clause.start()] if clause else text):
+            break
+        text = _without_opening(text[clause.end() :]) if clause else ""
+    return text
 
 
 def _without_opening(text: str) -> str:

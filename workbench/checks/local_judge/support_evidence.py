@@ -12,7 +12,6 @@ from workbench.checks.judged.claims import ContextPassage, passages_in
 from workbench.checks.local_judge.subjects import in_prose
 from workbench.checks.local_judge.vocabulary import phrases
 from workbench.checks.text.normal import folded, plain
-from workbench.checks.text.numbers import find_numbers
 from workbench.checks.text.words import sentences, stems
 from workbench.checks.tool_calls import are_calls, calls_in
 from workbench.document.values import Json, parse_json, to_text
@@ -29,9 +28,6 @@ _SPEAKER = re.compile(r"[ \t]*((?!(?i:passage|source|document) ?\d)[A-Z][\w.'-]{
 _LINE = re.compile(r"(?:[^\n]|\n(?=[ \t]*+[a-z](?![a-z]* ?\d*:)))+")
 """A line, with those that it is wrapped onto."""
 _UNSPACED_STOP = regex.compile(r"(?<=\p{Ll}{2}[.!?])(?=\p{Lu}\p{Ll})")
-_NAME = regex.compile(r"(?<=[\p{L}\d,] )\p{Lu}\p{L}+")
-"""A word with a capital that no start of a sentence explains."""
-_CODE = regex.compile(r"(?<![\w:/.-])(?:\p{L}+-?\d[\w-]*|\d+(?:[:/-]\d+)+)")
 _PIECE = re.compile(r"\S{1,100}(?:\s+\S{1,100}){0,59}")
 """Text with no stops is taken 60 words at a time."""
 
@@ -90,20 +86,10 @@ class Source:
             for stem in found:
                 self._places[stem].append(place)
         self._by_wording = {wording(each.text): each for each in self.sentences}
-        self.numbers = {number.value for each in self.sentences for number in find_numbers(each.text)}
 
     def has(self, stem: str) -> bool:
         """Whether the word is anywhere in the context."""
         return stem in self._places
-
-    def details_lacking(self, text: str) -> list[str]:
-        """The text's names and numbers that are nowhere in the context."""
-        numbers = [each.text for each in find_numbers(text) if each.value not in self.numbers and each.text != "one"]
-        return [
-            detail
-            for detail in (*numbers, *_NAME.findall(text), *_CODE.findall(text))
-            if not all(map(self.has, content_stems(detail)))
-        ]
 
     def original_of(self, text: str) -> SourceSentence | None:
         """The whole sentence that the text is a copy of. A part will not do, as the rest may deny it."""
@@ -163,7 +149,8 @@ def _sentences_in(context: Json) -> Iterator[SourceSentence]:
         for call in calls_in(context):
             if call.outcome:
                 caller = f"{call.name} {to_text(call.arguments)}"[:_LONGEST_CALL]
-                yield from _records_of(structure_of(call.outcome) or call.outcome, passages[call.place + 1], caller)
+                data = None if call.error else structure_of(to_text(call.result))
+                yield from _records_of(data or call.outcome, passages[call.place + 1], caller)
         return
     for passage in passages.values():
         data = structure_of(passage.text)
