@@ -3,15 +3,22 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from msgspec import UNSET
+
 from workbench.checks.local_judge import (
     contents,
+    correctness,
     formats,
     guards,
     inference,
     kinds,
     language,
-    reference,
+    layout,
+    refusal,
+    routing,
     subjects,
+    support,
+    tallies,
     values,
 )
 from workbench.checks.local_judge.finding import RuleAnswer, exact, guarded
@@ -24,11 +31,21 @@ from workbench.models.local.model import LocalModel, TooLong
 MAX_EXPECTATION = 1000
 _UNKNOWN_KIND = (
     "The model is not known to handle this kind of expectation. It judges a tone (must be polite), an act (must "
-    "apologise), a topic (must mention a refund) or a claim (must say that the shop is open)."
+    "apologise), a topic (must mention a refund), a claim (must say that the shop is open), or whether the output is "
+    "supported by the context, gives the correct answer or refuses."
 )
 
 # Each tells whether a predicate is true of a target, or gives None for one that it does not wholly understand.
 _RULES = (
+    layout.part,
+    layout.title,
+    layout.postscript,
+    layout.quoting,
+    layout.set_answer,
+    tallies.marked,
+    tallies.frequency,
+    tallies.separated,
+    tallies.headed,
     values.bounds,
     values.every,
     values.counts,
@@ -52,10 +69,10 @@ class Decision(NamedTuple):
 def decide(question: Question, model: Callable[[], LocalModel]) -> Decision:
     """`model` is called only if the rules leave the question open."""
     try:
-        finding = _judge(question, lambda premise, hypothesis: model().score(premise, hypothesis))
+        finding = _judge(question, model)
     except TooLong as error:
         finding = guarded(str(error))
-    if finding.holds and finding.by != "exact rule: reference" and (cause := guards.accident(question)):
+    if finding.holds and finding.by != correctness.EXACT and (cause := guards.accident(question)):
         finding = guarded(cause)
     expectation = " ".join(question.expectation.split())
     if finding.holds is None:
@@ -67,21 +84,21 @@ def decide(question: Question, model: Callable[[], LocalModel]) -> Decision:
     return Decision(finding.holds, reason, finding.by, finding.margin)
 
 
-def _judge(question: Question, score: Score) -> RuleAnswer:
+def _judge(question: Question, model: Callable[[], LocalModel]) -> RuleAnswer:
     if len(question.expectation) > MAX_EXPECTATION:
         return guarded(f"The expectation is longer than {MAX_EXPECTATION:,} characters.")
     if word := uses(masked(tidy(question.expectation)), "conditions"):
         return guarded(f'It cannot follow a condition or an exception ("{word}").')
-    groups = read(question.expectation)
+    groups = read(routing.reworded(question.expectation))
     if groups is None:
-        return _as_written(question, score)
+        return _as_written(question, _scoring(model))
     ruled = [[(clause, _by_rule(clause, question)) for clause in group] for group in groups]
     # What the rules can settle goes first, and may spare the model.
     ruled.sort(key=lambda group: any(found is None for _, found in group))
     for group in ruled:
         group.sort(key=lambda pair: pair[1] is None)
     return _combined(
-        (_combined((found or _by_model(clause, question, score) for clause, found in group), True) for group in ruled),
+        (_combined((found or _by_model(clause, question, model) for clause, found in group), True) for group in ruled),
         False,
     )
 
@@ -101,10 +118,10 @@ def _combined(findings: Iterable[RuleAnswer], decisive: bool) -> RuleAnswer:
 
 
 def _by_rule(clause: QuestionClause, question: Question) -> RuleAnswer | None:
-    if reference.is_comparison(clause):
+    if routing.route(clause):
         return None
     target = subjects.find(clause.subject, question.output, question.name)
-    if found := values.emptiness(clause, target):
+    if found := values.emptiness(clause, target) or layout.repeats_request(clause, target, question.context):
         return found.negated(clause.negated)
     empty = is_blank(target.value)
     # An empty list still has a length: "there are no errors".
@@ -119,9 +136,31 @@ def _by_rule(clause: QuestionClause, question: Question) -> RuleAnswer | None:
     )
 
 
-def _by_model(clause: QuestionClause, question: Question, score: Score) -> RuleAnswer:
-    if reference.is_comparison(clause):
-        return reference.compare(clause, question, score).negated(clause.negated)
+def _scoring(model: Callable[[], LocalModel]) -> Score:
+    return lambda premise, hypothesis: model().score(premise, hypothesis)
+
+
+def _by_check(route: routing.Route, question: Question, model: Callable[[], LocalModel]) -> RuleAnswer:
+    """The answer of the ready-made check that a clause asks for."""
+    match route.check:
+        case "grounded":
+            context = None if question.context is UNSET else question.context
+            finding = support.supported(question.output, context, model)
+        case "correct":
+            finding = correctness.correct(question.output, question.reference, question.context, _scoring(model))
+        case "identical":
+            finding = correctness.identical(question.output, question.reference)
+        case "refusal":
+            finding = refusal.refuses(question.output, _scoring(model))
+    # Under `not`, the pass is a NO.
+    if finding.holds is False and route.check == "refusal" and (cause := guards.accident(question)):
+        return guarded(cause)
+    return finding.negated(route.negated)
+
+
+def _by_model(clause: QuestionClause, question: Question, model: Callable[[], LocalModel]) -> RuleAnswer:
+    if route := routing.route(clause):
+        return _by_check(route, question, model)
     target = subjects.find(clause.subject, question.output, question.name)
     demand = kinds.tone_or_act(clause, target)
     if demand is None:
@@ -130,7 +169,7 @@ def _by_model(clause: QuestionClause, question: Question, score: Score) -> RuleA
         if cause := guards.beyond_model(clause.predicate if located else f"{clause.subject} {clause.predicate}"):
             return guarded(cause)
         demand = kinds.content(clause, target, question)
-    return inference.ask(demand, target, score) if demand else guarded(_UNKNOWN_KIND)
+    return inference.ask(demand, target, _scoring(model)) if demand else guarded(_UNKNOWN_KIND)
 
 
 def _as_written(question: Question, score: Score) -> RuleAnswer:

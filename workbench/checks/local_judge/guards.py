@@ -48,7 +48,10 @@ def beyond_model(sentence: str) -> str:
     """Why the model cannot be asked this, if there is a cause."""
     sentence = masked(sentence)
     if word := uses(sentence, "unread"):
-        return f'The model reads only the output, so it cannot check "{word}".'
+        return (
+            f'It cannot check this use of "{word}". It reads a context or a reference only for a demand such as '
+            '"must be supported by the context" or "must give the correct answer".'
+        )
     if word := uses(sentence, "measures") or uses(sentence, "judgements"):
         return f'No rule covers this use of "{word}", and the model cannot check it.'
     return ""
