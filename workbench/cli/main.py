@@ -12,6 +12,7 @@ from pathlib import Path
 
 from workbench.cli.terminal import say
 from workbench.document.errors import WorkbenchError, did_you_mean
+from workbench.models.local.progress import show_loading_with
 
 PASSED, FAILED, COULD_NOT_START = 0, 1, 2
 
@@ -53,6 +54,7 @@ def run(arguments: Sequence[str]) -> int:
     command.declare(parser)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    show_loading_with(lambda step: say(step, stream=sys.stderr))
     try:
         return PASSED if command.main(parser.parse_args(arguments[1:])) else FAILED
     except WorkbenchError as error:

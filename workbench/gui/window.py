@@ -16,6 +16,7 @@ from workbench.gui.graph_page import GraphPage
 from workbench.gui.import_report import ImportReport
 from workbench.gui.live.follower import Follower
 from workbench.gui.live.strip import LiveStrip
+from workbench.gui.models.loading import loading
 from workbench.gui.panels.frame import PanelFrame
 from workbench.gui.panels.page import PanelHost
 from workbench.gui.problems_list import ProblemsList
@@ -209,6 +210,7 @@ class Window(QMainWindow):
         self.runner.run_changed.connect(self._show_results)
         self.focus.count_chosen.connect(self._show_results)
         self.runner.estimated.connect(self._say)
+        loading().stepped.connect(self._say)
         self.runner.failed.connect(self._explain_failure)
         self.statusBar().setSizeGripEnabled(False)
 

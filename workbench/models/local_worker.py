@@ -4,7 +4,7 @@ import asyncio
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, TypeAlias
@@ -29,32 +29,42 @@ def fetch_aloud(stop: Event) -> Path:
 
 
 class LocalWorker:
-    def __init__(self, folder: Path | None, fetch: Fetch | None) -> None:
-        self._folder, self._fetch = folder, fetch or fetch_aloud
+    """Does one piece of work at a time. `cache` is the folder that keeps scores."""
+
+    def __init__(self, folder: Path | None, fetch: Fetch | None, cache: Path | None = None) -> None:
+        self._folder, self._fetch, self._cache = folder, fetch or fetch_aloud, cache
         self._thread = ThreadPoolExecutor(1)
-        self._stop = Event()
+        self._closed = Event()
         self._fault: ModelSetupError | None = None
 
     async def run(self, work: LocalWork) -> ModelCall:
-        return await asyncio.wrap_future(self._thread.submit(work, self._model))
+        """Work that is cancelled ends before its next score."""
+        abandoned = Event()
+        try:
+            return await asyncio.wrap_future(self._thread.submit(self._carry_out, work, abandoned))
+        finally:
+            abandoned.set()
 
     def close(self) -> None:
-        self._stop.set()
+        """Ends all work, and any download."""
+        self._closed.set()
         self._thread.shutdown(wait=False, cancel_futures=True)
 
-    def _model(self) -> "LocalModel":
-        if self._fault:
-            raise self._fault
+    def _carry_out(self, work: LocalWork, abandoned: Event) -> ModelCall:
         try:
-            self._folder = self._folder or files.downloaded() or self._fetch(self._stop)
-            return _load(self._folder)
+            return work(partial(self._model, abandoned))
         except ModelSetupError as error:
             self._fault = error
             raise
 
+    def _model(self, abandoned: Event) -> "LocalModel":
+        if self._fault:
+            raise self._fault
+        self._folder = self._folder or files.downloaded() or self._fetch(self._closed)
+        return _load(self._folder, self._cache, lambda: abandoned.is_set() or self._closed.is_set())
 
-@lru_cache(maxsize=1)
-def _load(folder: Path) -> "LocalModel":
+
+def _load(folder: Path, cache: Path | None, stopped: Callable[[], bool]) -> "LocalModel":
     from workbench.models.local.model import LocalModel
 
-    return LocalModel(folder)
+    return LocalModel(folder, cache, stopped)

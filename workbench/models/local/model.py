@@ -3,17 +3,18 @@
 import json
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from concurrent.futures import CancelledError
+from contextlib import nullcontext
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.document.errors import WorkbenchError
-from workbench.models.base import ModelSetupError
 from workbench.models.local.files import check_folder
 from workbench.models.local.score_cache import ScoreCache
 
 if TYPE_CHECKING:
-    from workbench.models.local.network import Network, Progress
+    from workbench.models.local.network import Network
 
 # Far more than a window of tokens can hold; it spares the tokenizer a huge text.
 _MAX_CHARACTERS = 20_000
@@ -25,22 +26,14 @@ class TooLong(WorkbenchError):
 
 
 class LocalModel:
-    """The model as one run uses it. The network is loaded for the first score that is not in the cache.
+    """The network is loaded for the first score that is not in `cache`, the folder that keeps scores.
 
-    `cache` is the folder that keeps scores. `progress` is told what loading is doing, and "" when it is over. Once
-    `stop` is set, work ends with ModelSetupError.
+    Once `stopped` says so, loading and scoring end with CancelledError.
     """
 
-    def __init__(
-        self,
-        folder: Path,
-        cache: Path | None = None,
-        progress: Callable[[str], None] = lambda caption: None,
-        stop: threading.Event | None = None,
-    ) -> None:
+    def __init__(self, folder: Path, cache: Path | None = None, stopped: Callable[[], bool] = lambda: False) -> None:
         self._shared = _shared(folder)
-        self._cache = ScoreCache(cache) if cache else None
-        self._progress, self._stop = progress, stop or threading.Event()
+        self._cache, self._stopped = cache, stopped
 
     @property
     def room(self) -> int:
@@ -65,39 +58,25 @@ class LocalModel:
         """As `score`, for each premise and hypothesis. If any pair is too long, none is scored."""
         if not all(self.fits(*pair) for pair in pairs):
             raise TooLong(f"The text is longer than the {self._shared.window} tokens that the model can read.")
-        found = {pair: self._score(self._shared.sequence(*pair)) for pair in dict.fromkeys(pairs)}
+        with ScoreCache(self._cache) if self._cache else nullcontext() as cache:
+            found = {pair: self._score(self._shared.sequence(*pair), cache) for pair in dict.fromkeys(pairs)}
         return [found[pair] for pair in pairs]
 
-    def close(self) -> None:
-        """Closes the cache."""
-        if self._cache:
-            self._cache.close()
-
-    def _score(self, tokens: list[int]) -> float:
+    def _score(self, tokens: list[int], cache: ScoreCache | None) -> float:
+        self._end_if_stopped()
+        if cache and (kept := cache.get(tokens)) is not None:
+            return kept
         # One pass already uses every core, so more at once would only take memory.
         with self._shared.turn:
-            self._end_if_stopped()
-            if self._cache and (kept := self._cache.get(tokens)) is not None:
-                return kept
-            follows, does_not = self._network.logits(tokens)
-            if self._cache:
-                self._cache.put(tokens, follows - does_not)
-        return follows - does_not
-
-    @cached_property
-    def _network(self) -> "Network":
-        try:
-            return self._shared.network(self._tell)
-        finally:
-            self._progress("")
-
-    def _tell(self, caption: str) -> None:
-        self._end_if_stopped()
-        self._progress(caption)
+            follows, does_not = self._shared.network(self._end_if_stopped).logits(tokens)
+        score = follows - does_not
+        if cache:
+            cache.put(tokens, score)
+        return score
 
     def _end_if_stopped(self) -> None:
-        if self._stop.is_set():
-            raise ModelSetupError("The local judge was stopped.")
+        if self._stopped():
+            raise CancelledError
 
 
 class _Shared:
@@ -115,10 +94,10 @@ class _Shared:
         self._spelled = {token: self._encode(f"[ {name} ]") for name, token in self._marks.items()}
         self._network: Network | None = None
 
-    def network(self, progress: "Progress") -> "Network":
+    def network(self, end_if_stopped: Callable[[], None]) -> "Network":
         from workbench.models.local.network import Network
 
-        self._network = self._network or Network(self._folder, progress)
+        self._network = self._network or Network(self._folder, end_if_stopped)
         return self._network
 
     def sequence(self, premise: str, hypothesis: str) -> list[int]:

@@ -10,34 +10,34 @@ from pathlib import Path
 import numpy as np
 from filelock import AcquireReturnProxy, FileLock, Timeout
 
-from workbench.document.folders import user_folder
+from workbench.document.folders import HOME_VARIABLE, user_folder
 from workbench.models.base import ModelSetupError
 from workbench.models.local.files import BUILD
-
-Progress = Callable[[str], None]
-"""Told what is going on. It may raise, to stop the work."""
+from workbench.models.local.progress import LOADING
 
 _GRAPH, _WEIGHTS, _CHECKSUM = "graph.onnx", "weights.bin", "checksum"
 _MAX_THREADS = 8
 
 
 class Network:
-    """Holds no state between calls, so threads can share one."""
+    """Holds no state between calls. While it is being made, `end_if_stopped` is called often, and may raise."""
 
-    def __init__(self, source: Path, progress: Progress, threads: int | None = None) -> None:
+    def __init__(self, source: Path, end_if_stopped: Callable[[], None], threads: int | None = None) -> None:
         folder = user_folder("cache") / "local-judge" / BUILD
-        progress("Loading the local judge")
+        LOADING.info("Loading the local judge.")
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            with _locked(folder, progress):
-                if not _is_intact(folder):
-                    _build(source, folder, progress)
-                    progress("Loading the local judge")
-                self._open(folder / _GRAPH, threads or _usable_cores())
+            if not _is_intact(folder):
+                with _locked(folder, end_if_stopped):
+                    # Another program may have built it meanwhile.
+                    if not _is_intact(folder):
+                        _build(source, folder, end_if_stopped)
         except OSError as error:
             raise ModelSetupError(
-                f"The local judge cannot be prepared in {folder}: {error.strerror or error}. It needs 700 MB there."
+                f"The local judge cannot be prepared in {folder}: {error.strerror or error}. "
+                f"It needs 700 MB there, or in a folder that {HOME_VARIABLE} names."
             ) from None
+        self._open(folder / _GRAPH, threads or _usable_cores())
+        LOADING.info("The local judge is ready.")
 
     def logits(self, tokens: Sequence[int]) -> list[float]:
         """The classifier's output for one sequence."""
@@ -63,27 +63,42 @@ def _usable_cores() -> int:
     return min(cores or 1, _MAX_THREADS)
 
 
-def _locked(folder: Path, progress: Progress) -> AcquireReturnProxy:
+def _locked(folder: Path, end_if_stopped: Callable[[], None]) -> AcquireReturnProxy:
+    folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / "lock")
     while True:
         with suppress(Timeout):
             return lock.acquire(timeout=0.2)
-        progress("Waiting for another program to prepare the local judge")
+        end_if_stopped()
 
 
-def _build(source: Path, folder: Path, progress: Progress) -> None:
+def _build(source: Path, folder: Path, end_if_stopped: Callable[[], None]) -> None:
     """The checksum is written last, so a build that is cut off counts as damaged."""
     from workbench.models.local.graph import write_graph
 
-    def step(percent: int) -> None:
-        progress(f"Preparing the local judge, once: {percent}%")
+    told = -1
 
+    def step(percent: int) -> None:
+        nonlocal told
+        end_if_stopped()
+        if (quarters := percent // 25) > told:
+            told = quarters
+            LOADING.info("Preparing the local judge for its first use: %d%%", quarters * 25)
+
+    config = json.loads((source / "config.json").read_bytes())
     # Writing over the old files would harm a program that has them mapped into memory.
+    _discard(folder)
+    try:
+        write_graph(source / "model.safetensors", config, folder / _GRAPH, folder / _WEIGHTS, step)
+    except BaseException:
+        _discard(folder)
+        raise
+    (folder / _CHECKSUM).write_bytes(_checksum(folder))
+
+
+def _discard(folder: Path) -> None:
     for name in _CHECKSUM, _GRAPH, _WEIGHTS:
         (folder / name).unlink(missing_ok=True)
-    config = json.loads((source / "config.json").read_bytes())
-    write_graph(source / "model.safetensors", config, folder / _GRAPH, folder / _WEIGHTS, step)
-    (folder / _CHECKSUM).write_bytes(_checksum(folder))
 
 
 def _is_intact(folder: Path) -> bool:
