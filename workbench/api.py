@@ -10,9 +10,10 @@ import msgspec
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
 from workbench.document.project_file import load_project
+from workbench.document.roles import join_models
 from workbench.document.values import Json
 from workbench.importers import importer_for
-from workbench.models.roles import as_override
+from workbench.models.roles import Override, as_override
 from workbench.nodes.base import Halt
 from workbench.results.records import CaseResult, Tally
 from workbench.results.snapshot import Scope
@@ -21,8 +22,8 @@ from workbench.runs.assembly import case_file, graph_values, suite_run
 from workbench.runs.options import Options
 
 AnyPath = str | PathLike[str]
-ModelChoice = str | Mapping[str, str] | None
-"""Models by role, or one model where the run has one role."""
+ModelChoice = str | Sequence[str] | Mapping[str, str | Sequence[str]] | None
+"""By role, a model or a list of them to ask in turn. Where the run has one role, it need not be named."""
 
 
 class GraphError(WorkbenchError):
@@ -78,7 +79,7 @@ def run_suite(
 ) -> SuiteResult:
     """Run a suite and store the run. Raises a WorkbenchError if it cannot start, or cannot go on."""
     chosen = tuple(sorted({variants} if isinstance(variants, str) else set(variants)))
-    scope = Scope(case_file(cases), model=as_override(model), repeat=repeat, encoding=encoding, variants=chosen)
+    scope = Scope(case_file(cases), model=_override(model), repeat=repeat, encoding=encoding, variants=chosen)
     options = Options(scope, concurrency, cache, max_cost, Path(store) if store else None)
     with suite_run(project, name, options, [by] if isinstance(by, str) else by) as (run, opened):
         if run.fault:
@@ -111,7 +112,16 @@ def run_graph(
     model: ModelChoice = None,
 ) -> dict[str, Json]:
     """The outputs that were reached. Raises CannotRun before the run, or GraphError where an output is an error."""
-    values = graph_values(project, name, inputs or {}, as_override(model))
+    values = graph_values(project, name, inputs or {}, _override(model))
     if errors := [str(value) for value in values.values() if isinstance(value, Halt) and value.cause == "error"]:
         raise GraphError("\n".join(dict.fromkeys(errors)))
     return {output: value for output, value in values.items() if not isinstance(value, Halt)}
+
+
+def _override(model: ModelChoice) -> Override:
+    def as_text(models: str | Sequence[str]) -> str:
+        return models if isinstance(models, str) else join_models(models)
+
+    if isinstance(model, Mapping):
+        return as_override({role: as_text(models) for role, models in model.items()})
+    return None if model is None else as_text(model)

@@ -30,7 +30,7 @@ def declare_options(parser: ArgumentParser) -> None:
     add("--cases", type=Path, metavar="FILE", help="use these cases instead of the suite's")
     add("--encoding", default="", metavar="NAME", help="the case file's encoding, such as cp1252, if not UTF-8")
     add("--variant", action="append", default=[], metavar="NAME", help="only this variant; may be given again")
-    add("--model", action="append", metavar="ROLE=M", help="a role's model, or M alone if the run has one role")
+    add("--model", action="append", metavar="[ROLE=]M[,M]", help="a role's model, or several to ask in turn")
     add("--concurrency", type=int, default=Options.concurrency, metavar="N", help="cases at once (%(default)s)")
     add("--no-cache", action="store_true", help="ask afresh, and keep no replies")
     add("--max-cost", type=float, metavar="USD", help="stop once this much has been spent on models")

@@ -22,6 +22,7 @@ from workbench.document.model import (
     Wire,
     name_fault,
 )
+from workbench.document.roles import join_models, split_models
 from workbench.document.targets import Target, target_from_data, target_to_data
 from workbench.document.values import Json, as_share, brief, describe
 from workbench.document.yaml_reader import Keys
@@ -54,7 +55,7 @@ def to_data(project: Project) -> dict[str, Json]:
     return _filled(
         format=FORMAT,
         description=project.description,
-        models=dict(project.models),
+        models=_models_data(project.models),
         graphs={name: _graph_data(graph) for name, graph in project.graphs.items()},
         suites={name: _suite_data(suite) for name, suite in project.suites.items()},
         panels={name: _panel_data(panel) for name, panel in project.panels.items()},
@@ -151,7 +152,15 @@ def _suite_data(suite: Suite) -> dict[str, Json]:
 
 def _variant_data(variant: Variant) -> dict[str, Json]:
     target = None if variant.target is None else target_to_data(variant.target) or "recorded"
-    return _filled(target=target, models=dict(variant.models))
+    return _filled(target=target, models=_models_data(variant.models))
+
+
+def _models_data(models: Mapping[str, str]) -> dict[str, Json]:
+    data: dict[str, Json] = {}
+    for role, text in models.items():
+        listed = split_models(text)
+        data[role] = listed if len(listed) > 1 else text
+    return data
 
 
 def _object(data: Json, keys: Keys, what: str, known: Sequence[str] | None = None) -> Mapping[str, Json]:
@@ -290,7 +299,19 @@ def _variant(data: Json, keys: Keys) -> Variant:
 
 
 def _models(data: Json, keys: Keys) -> dict[str, str]:
-    return {role: _text(model, (*keys, role)) for role, model in _named(data, keys).items()}
+    return {role: _role(models, (*keys, role)) for role, models in _named(data, keys).items()}
+
+
+def _role(data: Json, keys: Keys) -> str:
+    if not isinstance(data, list):
+        return _text(data, keys)
+    example = "such as [local, openai:NAME], with no space after a colon"
+    if not data:
+        raise DataError(keys, f"The role {brief(keys[-1])} lists no model. Give it one or more, {example}.")
+    for place, model in enumerate(data):
+        if not isinstance(model, str) or not model.strip():
+            raise DataError((*keys, place), f"A role lists models, {example}, but this is {describe(model)}.")
+    return join_models(data)
 
 
 def _target(data: Json, keys: Keys) -> Target:

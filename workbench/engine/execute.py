@@ -38,6 +38,10 @@ class Executor:
         """An executor that shares no reply with this one, nor with that of another number."""
         return Executor(self.planner, self.models, (*self.sample, number), self.secrets)
 
+    def recast(self, models: Mapping[str, str]) -> "Executor":
+        """An executor with other models in these roles."""
+        return Executor(self.planner, self.models.recast(models), self.sample, self.secrets)
+
     def inside(self, node: str, graph: str, labels: Collection[str]) -> list["Executor"]:
         """The executor for each of a node's runs of a graph."""
         return [self] * len(labels)
@@ -135,7 +139,8 @@ def at_once(coroutine: Coroutine[Any, Any, T]) -> T:
 
 class _Context:
     def __init__(self, executor: Executor, step: Step, detail: Detail) -> None:
-        self._executor, self._node, self.ports, self._detail = executor, step.name, step.ports, detail
+        self._executor, self._step, self._detail = executor, step, detail
+        self.ports, self.models = step.ports, executor.models
 
     async def chat(self, role: str, request: Request, read: Reader = str) -> str:
         return (await self.converse(role, request, read)).text
@@ -144,13 +149,20 @@ class _Context:
         if secrets := self._executor.secrets:
             request = secrets.masked_request(request)
         sampled = msgspec.structs.replace(request, sample=self._executor.sample + request.sample)
-        return self._traced(await self._executor.models.chat(role, sampled, read))
+        return self._traced(await self.models.chat(role, sampled, read))
 
     def is_local(self, role: str) -> bool:
-        return self._executor.models.roles.model_for(role) == LOCAL
+        return self.models.roles.model_for(role) == LOCAL
+
+    def with_model(self, role: str, model: str, calls: list[ModelCall]) -> "_Context":
+        detail = msgspec.structs.replace(self._detail, calls=calls)
+        return _Context(self._executor.recast({role: model}), self._step, detail)
+
+    def trace(self, calls: Iterable[ModelCall]) -> None:
+        self._detail.calls += calls
 
     async def locally(self, work: "LocalWork") -> ModelCall:
-        return self._traced(await self._executor.models.locally(work))
+        return self._traced(await self.models.locally(work))
 
     def _traced(self, call: ModelCall) -> ModelCall:
         self._detail.calls.append(call)
@@ -161,7 +173,7 @@ class _Context:
     async def run_graph(
         self, name: str, runs: Mapping[str, Mapping[str, Json]], sample: int | None = None
     ) -> list[dict[str, Outcome]]:
-        executors = self._executor.inside(self._node, name, runs)
+        executors = self._executor.inside(self._step.name, name, runs)
         if sample is not None:
             executors = [executor.sampling(sample) for executor in executors]
         plan, work = self._executor.planner.plan(name), zip(executors, runs.values(), strict=True)

@@ -81,6 +81,14 @@ class ModelCall(msgspec.Struct, frozen=True, omit_defaults=True):
     """How long the model took to give the reply, also where it is now cached."""
     saved: float | None = None
     """What a cached reply cost when it was asked for."""
+    declined: bool = False
+    """The `error` is the model's answer to this one question, such as an abstention, and not a failure to ask it."""
+    handed_on: str = ""
+    """In a role that lists several models, why the question went on to the next."""
+    decided: bool = False
+    """In such a role, this model's answer is the one that stood."""
+    spared: str = ""
+    """The paid model that was not asked, because this one decided for nothing."""
 
 
 class ModelSetupError(WorkbenchError):

@@ -30,6 +30,7 @@ _TRIES_AS_TOLD = 10
 _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 5
 _FAILURES_BEFORE_NO_RETRIES = 20
+_PROMPT_REFUSED = (400, 403, 413, 422)
 _LONGEST_ERROR = 500
 # Providers add instructions of their own to a request with tools.
 _TOOL_PREAMBLE_TOKENS = 600
@@ -101,10 +102,12 @@ class Endpoint:
         problem = await self._cut(model, request, response, reply.tokens) or reply.fault
         error = self._sentence(model, problem) if problem else ""
         self._turned_away[model] = self._turned_away[model] + 1 if is_busy(response) else 0
-        if read_complaint(response) is None:
+        complaint = read_complaint(response)
+        if complaint is None:
             self._answered[model].add(_settings(request))
         elif advice := self._advice(model, request, response):
             error = self.broken[model] = f"{error} {advice}"
+        is_about_prompt = complaint is None or (complaint.status in _PROMPT_REFUSED and model not in self.broken)
         return ModelCall(
             model=model,
             messages=request.messages,
@@ -113,6 +116,7 @@ class Endpoint:
             reasoning=self._safe(reply.reasoning),
             raw=self._hide(_encodable(response.body)),
             error=error,
+            declined=bool(error) and is_about_prompt,
             input_tokens=reply.tokens.input if reply.tokens else None,
             output_tokens=reply.tokens.output if reply.tokens else None,
             cost=cost_of(model, self._server, reply.tokens) if response.status < 300 else 0.0,

@@ -53,20 +53,31 @@ class Models:
         return self.roles.settings.max_cost if self.policy.max_cost is None else self.policy.max_cost
 
     def require(self, role: str) -> None:
+        """Raises ModelSetupError unless each of the role's models can be asked, and within any spending limit."""
         self.roles.require(role)
-        model = self.roles.model_for(role)
-        if model == LOCAL or self.max_cost is None:
+        if self.max_cost is None:
             return
-        if cost_of(model, self.roles.server_for(model), Tokens(1, 1)) is None:
-            raise ModelSetupError(
-                f"The price of {model} is unknown, so the spending limit cannot be kept. "
-                "Give its endpoint a price, or run with no limit."
-            )
+        for model in self.roles.models_for(role):
+            if self._least_cost(model) is None:
+                raise ModelSetupError(
+                    f"The price of {model} is unknown, so the spending limit cannot be kept. "
+                    "Give its endpoint a price, or run with no limit."
+                )
+
+    def judges(self, role: str) -> tuple[str, ...]:
+        """The models to which a question for this role is put, in turn."""
+        return self.roles.models_for(role)
+
+    def is_paid(self, model: str) -> bool:
+        """A model whose price is unknown counts as paid."""
+        return self._least_cost(model) != 0
+
+    def _least_cost(self, model: str) -> float | None:
+        return 0 if model == LOCAL else cost_of(model, self.roles.server_for(model), Tokens(1, 1))
 
     async def chat(self, role: str, request: Request, read: Reader = str) -> ModelCall:
         """A provider's fault comes back in the call's `error`."""
-        self.roles.require_chat(role)
-        return await self.chat_with(self.roles.model_for(role), request, read)
+        return await self.chat_with(self.roles.chat_model_for(role), request, read)
 
     def recast(self, models: Mapping[str, str]) -> "Models":
         """The same endpoints, cache and spending limit, with other models in these roles."""

@@ -1,11 +1,12 @@
-"""Which model each role means, and whether it can be used. Nothing here makes a call."""
+"""Which models each role means, and whether they can be used. Nothing here makes a call."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import TypeAlias
 
 from workbench.document.errors import did_you_mean
+from workbench.document.roles import join_models, split_models
 from workbench.models.base import ModelSetupError
 from workbench.models.keys import key_for
 from workbench.models.names import LOCAL, SUGGESTED_MODELS
@@ -36,12 +37,18 @@ def override_by_role(override: Override) -> dict[str, str]:
     return found
 
 
+def chatting_models(roles: Iterable[str]) -> list[str]:
+    """Given the texts of roles as a run keeps them, the model that chats for each. The local judge has none."""
+    chat_models = ([model for model in split_models(text) if model != LOCAL] for text in roles)
+    return [models[0] for models in chat_models if models]
+
+
 class Roles:
     def __init__(self, models: Mapping[str, str], override: Override = None) -> None:
         self._override = override_by_role(override)
         self._for_the_rest = self._override.pop("", None)
         self._models = dict(models)
-        self._named: dict[str, str] = {}
+        self._named: dict[str, tuple[str, ...]] = {}
 
     def recast(self, models: Mapping[str, str]) -> "Roles":
         """The same roles, but for these, which no override changes."""
@@ -75,11 +82,26 @@ class Roles:
     def _servers(self) -> dict[str, Server]:
         return self.settings.servers()
 
-    def model_for(self, role: str) -> str:
-        """`local` or `endpoint:NAME`. It needs no key, so it also serves to show the model in use."""
+    def models_for(self, role: str) -> tuple[str, ...]:
+        """Each as `local` or `endpoint:NAME`, in the order in which they are asked. It needs no key."""
         if role not in self._named:
-            self._named[role] = self._name(role)
+            self._named[role] = self._names(role)
         return self._named[role]
+
+    def model_for(self, role: str) -> str:
+        """The role's models as one text, to show and to keep with a run."""
+        return join_models(self.models_for(role))
+
+    def chat_model_for(self, role: str) -> str:
+        """The first of the role's models that can chat. Raises ModelSetupError if none can."""
+        for model in self.models_for(role):
+            if model != LOCAL:
+                return model
+        raise ModelSetupError(
+            f'The role "{role}" is the local judge, which answers Yes/No nodes and cannot chat. Give the role a '
+            f"chat model, such as {SUGGESTED_MODELS[0]} or one on your own server: under Run › Models in the "
+            "window, under `models` in the project, or with --model ROLE=MODEL."
+        )
 
     def server_for(self, model: str) -> Server:
         endpoint = model.partition(":")[0]
@@ -91,8 +113,12 @@ class Roles:
         return self._servers[endpoint]
 
     def require(self, role: str) -> None:
-        """Raises ModelSetupError unless this machine has what the role's model needs."""
-        if (model := self.model_for(role)) != LOCAL:
+        """Raises ModelSetupError unless this machine has what each of the role's models needs."""
+        for model in self.models_for(role):
+            self._require_model(model)
+
+    def _require_model(self, model: str) -> None:
+        if model != LOCAL:
             endpoint, server = model.partition(":")[0], self.server_for(model)
             if endpoint not in BUILT_IN:
                 check_address(endpoint, server)
@@ -100,26 +126,22 @@ class Roles:
         elif (folder := self.settings.chosen_local_folder()) and not folder.is_dir():
             raise ModelSetupError(f"The local judge is set to load from {folder}, which is not a folder.")
 
-    def require_chat(self, role: str) -> None:
-        if self.model_for(role) == LOCAL:
-            raise ModelSetupError(
-                f'The role "{role}" is the local judge, which answers Yes/No nodes and cannot chat. Give the role a '
-                f"chat model, such as {SUGGESTED_MODELS[0]} or one on your own server: under Run › Models in the "
-                "window, under `models` in the project, or with --model ROLE=MODEL."
-            )
-
-    def _name(self, role: str) -> str:
+    def _names(self, role: str) -> tuple[str, ...]:
         given = self._override.get(role, self._for_the_rest)
-        model = self._models.get(role) if given is None else given
-        if model is None:
+        text = self._models.get(role) if given is None else given
+        if text is None:
             raise ModelSetupError(
                 f'No model is set for the role "{role}". Give it one in the project, such as {SUGGESTED_MODELS[0]}.'
                 + did_you_mean(role, self._models)
             )
-        if model.strip().lower() == LOCAL:
-            return LOCAL
-        endpoint, _, name = (part.strip() for part in model.partition(":"))
-        if not endpoint or not name or not name.isprintable():
-            subject = f'The model "{model}"' + (f' of the role "{role}"' if given is None else "")
-            raise ModelSetupError(f"{subject} is not an endpoint and a name. {_HOW_TO_NAME}")
-        return f"{endpoint.lower()}:{name}"
+        whose = f' of the role "{role}"' if given is None else ""
+        return tuple(dict.fromkeys(_name(model, whose) for model in split_models(text) or [text]))
+
+
+def _name(model: str, whose: str) -> str:
+    if model.lower() == LOCAL:
+        return LOCAL
+    endpoint, _, name = (part.strip() for part in model.partition(":"))
+    if not endpoint or not name or not name.isprintable():
+        raise ModelSetupError(f'The model "{model}"{whose} is not an endpoint and a name. {_HOW_TO_NAME}')
+    return f"{endpoint.lower()}:{name}"

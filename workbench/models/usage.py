@@ -15,6 +15,10 @@ class Usage(msgspec.Struct, frozen=True):
     output_tokens: int = 0
     cost: float | None = 0.0
     """In US dollars, or None where the cost of any call is unknown."""
+    calls_saved: int = 0
+    """The questions that a free model decided, in a role that lists a paid one after it."""
+    handed_on: int = 0
+    """How often a model left a question to the next in its role."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -23,7 +27,16 @@ class Usage(msgspec.Struct, frozen=True):
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
             None if self.cost is None or other.cost is None else self.cost + other.cost,
+            self.calls_saved + other.calls_saved,
+            self.handed_on + other.handed_on,
         )
+
+    @property
+    def savings(self) -> str:
+        """What came of listing several models in a role, in words. Empty where nothing did."""
+        if not (self.calls_saved or self.handed_on):
+            return ""
+        return f"{self.calls_saved:,} paid call{'s' * (self.calls_saved != 1)} saved, {self.handed_on:,} handed on"
 
     def __str__(self) -> str:
         text = "1 call" if self.calls == 1 else f"{self.calls:,} calls"
@@ -31,17 +44,19 @@ class Usage(msgspec.Struct, frozen=True):
             text += f" ({self.cached:,} cached)"
         if tokens := self.input_tokens + self.output_tokens:
             text += f", {tokens:,} tokens"
-        return f"{text}, {dollars(self.cost)}"
+        text += f", {dollars(self.cost)}"
+        return f"{text}; {self.savings}" if self.savings else text
 
 
 def usage_of(calls: Iterable[ModelCall]) -> Usage:
-    return sum(
-        (
-            Usage(1, 1) if call.cached else Usage(1, 0, call.input_tokens or 0, call.output_tokens or 0, call.cost)
-            for call in calls
-        ),
-        Usage(),
-    )
+    return sum(map(_usage, calls), Usage())
+
+
+def _usage(call: ModelCall) -> Usage:
+    saved, handed_on = int(bool(call.spared)), int(bool(call.handed_on))
+    if call.cached:
+        return Usage(1, 1, calls_saved=saved, handed_on=handed_on)
+    return Usage(1, 0, call.input_tokens or 0, call.output_tokens or 0, call.cost, saved, handed_on)
 
 
 def dollars(cost: float | None) -> str:

@@ -1,6 +1,6 @@
 """How a node type is declared: its settings, its ports and one function."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, TypeAlias
 
 import msgspec
@@ -10,7 +10,7 @@ from workbench.models.base import ModelCall, Request
 from workbench.nodes.ports import Port, Ports
 
 if TYPE_CHECKING:
-    from workbench.models.hub import Reader
+    from workbench.models.hub import Models, Reader
     from workbench.models.local_worker import LocalWork
 
 Editor: TypeAlias = Literal["", "text", "code", "graph", "role", "tools"]
@@ -92,7 +92,18 @@ class Context(Protocol):
     async def chat(self, role: str, request: Request, read: "Reader" = str) -> str:
         """The reply's text. A reply for which `read` raises a WorkbenchError is not cached."""
 
-    def is_local(self, role: str) -> bool: ...
+    def is_local(self, role: str) -> bool:
+        """Whether the role has the local judge and no other model."""
+
+    @property
+    def models(self) -> "Models":
+        """For what is known of the models. A call that is made through it is not traced."""
+
+    def with_model(self, role: str, model: str, calls: list[ModelCall]) -> "Context":
+        """A context in which the role has this model alone. Its calls go to `calls`, to be given to `trace`."""
+
+    def trace(self, calls: Iterable[ModelCall]) -> None:
+        """Keep these among the node's calls."""
 
     async def locally(self, work: "LocalWork") -> ModelCall:
         """Do work that may need the local judge's model, on that model's thread."""

@@ -15,6 +15,7 @@ from workbench.nodes.settings import settings_of
 
 # Keys are always text, so a name may be written as a whole number.
 _TEXT = {"type": ["string", "integer", "null"]}
+_MODELS = {"anyOf": [_TEXT, {"type": "array", "items": {"type": "string", "pattern": r"\S"}, "minItems": 1}]}
 _CHECK_KEYS = {
     "from": {
         "description": f"For each input, or for the first, a path that starts with one of: {', '.join(PART_NAMES)}.",
@@ -45,7 +46,7 @@ def project_schema(types: Mapping[str, type[NodeType]]) -> dict[str, Json]:
     project = _record(
         format={"const": FORMAT},
         description=_TEXT,
-        models=_by_name(_TEXT, "A model for each role, as local or ENDPOINT:NAME."),
+        models=_by_name(_MODELS, "A model for each role, as local or ENDPOINT:NAME, or a list to ask in turn."),
         graphs=_by_name(graph, "Each graph by its name."),
         suites=_by_name(_suite(), "Each suite by its name."),
         panels=_by_name(panel, "Each panel by its name: the settings of a node, and a sample to try them on."),
@@ -92,7 +93,7 @@ def _suite() -> dict[str, Json]:
         "description": "What makes each case's output.",
         "anyOf": [{"enum": ["recorded", None]}, *map(_target, KINDS)],
     }
-    variant = _record(target=target, models=_by_name(_TEXT, "A model for each role, for this variant's target alone."))
+    variant = _record(target=target, models=_by_name(_MODELS, "Models by role, for this variant's target alone."))
     variant["type"] = ["object", "null"]
     return _record(
         description=_TEXT,

@@ -1,10 +1,13 @@
-"""Putting one question to a role's judge, be it a chat model or the local one."""
+"""Putting one question to a role's judge, be it a chat model, the local one, or a list of them in turn."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeVar
 
+from msgspec.structs import replace
+
 from workbench.checks.question import Question
+from workbench.document.errors import WorkbenchError
 from workbench.models.base import Message, ModelCall, Request
 from workbench.models.names import LOCAL
 from workbench.nodes.base import Context
@@ -14,10 +17,14 @@ if TYPE_CHECKING:
     from workbench.models.local.model import LocalModel
 
 LoadModel: TypeAlias = Callable[[], "LocalModel"]
+Answer = TypeVar("Answer")
+
+_ADVICE = " Use a stronger judge, such as a chat model."
+"""It ends the local judge's abstentions, and has no place where the role lists such a model."""
 
 
 class Undecided(NodeError):
-    """A judge could not decide."""
+    """A judge could not decide. Where its role lists another model, that one is asked."""
 
 
 class LocalDecision(Protocol):
@@ -34,6 +41,58 @@ class LocalDecision(Protocol):
 
 
 Decided = TypeVar("Decided", bound=LocalDecision)
+
+
+async def in_turn(
+    context: Context, role: str, ask: Callable[[Context], Awaitable[Answer]], *, chat_only: bool = False
+) -> Answer:
+    """The answer of the first of the role's models that decides. In the context that `ask` gets, the role has one.
+
+    With `chat_only`, the local judge is passed over. A fault that is no abstention is raised at once.
+    """
+    if len(context.models.roles.models_for(role)) == 1:
+        return await ask(context)
+    judges = [model for model in context.models.judges(role) if not (chat_only and model == LOCAL)]
+    reasons = []
+    for place, model in enumerate(judges):
+        calls: list[ModelCall] = []
+        try:
+            answer = await ask(context.with_model(role, model, calls))
+        except WorkbenchError as error:
+            if not _is_abstention(error, calls):
+                raise
+            reason = " ".join(str(error).replace(_ADVICE, "").split())
+            reasons.append(f"{model}: {reason}")
+            if model != judges[-1]:
+                _note(calls, model, handed_on=reason)
+        else:
+            _note(calls, model, decided=True, spared=_spared(context, judges[: place + 1], judges[place + 1 :]))
+            return answer
+        finally:
+            context.trace(calls)
+    raise Undecided("\n".join([f'No model of the role "{role}" could decide.', *reasons]))
+
+
+def _is_abstention(error: WorkbenchError, calls: Sequence[ModelCall]) -> bool:
+    """An outage, a wrong key and the spending limit say nothing of the question, so they are not."""
+    from workbench.checks.verdict import NoVerdict
+
+    if failed := [call for call in calls if call.error]:
+        return all(call.declined for call in failed)
+    return isinstance(error, Undecided | NoVerdict)
+
+
+def _spared(context: Context, asked: Sequence[str], later: Sequence[str]) -> str:
+    """The paid model that would have been next. Nothing was saved if another paid one was asked."""
+    if any(map(context.models.is_paid, asked)):
+        return ""
+    return next(filter(context.models.is_paid, later), "")
+
+
+def _note(calls: list[ModelCall], model: str, **outcome: object) -> None:
+    """Write how a model's turn ended on its last call. The local judge may have ended it without one."""
+    last = calls.pop() if calls else ModelCall(model, ())
+    calls.append(replace(last, **outcome))
 
 
 async def decide_locally(context: Context, asked: str, work: Callable[[LoadModel], Decided]) -> Decided:
@@ -58,6 +117,12 @@ async def judge(
     sample: tuple[int, ...] = (),
 ) -> tuple[bool, str, str]:
     """The verdict, the whole reply and the reason. No verdict is a WorkbenchError."""
+    return await in_turn(context, role, partial(_ask_one, role, question, settings, sample))
+
+
+async def _ask_one(
+    role: str, question: Question, settings: Request, sample: tuple[int, ...], context: Context
+) -> tuple[bool, str, str]:
     if context.is_local(role):
         call = await context.locally(partial(_decide, question))
         return call.text == "YES", f"{call.raw}\n{call.text}", call.raw
@@ -82,6 +147,7 @@ def _as_call(asked: str, decision: LocalDecision) -> ModelCall:
         text={True: "YES", False: "NO", None: ""}[decision.passed],
         raw=decision.reason,
         error=decision.reason if decision.passed is None else "",
+        declined=decision.passed is None,
         decided_by=decision.decided_by,
         margin=decision.margin,
     )

@@ -1,6 +1,7 @@
 """A validator's trace as the results of its checks."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 import msgspec
 
@@ -8,7 +9,7 @@ from workbench.document.case import part_value
 from workbench.document.values import Json, brief
 from workbench.engine.outcomes import Grounds, grounds_of, inputs_of, outcome
 from workbench.engine.plan import Plan, Step
-from workbench.engine.trace import Trace
+from workbench.engine.trace import Trace, calls_in
 from workbench.nodes.base import STEP_PARTS, CaseSpan, Halt, Outcome
 from workbench.nodes.scores import NO_THRESHOLD, as_score
 from workbench.nodes.verdicts import verdict_of
@@ -35,7 +36,24 @@ class CheckReader:
                 results.append(shared_pass or CheckResult(step.name, "pass", "", grounds.score(trace)))
             elif not (reached := outcome(self._plan, trace, step, grounds)).left_out:
                 results.append(self._result(step, reached, grounds, trace, given))
+        if trace.details and any(call.decided for call in calls_in(trace.details.values())):
+            return tuple(self._with_deciders(result, trace) for result in results)
         return tuple(results)
+
+    @cached_property
+    def _upstream(self) -> dict[int, set[int]]:
+        """For each step, itself and all that feeds it."""
+        upstream: dict[int, set[int]] = {}
+        for step in self._plan.steps:
+            upstream[step.index] = {step.index}.union(*(upstream.get(index, ()) for index in step.after))
+        return upstream
+
+    def _with_deciders(self, result: CheckResult, trace: Trace) -> CheckResult:
+        if result.status == "error":
+            return result
+        feeding = self._upstream[self._plan.outputs[result.name].index]
+        calls = calls_in(trace.details[index] for index in feeding.intersection(trace.details))
+        return msgspec.structs.replace(result, decided_by=tuple(sorted({call.model for call in calls if call.decided})))
 
     def _result(
         self, step: Step, reached: Outcome, grounds: Grounds, trace: Trace, given: Mapping[str, Json]

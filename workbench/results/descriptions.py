@@ -2,8 +2,9 @@
 
 from workbench.document.case import Part, part_value
 from workbench.document.values import to_text
+from workbench.models.base import ModelCall
 from workbench.results.intervals import percent
-from workbench.results.records import CaseResult, Evidence, Tally
+from workbench.results.records import CaseResult, CheckResult, Evidence, Tally
 from workbench.results.snapshot import Snapshot
 
 VALUE_LENGTH = 2000
@@ -91,3 +92,17 @@ def circumstances(snapshot: Snapshot) -> dict[str, str]:
         "Outputs of run": scope.outputs_of,
     }
     return {name: fact for name, fact in facts.items() if fact}
+
+
+def deciders(check: CheckResult) -> str:
+    """Who decided a check. Empty unless its role lists several models."""
+    return f"decided by {' and '.join(check.decided_by)}" if check.decided_by else ""
+
+
+def turn_outcome(call: ModelCall) -> str:
+    """How a model's turn ended. Empty unless its role lists several models."""
+    if call.handed_on:
+        return f"Handed on to the next model. {call.handed_on}"
+    if call.spared:
+        return f"It decided, which saved a call to {call.spared}."
+    return "It decided." if call.decided else ""

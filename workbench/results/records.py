@@ -39,6 +39,8 @@ class CheckResult(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     score: float | None = None
     """An error has none."""
     spans: tuple[CaseSpan, ...] = ()
+    decided_by: tuple[str, ...] = ()
+    """Where a role lists several models, those on whose answers the verdict rests."""
 
 
 class Effort(msgspec.Struct, frozen=True, gc=False):

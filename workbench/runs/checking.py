@@ -108,7 +108,7 @@ def model_problems(
                 checked.add((role, node.chats()))
                 severity: Literal["error", "warning"] = "error"
                 try:
-                    (models.roles.require_chat if node.chats() else models.roles.model_for)(role)
+                    (models.roles.chat_model_for if node.chats() else models.roles.model_for)(role)
                     severity = unready
                     models.require(role)
                 except ModelSetupError as error:
@@ -127,7 +127,8 @@ def setting_problems(catalog: Catalog, graphs: list[str], roles: Roles) -> list[
             for role in dict.fromkeys(named_by(node, "role")):
                 # A role with no model, and a setting that cannot be read, are each told elsewhere.
                 with suppress(WorkbenchError):
-                    if (model := roles.model_for(role)) != LOCAL:
+                    chat_models = [model for model in roles.models_for(role) if model != LOCAL]
+                    for model in chat_models[:1] if node.chats() else chat_models:
                         found = mismatches(model, roles.server_for(model), node.request(), has_tools=has_tools)
                         problems += [Problem(message, graph, name, severity=severity) for message, severity in found]
     return problems

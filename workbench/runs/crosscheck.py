@@ -1,6 +1,6 @@
 """A project's graph as a participant in a cross-check, outside a run."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -49,17 +49,23 @@ class Untraced:
     ports = Ports()
 
     def __init__(self, executor: Executor, calls: list[ModelCall]) -> None:
-        self._executor, self._models, self._calls = executor, executor.models, calls
+        self._executor, self.models, self._calls = executor, executor.models, calls
 
     async def chat(self, role: str, request: Request, read: Reader = str) -> str:
-        self._models.require(role)
-        return self._counted(await self._models.chat(role, request, read)).text
+        self.models.require(role)
+        return self._counted(await self.models.chat(role, request, read)).text
 
     def is_local(self, role: str) -> bool:
-        return self._models.roles.model_for(role) == LOCAL
+        return self.models.roles.model_for(role) == LOCAL
+
+    def with_model(self, role: str, model: str, calls: list[ModelCall]) -> "Untraced":
+        return Untraced(self._executor.recast({role: model}), calls)
+
+    def trace(self, calls: Iterable[ModelCall]) -> None:
+        self._calls += calls
 
     async def locally(self, work: "LocalWork") -> ModelCall:
-        return self._counted(await self._models.locally(work))
+        return self._counted(await self.models.locally(work))
 
     async def run_graph(
         self, name: str, runs: Mapping[str, Mapping[str, Json]], sample: int | None = None
@@ -69,7 +75,7 @@ class Untraced:
             raise WorkbenchError(missing_graph(planner.catalog, name))
         refuse_errors(runnable_problems(planner.catalog, name))
         for role in planner.catalog.roles(name):
-            self._models.require(role)
+            self.models.require(role)
         plan = planner.plan(name)
         executor = self._executor if sample is None else self._executor.sampling(sample)
         traces = [await executor.run(plan, inputs) for inputs in runs.values()]

@@ -38,8 +38,9 @@ class _Asked(NamedTuple):
 class Estimate:
     """Of the calls that neither the cache nor the local judge will answer."""
 
-    def __init__(self, asked: list[_Asked], cached: float = 0) -> None:
-        self._asked = asked
+    def __init__(self, asked: list[_Asked], cached: float = 0, *, at_most: bool = False) -> None:
+        """`at_most` is for calls that a free model may save by deciding first."""
+        self._asked, self._at_most = asked, at_most
         self.cached = round(cached)
         """How many more calls the cache will answer."""
         self.calls = round(sum(call.weight for call in asked))
@@ -57,7 +58,7 @@ class Estimate:
     def __str__(self) -> str:
         names = list(dict.fromkeys(call.model for call in self._asked))
         models = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-        return f"About {self.calls:,} call{'s' * (self.calls != 1)} to {models}"
+        return f"{'Up to' if self._at_most else 'About'} {self.calls:,} call{'s' * (self.calls != 1)} to {models}"
 
 
 class _Rehearsal(Models):
@@ -65,6 +66,14 @@ class _Rehearsal(Models):
         super().__init__(roles, policy)
         self.asked: list[tuple[str, Request]] = []
         self.cached = 0
+        self.passed_over = False
+
+    def judges(self, role: str) -> tuple[str, ...]:
+        """Only a run can tell what the free models will decide, so the first paid one is asked everything."""
+        listed = super().judges(role)
+        asked = next(filter(self.is_paid, listed), None) or self.roles.chat_model_for(role)
+        self.passed_over |= asked != listed[0]
+        return (asked,)
 
     async def chat_with(self, model: str, request: Request, read: Reader) -> ModelCall:
         call = await super().chat_with(model, request, read)
@@ -129,7 +138,7 @@ async def _rehearse(job: Job, stop: Event) -> Estimate:
                 cached += models.cached * weight
     finally:
         await models.aclose()
-    return Estimate(asked, cached)
+    return Estimate(asked, cached, at_most=models.passed_over)
 
 
 def _stand_ins(case: Case) -> list[Evidence]:

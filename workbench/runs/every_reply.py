@@ -136,10 +136,11 @@ def _joined(name: str, judged: Sequence[_Judged]) -> CheckResult | None:
     status = worst_status({check.status for _, check in found}, if_none="error")
     worst = [(reply, check) for reply, check in found if check.status == status]
     score = min((check.score for _, check in worst if check.score is not None), default=None)
+    decided_by = tuple(sorted({model for _, check in worst for model in check.decided_by}))
     if status == "pass":
-        return replace(worst[-1][1], score=score)
+        return replace(worst[-1][1], score=score, decided_by=decided_by)
     lines = [f"Turn {reply.turn}: {check.reason}" for reply, check in worst[:_REASONS_SHOWN]]
     if len(worst) > _REASONS_SHOWN:
         lines.append(f"… and {len(worst) - _REASONS_SHOWN} more.")
     spans = tuple(span for reply, check in worst for span in (*reply.spans, *check.spans))
-    return CheckResult(name, status, "\n".join(lines), score, spans if status == "fail" else ())
+    return CheckResult(name, status, "\n".join(lines), score, spans if status == "fail" else (), decided_by)

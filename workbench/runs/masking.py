@@ -61,5 +61,6 @@ class Masking:
 
     def _call(self, call: ModelCall) -> ModelCall:
         """The local judge is given the real text, and may quote it."""
-        texts = {name: self._text(getattr(call, name)) for name in ("text", "raw", "error", "decided_by")}
+        fields = "text", "raw", "error", "decided_by", "handed_on"
+        texts = {name: self._text(getattr(call, name)) for name in fields}
         return replace(call, messages=self._secrets.masked_messages(call.messages), **texts)

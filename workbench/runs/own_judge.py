@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from workbench.document.model import Suite
+from workbench.document.roles import split_models
 from workbench.document.targets import GraphTarget, PromptTarget
 from workbench.engine.catalog import Catalog
 from workbench.models.base import ModelSetupError
-from workbench.models.names import LOCAL, WRITER
-from workbench.models.roles import Roles
+from workbench.models.names import WRITER
+from workbench.models.roles import Roles, chatting_models
 
 
 def writer_roles(catalog: Catalog, suite: Suite) -> list[str]:
@@ -25,8 +26,13 @@ def writer_models(catalog: Catalog, suite: Suite, roles: Roles) -> dict[str, str
 
 def own_judges(catalog: Catalog, validator: str, roles: Roles, writers: Iterable[str]) -> list[str]:
     """The models of the validator that are among those which make its outputs."""
-    judges = _models(catalog.roles(validator), roles).values()
-    return sorted(set(writers).intersection(judges) - {LOCAL})
+    return judging_own(writers, _models(catalog.roles(validator), roles).values())
+
+
+def judging_own(writers: Iterable[str], judges: Iterable[str]) -> list[str]:
+    """Given the texts of the roles that write and of those that judge, the models that do both."""
+    judging = {model for text in judges for model in split_models(text)}
+    return sorted(judging.intersection(chatting_models(writers)))
 
 
 def own_judge_warning(model: str) -> str:

@@ -16,13 +16,13 @@ from workbench.document.fields import EXTRAS
 from workbench.document.model import Project
 from workbench.document.values import Json, brief
 from workbench.engine.trace import calls_in
-from workbench.models.names import LOCAL
 from workbench.models.usage import Usage, usage_of
 from workbench.results.given import with_output
 from workbench.results.records import CaseResult, Evidence
 from workbench.runs.checking import suite_cases
 from workbench.runs.job import Job
 from workbench.runs.masking import was_masked
+from workbench.runs.own_judge import judging_own
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def calibrate(job: Job, measurer: Measurer, others: Sequence[str] = ()) -> Calib
     for model in others:
         # A model that is not set up is found before anything is spent.
         versus = job_on(job, [Evidence(Case("", output={}))], model)
-        own.update(_writers(job).intersection(versus.snapshot.models.values()))
+        own.update(judging_own(job.snapshot.writers(suite.name).values(), versus.snapshot.models.values()))
     items, outputs, usage = [], [], Usage()
     for result, evidence in measurer.judged(job):
         usage += _usage(evidence)
@@ -132,10 +132,6 @@ def calibrate(job: Job, measurer: Measurer, others: Sequence[str] = ()) -> Calib
         results = (result for result, _ in second)
         items = [replace(i, results=(*i.results, next(results) if i.made else i.results[0])) for i in items]
     return Calibration(suite.suite, suite.checks, judges, sorted(items, key=lambda item: item.standing[0]), sorted(own))
-
-
-def _writers(job: Job) -> set[str]:
-    return set(job.snapshot.writers(measured_suite(job).name).values()) - {LOCAL}
 
 
 def _name(job: Job) -> str:

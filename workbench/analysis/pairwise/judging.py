@@ -20,7 +20,7 @@ from workbench.models.usage import Usage, usage_of
 from workbench.results.descriptions import part_text
 from workbench.runs.estimate import estimate_requests
 from workbench.runs.options import Options
-from workbench.runs.own_judge import own_judge_warning
+from workbench.runs.own_judge import judging_own, own_judge_warning
 from workbench.runs.store import Store
 from workbench.runs.waiting import until_stopped, wait_for
 
@@ -34,10 +34,10 @@ _OUTCOMES: dict[str | None, Outcome] = {"a": "win", "b": "loss", "neither": "tie
 def judge_pairwise(project: Project, a: Side, b: Side, criteria: str, options: Options, measurer: Measurer) -> Pairwise:
     """Judge two sides' stored outputs against each other. No target is called. If it is stopped, it raises."""
     models, criteria = _judge_of(project, options), criteria.strip() or DEFAULT_CRITERIA
-    judge = models.roles.model_for(ROLE)
+    judge = models.roles.chat_model_for(ROLE)
     with Store(options.folder(project)) as store:
         pairs = list(paired(store, a, b, measurer.stop))
-        warnings = [own_judge_warning(judge)] if judge in a.writers(store) | b.writers(store) else []
+        warnings = list(map(own_judge_warning, judging_own(a.writers(store) | b.writers(store), [judge])))
     judging = _Judging(models, criteria, (a.name_beside(b), b.name_beside(a)), measurer)
     cases = judging.judge_all(pairs)
     if models.stopped:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from workbench.analysis.comparison.reading import Entry, LatencySummary, entry_of, latency_of, unless_stopped
 from workbench.document.values import to_text
 from workbench.models.base import ModelCall
+from workbench.models.roles import chatting_models
 from workbench.models.usage import Usage, usage_of
 from workbench.results.effort import effort_of, judge_calls, target_calls
 from workbench.results.records import CaseResult, Effort, Evidence, Tally
@@ -90,7 +91,8 @@ def read_contender(store: Store, contender: Contender, suites: Iterable[SuiteSna
         part = contender.parts[suite.suite] = Part(suite, [])
         contender.tally.total += suite.total
         # Outputs that were only judged again have no calls to tell their model by.
-        contender.target.models = list(dict.fromkeys([*contender.target.models, *suite.models.values()]))
+        writers = chatting_models(suite.models.values())
+        contender.target.models = list(dict.fromkeys([*contender.target.models, *writers]))
         prefix = f"{suite.suite} / " if len(suites) > 1 else ""
         contender.checks |= {prefix + check: Counts() for check in suite.checks}
         for result, evidence in unless_stopped(store.judged(run.id, run.snapshot.suite_names.index(suite.name)), stop):

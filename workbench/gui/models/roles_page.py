@@ -1,15 +1,18 @@
-"""The project's roles, each with its model."""
+"""The project's roles, each with its model or its list of models."""
 
 from collections.abc import Mapping
+from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QMenu, QPushButton, QWidget
 
-from workbench.gui.widgets import button, column, label, row
+from workbench.document.roles import join_models, split_models
+from workbench.gui.widgets import action, button, caption, column, label, row
 from workbench.models.names import LOCAL, SUGGESTED_MODELS
 
 _ABOUT = (
     "Nodes name a role, and this project gives each role a model: local, or ENDPOINT:NAME, such as ollama:llama3. "
-    "Test an endpoint's connection to list its models here. A role left empty is removed."
+    "Test an endpoint's connection to list its models here. A role left empty is removed.\n\n"
+    "A role can list several, with commas between: what one cannot decide goes to the next."
 )
 
 
@@ -17,6 +20,7 @@ class RolesPage(QWidget):
     def __init__(self, models: Mapping[str, str]) -> None:
         super().__init__()
         self.choices: dict[str, QComboBox] = {}
+        self.then_ask: dict[str, QPushButton] = {}
         self._offered = [LOCAL, *SUGGESTED_MODELS]
         self._form = QFormLayout()
         self.new_role = QLineEdit(placeholderText="Another role, such as writer")
@@ -40,7 +44,21 @@ class RolesPage(QWidget):
         choice.setAccessibleName(f"Model of {role}")
         choice.addItems(self._offered)
         choice.setCurrentText(model)
-        self._form.addRow(label(role), choice)
+        then_ask = self.then_ask[role] = QPushButton("Then Ask", autoDefault=False)
+        then_ask.setAccessibleName(f"Add a model to {role}")
+        menu = QMenu(then_ask)
+        menu.aboutToShow.connect(partial(self._offer_next, menu, choice))
+        then_ask.setMenu(menu)
+        fields = row(choice, then_ask)
+        fields.setStretch(0, 1)
+        self._form.addRow(label(role), fields)
+
+    def _offer_next(self, menu: QMenu, choice: QComboBox) -> None:
+        menu.clear()
+        listed = split_models(choice.currentText())
+        for model in self._offered:
+            if model not in listed:
+                menu.addAction(action(menu, caption(model), partial(choice.setEditText, join_models([*listed, model]))))
 
     def _add_typed(self) -> None:
         role = " ".join(self.new_role.text().split())

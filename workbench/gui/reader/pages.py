@@ -10,6 +10,7 @@ from workbench.document.values import Json, to_text
 from workbench.gui import theme
 from workbench.gui.reader.steps import StepsPage
 from workbench.gui.results.page import score_text
+from workbench.results.descriptions import deciders
 from workbench.results.given import given_to_validator
 from workbench.results.records import CheckResult, status_rank
 from workbench.results.rendering import Render, is_aligned, render_markdown, render_plain, spans_in
@@ -190,6 +191,8 @@ def _check_row(check: CheckResult, place: int, is_chosen: bool) -> str:
     if check.spans:
         facts.append(f"{len(check.spans):,} marked")
     words = f'<b>{escape(check.name)}</b> &nbsp;<span style="color: {color}">{", ".join(facts)}</span>'
+    if check.decided_by:
+        words += f' &nbsp;<span class="aside">{escape(deciders(check))}</span>'
     if check.reason:
         font = "fixed" if is_aligned(check.reason) else ""
         words += f'<br><span class="{font}" style="white-space: pre-wrap">{escape(check.reason)}</span>'

@@ -17,6 +17,7 @@ from workbench.models.base import ModelCall
 from workbench.models.names import LOCAL
 from workbench.models.usage import dollars, usage_of
 from workbench.nodes.base import Halt
+from workbench.results.descriptions import deciders, turn_outcome
 from workbench.results.given import given_to_validator
 from workbench.results.looks import node_status
 from workbench.results.records import CheckResult, Evidence
@@ -136,7 +137,8 @@ class Inspector(QTextBrowser):
 
 
 def _outcome(check: CheckResult) -> str:
-    return check.status if check.score is None else f"{check.status}, score {score_text(check.score)}"
+    score = "" if check.score is None else f"score {score_text(check.score)}"
+    return ", ".join(filter(None, [check.status, score, deciders(check)]))
 
 
 def _other_parts(page: Page, evidence: Evidence) -> None:
@@ -156,12 +158,14 @@ def _other_parts(page: Page, evidence: Evidence) -> None:
 
 
 def _call(page: Page, call: ModelCall) -> None:
+    page.heading("Local judge" if call.model == LOCAL else f"Call to {call.model}")
+    if outcome := turn_outcome(call):
+        page.text(outcome)
     if call.model == LOCAL:
-        page.heading("Local judge")
         margin = "" if call.margin is None else f", with a margin of {call.margin:+.2f}"
-        page.text(f"Decided by {call.decided_by}{margin}" if call.decided_by else "Nothing decided", "muted")
+        verb = "Left undecided" if call.declined else "Decided"
+        page.text(f"{verb} by {call.decided_by}{margin}" if call.decided_by else "Nothing decided", "muted")
         return
-    page.heading(f"Call to {call.model}")
     tokens = [] if call.input_tokens is None else [f"{call.input_tokens:,} tokens in, {call.output_tokens:,} out"]
     page.text(", ".join([*tokens, "from the cache" if call.cached else dollars(call.cost)]), "muted")
     for message in call.messages:

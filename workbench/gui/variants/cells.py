@@ -103,9 +103,7 @@ def _cell(name: str | None) -> QStandardItem:
 
 
 def _chat_model(text: str) -> str:
-    roles = Roles({WRITER: text})
-    roles.require_chat(WRITER)
-    return roles.model_for(WRITER)
+    return Roles({WRITER: text}).chat_model_for(WRITER)
 
 
 def _listed(others: dict[str, Variant], suite: Suite) -> str:

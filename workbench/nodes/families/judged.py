@@ -1,7 +1,7 @@
 """What every ready-made check that asks a judge is built on, and Rubric."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated, TypeAlias
 
 from workbench.checks.question import is_blank
@@ -9,7 +9,7 @@ from workbench.document.values import Json
 from workbench.models.base import DEFAULT_MAX_TOKENS, Request
 from workbench.nodes.base import REASON, RESULT, Context, NodeType, Site, Spec, setting
 from workbench.nodes.families.models import MaxTokens, ReasoningEffort, Role, Temperature, request_with
-from workbench.nodes.judging import Undecided
+from workbench.nodes.judging import Undecided, in_turn
 from workbench.nodes.ports import NodeError, Port, Ports
 from workbench.nodes.prompts import Prompts
 from workbench.nodes.scores import judge_score
@@ -44,6 +44,10 @@ class JudgedCheck(NodeType, frozen=True, kw_only=True):
         for port in self.spec.inputs:
             if port.required and port is not OUTPUT and is_blank(given[port.name]):
                 raise NodeError(f'"{port.name}" is empty, so there is nothing to judge the output by.')
+        chat_only = type(self).ask_local_judge is JudgedCheck.ask_local_judge
+        return await in_turn(context, self.model, partial(self._ask, given), chat_only=chat_only)
+
+    async def _ask(self, given: Given, context: Context) -> tuple[Json, ...]:
         if context.is_local(self.model):
             return await self.ask_local_judge(context, given)
         return await self.ask_chat_model(context, given)
