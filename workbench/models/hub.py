@@ -99,10 +99,12 @@ class Models:
     async def locally(self, work: "LocalWork") -> ModelCall:
         from workbench.models.local_worker import LocalWorker
 
-        self._local = self._local or LocalWorker(self.roles.settings.chosen_local_folder(), self.policy.fetch)
+        self._local = self._local or LocalWorker(
+            self.roles.settings.chosen_local_folder(), self.policy.fetch, self.policy.cache
+        )
         try:
             return await self._local.run(work)
-        except ModelSetupError as error:
+        except (ModelSetupError, FileError) as error:
             return self._stop(error, ModelCall(LOCAL, (), error=str(error)))
 
     async def aclose(self) -> None:
