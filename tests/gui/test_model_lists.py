@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QTextBrowser
 from tests.gui import gestures as do
 from tests.models.test_lists import BOTH, write
 from workbench.gui.models.dialog import ModelsDialog
+from workbench.gui.results.summary import SummaryView
 from workbench.models.names import SUGGESTED_MODELS
 from workbench.models.settings import load_settings
 
@@ -28,9 +29,11 @@ def test_a_list_is_made_in_the_dialog_and_the_results_say_who_decided(window, mo
     do.click(dialog.save)
 
     do.run_suite(window)
-    assert window.runner.tally.usage.savings == "2 paid calls saved, 2 handed on"
 
     def shown():
         return "".join(page.toPlainText() for page in window.findChildren(QTextBrowser))
 
     do.wait_until(lambda: "decided by openai:test" in shown() and "decided by local" in shown())
+    do.shortcut(window, "F4")
+    do.wait_until(lambda: window.findChild(SummaryView) and window.findChild(SummaryView).savings.isVisible())
+    assert window.findChild(SummaryView).savings.text() == "Models in turn: 2 paid calls saved, 2 handed on"

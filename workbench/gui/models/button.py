@@ -11,6 +11,12 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import action, caption
 from workbench.models.names import LOCAL, SUGGESTED_MODELS
 
+_LONGEST_NAME = 30
+
+
+def _cut(models: str) -> str:
+    return models if len(models) <= _LONGEST_NAME else f"{models[: _LONGEST_NAME - 1]}…"
+
 
 class ModelButton(QToolButton):
     def __init__(self, session: Session) -> None:
@@ -28,7 +34,7 @@ class ModelButton(QToolButton):
 
     def _refresh(self) -> None:
         models = list(self._session.project.models.items())
-        text = f"{models[0][0]}: {models[0][1][:30]}" if models else "No model"
+        text = f"{models[0][0]}: {_cut(models[0][1])}" if models else "No model"
         self.setText(caption(text) + (f" +{len(models) - 1}" if len(models) > 1 else "") + " ▾")
 
     def _fill(self) -> None:

@@ -49,7 +49,7 @@ class SummaryView(QSplitter):
         self.histograms: dict[str, Histogram] = {}
         self._scores = column(spacing=2)
         self._standing = ElidedLabel()
-        self._gates = label(tone="fail", wrap=True)
+        self._gates, self.savings = label(tone="fail", wrap=True), label(tone="muted", wrap=True)
         self.headline, self.findings = label(tone="muted", wrap=True), QLabel(wordWrap=True)
         self.findings.setTextFormat(Qt.TextFormat.RichText)
         self.findings.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
@@ -78,7 +78,9 @@ class SummaryView(QSplitter):
         for sheet in checks, slices:
             sheet.setObjectName("sheet")
         heading = row(self.title, self._standing, self.suites)
-        checks.setLayout(column(heading, self._gates, self.rates, self._scores, None, margin=12, spacing=6))
+        checks.setLayout(
+            column(heading, self._gates, self.savings, self.rates, self._scores, None, margin=12, spacing=6)
+        )
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(checks)
         heading = row(label("Weakest slices", "heading"), None, self._by, self.keys)
@@ -168,6 +170,9 @@ class SummaryView(QSplitter):
         missed = tally.missed_rates if insight and tally and tally.done == tally.total else []
         self._gates.setText("\n".join(f"Below its own rate: {words}" for words in missed))
         self._gates.setVisible(bool(missed))
+        savings = tally.usage.savings if tally and not live else ""
+        self.savings.setText(f"Models in turn: {savings}")
+        self.savings.setVisible(bool(savings))
         if insight is None or tally is None:
             self.title.setText("Counting…")
             self._standing.set_text("")
