@@ -146,6 +146,17 @@ class Equality:
 
 
 @dataclass(frozen=True)
+class NumericEquality(Equality):
+    """Equality in which two texts that spell one number in digits, as `6,000` and `6000` do, are equal too."""
+
+    def _same_scalar(self, actual: Json, expected: Json) -> bool:
+        if super()._same_scalar(actual, expected):
+            return True
+        in_digits = all(isinstance(side, str) and any(map(str.isdigit, side[:20])) for side in (actual, expected))
+        return in_digits and self._same_number(actual, expected)
+
+
+@dataclass(frozen=True)
 class StrictEquality(Equality):
     """Equality as a program sees it: no text equals a number or a Boolean, and typography counts."""
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
-from workbench.checks import doubt
+from workbench.checks import doubt, restating
 from workbench.checks.text.normal import folded, plain
 from workbench.checks.text.words import any_of
 from workbench.document.errors import WorkbenchError
@@ -31,10 +31,24 @@ class SeveralVerdicts(NoVerdict):
     """The reply gives more than one of them."""
 
 
-def read_verdict(reply: str) -> Verdict:
-    """YES or NO, for which PASS and FAIL or true and false may stand, with the rest of the reply as the reason."""
+def read_verdict(reply: str, expectation: str = "") -> Verdict:
+    """YES or NO, for which PASS and FAIL or true and false may stand, with the rest of the reply as the reason.
+
+    Given the expectation that was judged, a reason that says the opposite of its verdict makes it none.
+    """
     choice, reason = _read(reply, _options(("YES", "NO")))
-    return Verdict(choice == "YES", reason)
+    passed = choice == "YES"
+    if expectation and reason:
+        words = own_words(reason)
+        clause = restating.contradiction(words, own_words(expectation), passed)
+        if passed and not clause and _OPENS_WITH_YES.fullmatch(own_words(answer_in(reply))):
+            clause = restating.unexplained_description(words, expectation)
+        if clause:
+            raise NoVerdict(
+                f'The reply says {choice}, but also "{clause}", so it may be answering another question. '
+                "Word the expectation as what a good output does, or use another judge."
+            )
+    return Verdict(passed, reason)
 
 
 def read_choice(reply: str, options: Sequence[str]) -> str:
@@ -74,6 +88,7 @@ _NOT_ITS_OWN = _pattern(rf"```(?s:.*?)(?:```|\Z)|^ *+>.*|~~[^~\n]*+~~|{QUOTED}")
 _ANSWER_TAG = _pattern(rf"<(/?)(?:final_)?(?:{_NOUN}|{_GRADE})>")
 _DECORATION = _pattern(r"[*$\[\]{}✅❌✓✔✗✘👍👎【】\t]|\\(?:boxed|text)\b|(?<!\w)_++|(?<!_)_++(?!\w)|^#++|^[-•] ")
 _SENTENCE = re.compile(r"\S(?>(?:[^.!?。！？\n]++|[.!?]++(?=\S))*)[.!?。！？]*+")
+_OPENS_WITH_YES = _pattern(r"\W*+yes\b(?!(?s:.*)\byes\W*+\Z)(?s:.*)")
 _BETWEEN_QUOTES = re.compile("[^“”„]+")
 _WIDE_LETTER = re.compile("[０-９Ａ-Ｚａ-ｚ]")
 

@@ -15,7 +15,7 @@ from workbench.engine.trace import Child, Detail, Trace
 from workbench.models.base import ModelCall, Request
 from workbench.models.hub import Models, Reader
 from workbench.models.names import LOCAL
-from workbench.models.secrets import Secrets
+from workbench.models.secrets import Secrets, model_keys
 from workbench.nodes.base import Halt, Outcome
 from workbench.nodes.ports import NodeError
 
@@ -146,7 +146,8 @@ class _Context:
         return (await self.converse(role, request, read)).text
 
     async def converse(self, role: str, request: Request, read: Reader = str) -> ModelCall:
-        if secrets := self._executor.secrets:
+        secrets = self._executor.secrets or model_keys(self._executor.models.roles.settings)
+        if self._executor.secrets or secrets.are_in(request):
             request = secrets.masked_request(request)
         sampled = msgspec.structs.replace(request, sample=self._executor.sample + request.sample)
         return self._traced(await self.models.chat(role, sampled, read))

@@ -1,5 +1,6 @@
 """Keeping a key out of text that is stored, shown or sent to a model."""
 
+import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from workbench.document.values import Json, to_json
 from workbench.models.base import Message, Request, ToolCall
+from workbench.models.settings import ModelSettings
 
 # Local servers take a stand-in such as "x" or "test", which is also part of ordinary text.
 SHORTEST_SECRET = 12
@@ -27,18 +29,27 @@ class Secret:
 
 
 class Secrets:
-    """The keys that a target could give away.
+    """The keys that a case, a target or a node could give away.
 
-    Once it has, nodes may cut a key short or change its letter case, so pieces of one are masked as well.
+    Once one has, nodes may cut a key short or change its letter case, so pieces of one are masked as well.
     """
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = sorted({key for key in keys if len(key) >= SHORTEST_SECRET}, key=len, reverse=True)
         self._whole = [Secret(key) for key in self._keys]
 
+    def __bool__(self) -> bool:
+        return bool(self._keys)
+
     def are_in(self, value: Json) -> bool:
         """Whether a value holds a whole key."""
-        text = to_json(value) if self._keys else ""
+        if not self._keys:
+            return False
+        text = to_json(value)
+        if "%" not in text and "\\u00" not in text:
+            # Far quicker than the patterns, and this is asked of every case.
+            unescaped = text.replace("\\", "")
+            return any(key.replace("\\", "") in unescaped for key in self._keys)
         return any(secret.hidden_in(text) != text for secret in self._whole)
 
     def masked(self, text: str) -> str:
@@ -95,3 +106,8 @@ class Secrets:
         """It looks ahead, so that it finds pieces that overlap."""
         pieces = {key[at : at + _SHORTEST_PIECE] for key in self._keys for at in range(len(key) - _SHORTEST_PIECE + 1)}
         return re.compile(f"(?=({'|'.join(map(re.escape, pieces))}))", re.IGNORECASE)
+
+
+def model_keys(settings: ModelSettings) -> Secrets:
+    """The models' keys that are in the environment."""
+    return Secrets(os.environ.get(name, "").strip() for name in settings.key_variables())

@@ -38,6 +38,9 @@ def given_to_validator(evidence: Evidence) -> dict[str, Json]:
     if evidence.seconds:
         figures = {"seconds": evidence.seconds} | evidence.reported.get("usage", {})
         given["target"] = {name: figure for name, figure in figures.items() if figure is not None}
+        tells_messages = "messages" in evidence.reported and not case.turns
+        if "messages" in given and "tool_calls" not in given and not tells_messages:
+            given["target"]["reports_calls"] = False
     return given
 
 

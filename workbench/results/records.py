@@ -105,6 +105,8 @@ class Evidence(msgspec.Struct, omit_defaults=True):
     """What the target gave beside its output: any of context, tool_calls, messages, metadata and usage."""
     earlier: list[Child] = []
     """In a conversation, the runs of the target graph and of the validator for the replies before the last."""
+    masked: bool = False
+    """It held a key, so it is not quite what the checks read."""
 
     @property
     def output(self) -> Part:

@@ -14,7 +14,7 @@ from workbench.engine.execute import Executor
 from workbench.engine.plan import Plan
 from workbench.engine.trace import calls_in
 from workbench.models.hub import Models
-from workbench.models.secrets import Secrets
+from workbench.models.secrets import model_keys
 from workbench.models.usage import usage_of
 from workbench.results.checks import CheckReader
 from workbench.results.given import given_to_validator, judged_metadata
@@ -24,6 +24,7 @@ from workbench.results.slicing import slice_values
 from workbench.runs.every_reply import EveryReply
 from workbench.runs.masking import CANNOT_JUDGE_AGAIN, Masking, was_masked
 from workbench.runs.playing import ask
+from workbench.runs.sharing import without_repeats
 from workbench.runs.targets.answers import Answerer
 from workbench.runs.targets.graph import GraphAnswerer
 from workbench.runs.targets.prompt import Prompt, PromptAnswerer
@@ -52,6 +53,10 @@ class CaseRunner:
         self._executor, self._suite, self._validator, self._target = executor, suite, validator, target
         self._repeat = repeat
         self._checks = CheckReader(validator)
+        if target is None or isinstance(target, Plan):
+            self._secrets = model_keys(executor.models.roles.settings)
+        else:
+            self._secrets = target.secrets
         nodes = executor.planner.catalog.graphs[validator.name].nodes
         of_every_reply = [name for name, node in nodes.items() if node.check and node.check.every_reply]
         self._every_reply = EveryReply(validator, self._checks, of_every_reply) if of_every_reply else None
@@ -63,28 +68,31 @@ class CaseRunner:
         """`past` has an output for each repeat, in place of the target's."""
         if case.metadata and (cause := case.metadata.get(UNREADABLE)):
             evidence = Evidence(case)
-            return self._unjudged(position, evidence, to_text(cause)), evidence
+            return self._masked(self._unjudged(position, evidence, to_text(cause)), evidence)
         if self._is_plain and not (past or case.must_fail):
             evidence = Evidence(case)
             given = given_to_validator(evidence)
             evidence.validator = self._executor.run_pure(self._validator, given)
-            return self._result(position, evidence, self._checks.read(evidence.validator, given)), evidence
+            checks = self._checks.read(evidence.validator, given)
+            return self._masked(self._result(position, evidence, checks), evidence)
         judged = []
         for number in range(max(self._repeat, len(past))):
             # A single run shares its replies with the first repeat.
             executor = self._executor.sampling(number) if number else self._executor
-            evidence, leaked = Evidence(case), None
+            evidence = Evidence(case)
             if past and not case.must_fail:
                 then = past[number % len(past)]
                 evidence = Evidence(case, then.recorded, then.made, then.fault, then.seconds, reported=then.reported)
             elif self._target and not case.must_fail:
                 own_models = self._target_models
                 making = Executor(executor.planner, own_models, executor.sample) if own_models else executor
-                leaked = await _make_output(self._target, self._prompt, making, evidence, number)
+                await _make_output(self._target, self._prompt, making, evidence, number)
+            evidence.masked = any(then.masked for then in past)
             if past and was_masked(evidence):
                 result = self._unjudged(position, evidence, CANNOT_JUDGE_AGAIN)
-            elif leaked:
-                result, evidence = await self._validate_leak(executor, position, evidence, leaked)
+            elif self._secrets.are_in([case, evidence.made, evidence.reported]):
+                guarded = Executor(executor.planner, executor.models, executor.sample, self._secrets)
+                result = await self._validate(guarded, position, evidence)
             else:
                 result = await self._validate(executor, position, evidence)
             if case.must_fail:
@@ -93,19 +101,18 @@ class CaseRunner:
                 traces = filter(None, (evidence.target, evidence.validator, *(run.trace for run in evidence.earlier)))
                 usage = usage_of(call for trace in traces for call in calls_in(trace.details.values()))
                 result = replace(result, usage=usage if usage.calls else UNSET)
-            judged.append((result, evidence))
+            judged.append(self._masked(result, evidence))
         return merge(judged) if len(judged) > 1 else judged[0]
 
     def _unjudged(self, position: int, evidence: Evidence, reason: str) -> CaseResult:
         errors = tuple(CheckResult(name, "error", reason) for name in self._validator.outputs)
         return _sliceable(CaseResult(self._suite, position, evidence.case.id, "error", errors, reason=reason), evidence)
 
-    async def _validate_leak(
-        self, executor: Executor, position: int, evidence: Evidence, secrets: Secrets
-    ) -> tuple[CaseResult, Evidence]:
-        """Checks read the real output. Models, and whoever gets the result, see it masked."""
-        guarded = Executor(executor.planner, executor.models, executor.sample, secrets)
-        result, masking = await self._validate(guarded, position, evidence), Masking(secrets)
+    def _masked(self, result: CaseResult, evidence: Evidence) -> tuple[CaseResult, Evidence]:
+        """Checks have read the real text. Whoever gets the result sees any key in it masked."""
+        if not self._secrets or not self._secrets.are_in(without_repeats(evidence)):
+            return result, evidence
+        masking = Masking(self._secrets)
         masked = masking.evidence(evidence)
         return _sliceable(masking.result(result), masked), masked
 
@@ -150,8 +157,8 @@ def _reversed(result: CaseResult, case: Case) -> CaseResult:
 
 async def _make_output(
     target: "Plan | Outside", prompt: Prompt | None, executor: Executor, evidence: Evidence, repeat: int
-) -> Secrets | None:
-    """Put the target's answer into the evidence. If it holds a key, return what must be masked."""
+) -> None:
+    """Put the target's answer into the evidence."""
     answerer: Answerer = GraphAnswerer(target, executor) if isinstance(target, Plan) else target
     if prompt:
         answerer = PromptAnswerer(prompt, evidence.case, answerer)
@@ -159,6 +166,3 @@ async def _make_output(
     evidence.recorded, evidence.made, evidence.reported = False, answer.made, answer.reported
     evidence.fault, evidence.seconds = answer.fault, answer.seconds
     evidence.target, evidence.earlier = answer.trace, answer.earlier
-    if isinstance(target, Plan) or not target.secrets.are_in([answer.made, answer.reported, answer.fault]):
-        return None
-    return target.secrets

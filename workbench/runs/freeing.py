@@ -3,11 +3,13 @@
 import os
 import sqlite3
 from collections.abc import Collection, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
+from workbench.document.atomic import write_atomically
 from workbench.document.database import database_uri
 from workbench.document.errors import FileError
+from workbench.document.folders import user_folder
 from workbench.runs.lookup import can_be_baseline
 from workbench.runs.store import FILE, VERSION, Store, StoredRun, stored_run
 
@@ -57,8 +59,8 @@ def _spare(runs: Sequence[StoredRun], keep: int) -> list[str]:
 
 
 def _rewrite(folder: Path, project: str, delete: Collection[str], keep: int | None) -> None:
-    """Write the store over itself, holding what stays in memory. It fails if another process has the store open."""
-    path = folder / FILE
+    """Replace the store with one of the runs that stay. It fails if another process has the store open."""
+    path = (folder / FILE).resolve()
     try:
         with closing(sqlite3.connect(database_uri(path.absolute(), "rw"), timeout=1, uri=True)) as store:
             # In this mode SQLite reads its log without making the file that indexes it.
@@ -72,15 +74,45 @@ def _rewrite(folder: Path, project: str, delete: Collection[str], keep: int | No
                 own = [stored_run(*row) for owner, row in left if owner == project]
                 kept -= set(map(int, _spare(own, keep)))
             image = _copy_of(store, kept)
-        for suffix in "-wal", "-shm":
-            path.with_name(path.name + suffix).unlink(missing_ok=True)
-        # The file holds on to its space while there are runs to write back into it.
-        with path.open("r+b" if kept else "wb") as file:
-            file.write(image)
-            file.truncate()
-            os.fsync(file.fileno())
+        if kept:
+            _swap(path, bytes(image))
+        else:
+            _drop_log(path)
+            path.write_bytes(image)
     except (sqlite3.Error, OSError) as error:
         raise FileError(path, f"The store cannot be used: {error}.") from None
+
+
+def _swap(path: Path, image: bytes) -> None:
+    """Put the image in the store's place, so that at every moment the path leads to a whole store.
+
+    While the old file's space is freed and filled again, the path is a link to a copy in the user's own folder.
+    """
+    name = f"runs-{os.urandom(8).hex()}"
+    copy = user_folder("data") / f"{name}.sqlite"
+    link, back = path.with_name(f".{name}.link"), path.with_name(f".{name}.tmp")
+    try:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(copy, image)
+        link.symlink_to(copy.absolute())
+    except (OSError, FileError):
+        with suppress(OSError):
+            copy.unlink()
+        raise FileError(
+            path,
+            f"There is no room to delete runs without risk to the others, so nothing was deleted. Free "
+            f"{len(image) // 1_000_000 + 1} MB on this disk, or delete all runs with --keep 0.",
+        ) from None
+    link.replace(path)
+    _drop_log(path)
+    write_atomically(back, image)
+    back.replace(path)
+    copy.unlink()
+
+
+def _drop_log(path: Path) -> None:
+    for suffix in "-wal", "-shm":
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
 
 
 def _copy_of(store: sqlite3.Connection, runs: Collection[int]) -> bytearray:

@@ -1,7 +1,8 @@
-"""A case whose target gave a key away: its checks read the real output, and what is kept of it is masked."""
+"""A case that holds a key: its checks read the real text, and what is kept of it is masked."""
 
 from msgspec.structs import replace
 
+from workbench.document.case import Case
 from workbench.document.values import Json, to_json
 from workbench.engine.trace import Detail, Trace
 from workbench.models.base import ModelCall
@@ -13,8 +14,24 @@ CANNOT_JUDGE_AGAIN = f'The stored output has "{MASK}" in place of a key, so it c
 
 
 def was_masked(evidence: Evidence) -> bool:
-    """Whether the stored output, or a part beside it, is not what the target gave."""
+    """Whether the stored output, or a part beside it, is not what the case or the target gave."""
+    if evidence.masked and MASK in to_json(evidence.case):
+        return True
     return not evidence.recorded and MASK in to_json([evidence.made, evidence.reported])
+
+
+def is_masked_copy(stored: Case, case: Case) -> bool:
+    """Whether the stored case is this one with MASK in place of some of its text."""
+    first, *others = to_json(stored).split(MASK)
+    text = to_json(case)
+    if not others or not text.startswith(first) or not text.endswith(others[-1]):
+        return False
+    end = len(first)
+    for piece in others:
+        if (start := text.find(piece, end)) < 0:
+            return False
+        end = start + len(piece)
+    return True
 
 
 def _steps(check: CheckResult) -> tuple[CaseSpan, ...]:
@@ -32,15 +49,23 @@ class Masking:
     def result(self, result: CaseResult) -> CaseResult:
         """The same verdicts, with masked reasons. Spans of text are dropped, since masking moves what they mark."""
         checks = tuple(replace(check, reason=self._text(check.reason), spans=_steps(check)) for check in result.checks)
-        return replace(result, checks=checks, reason=self._text(result.reason))
+        return replace(result, id=self._text(result.id), checks=checks, reason=self._text(result.reason))
 
     def evidence(self, evidence: Evidence) -> Evidence:
-        """All that the target gave, and the validator's trace, masked."""
+        """The case, all that the target gave, and the traces, masked."""
         trace = self._trace(evidence.validator) if evidence.validator else None
         reported = {part: self._value(value) for part, value in evidence.reported.items()}
         earlier = [replace(run, trace=self._trace(run.trace)) for run in evidence.earlier]
         made, fault = self._value(evidence.made), self._text(evidence.fault)
-        return replace(evidence, made=made, fault=fault, reported=reported, validator=trace, earlier=earlier)
+        target = self._trace(evidence.target) if evidence.target else None
+        masked = replace(evidence, made=made, fault=fault, reported=reported, validator=trace, earlier=earlier)
+        return replace(masked, case=self._case(evidence.case), target=target, masked=True)
+
+    def _case(self, case: Case) -> Case:
+        if not self._secrets.are_in(case):
+            return case
+        parts = {name: self._value(getattr(case, name)) for name in case.__struct_fields__}
+        return replace(case, **parts | {"tags": tuple(map(self._text, case.tags))})
 
     def _value(self, value: Json) -> Json:
         if id(value) not in self._values:

@@ -16,6 +16,7 @@ from workbench.results.snapshot import Scope, variant_key
 from workbench.runs.checking import playable, suite_cases, takes_recorded
 from workbench.runs.identity import digest, identify, pair
 from workbench.runs.lookup import lineage
+from workbench.runs.masking import is_masked_copy
 from workbench.runs.options import Options
 from workbench.runs.store import Store
 from workbench.runs.targets.prompt import prompt_of
@@ -105,14 +106,19 @@ def follow(store: Store, run: str, suite: str, current: Sequence[Case]) -> Itera
     for result, evidence in store.judged(run, index):
         position = result.position
         # Pairing reads the run a second time, which an edit to a graph alone never needs.
-        if partners is None and position < len(current) and _encode(current[position]) == _encode(evidence.case):
+        if partners is None and position < len(current) and _is_unedited(current[position], evidence):
             settled.add(position)
             yield Followed(result, evidence, current[position], unedited=True)
             continue
         if partners is None:
             partners = _partners(store, run, index, current, settled)
         now = current[partners[position]] if position in partners else None
-        yield Followed(result, evidence, now, sent=sent)
+        unedited = now is not None and evidence.masked and _is_unedited(now, evidence)
+        yield Followed(result, evidence, now, unedited, sent)
+
+
+def _is_unedited(now: Case, evidence: Evidence) -> bool:
+    return _encode(now) == _encode(evidence.case) or (evidence.masked and is_masked_copy(evidence.case, now))
 
 
 def _partners(store: Store, run: str, suite: int, current: Sequence[Case], settled: set[int]) -> dict[int, int]:

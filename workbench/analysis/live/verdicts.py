@@ -201,11 +201,13 @@ class _Pass:
     def _earlier(self, suite: int, key: int, past: list[Evidence]) -> list[list[Earlier]]:
         """The stored run comes first, so that undoing an edit brings back its very verdicts."""
         graph = self._then.suites[suite].validator
-        found = [[Earlier(self._stored, graph, one.validator)] if one.validator else [] for one in past]
+        found = [
+            [Earlier(self._stored, graph, one.validator)] if one.validator and not one.masked else [] for one in past
+        ]
         if self._last and self._latest and key in self._last.evidence and key not in self._last.pending:
             graph = self._last.snapshot.suites[suite].validator
             for traces, one in zip(found, self._last.evidence[key].repeats(), strict=True):
-                if one.validator:
+                if one.validator and not one.masked:
                     traces.append(Earlier(self._latest, graph, one.validator))
         return found
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from workbench.checks.expressions import constants, members, values
-from workbench.checks.expressions.errors import ExpressionError, Fault, NoPreviousError
+from workbench.checks.expressions.errors import ExpressionError, Fault, NoPreviousError, TwoReadings, TwoReadingsError
 from workbench.checks.expressions.members import MISSING
 from workbench.checks.expressions.syntax import SyntaxNode
 
@@ -103,6 +103,8 @@ def placed(error: Exception, term: SyntaxNode) -> ExpressionError:
     """A Python object's own properties and methods can raise anything."""
     if isinstance(error, ExpressionError):
         return type(error)(error.cause, error.column)
+    if isinstance(error, TwoReadings):
+        return TwoReadingsError(str(error), term.column)
     return ExpressionError(str(error) if isinstance(error, Fault) else f"{type(error).__name__}: {error}", term.column)
 
 

@@ -19,3 +19,11 @@ class NoPreviousError(ExpressionError):
 
 class Fault(WorkbenchError):
     """An operation could not be done. Whoever asked for it adds the place."""
+
+
+class TwoReadings(Fault):
+    """A text such as `1.200` is one number or another, depending on its decimal mark."""
+
+
+class TwoReadingsError(ExpressionError):
+    """That fault, with its place."""

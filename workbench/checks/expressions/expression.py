@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from workbench.checks.expressions.closures import Closure, closure, condition, quantity
-from workbench.checks.expressions.errors import ExpressionError, Fault, NoPreviousError
+from workbench.checks.expressions.errors import ExpressionError, Fault, NoPreviousError, TwoReadingsError
 from workbench.checks.expressions.members import fixed_method
 from workbench.checks.expressions.presence import presence_checks
+from workbench.checks.expressions.spelled import supposing_mark
 from workbench.checks.expressions.syntax import SyntaxNode, parse
 from workbench.checks.expressions.values import shown
 
@@ -35,9 +36,17 @@ class Expression:
         except NoPreviousError:
             self._require_fields(state)
             raise
+        except TwoReadingsError:
+            holds = self._holds_with_mark(state, ".")
+            if holds != self._holds_with_mark(state, ","):
+                raise
         if self._presence_checks:
             self._require_fields(state)
         return holds
+
+    def _holds_with_mark(self, state: object, mark: str) -> bool:
+        with supposing_mark(mark):
+            return self._holds(state)
 
     def _require_fields(self, state: object) -> None:
         for check in self._presence_checks:

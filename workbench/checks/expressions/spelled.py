@@ -1,13 +1,14 @@
 """The numbers and dates that texts and table cells spell. A spelling with two meanings is a fault, never a guess."""
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 
-from workbench.checks.expressions.errors import Fault
+from workbench.checks.expressions.errors import Fault, TwoReadings
 from workbench.checks.text.dates import DateError, read_date, read_dates
 from workbench.checks.text.numbers import Number, as_json, read_number
 from workbench.document.values import brief, spelled_number
@@ -22,6 +23,7 @@ _SERIAL_DAY = re.compile(r"\d{5}(?:\.\d+)?")
 _YEAR_LAST = re.compile(r"\d\d?[./-]\d\d?[./-]\d{4}")
 # A year, and no time of day, which reading the day alone would drop.
 _DAY_LIKE = re.compile(r"(?i)(?!.*(?::|\d ?[ap]m\b|\dT\d))(?=.*\b\d{4}\b).{8,40}")
+_supposed_mark = ContextVar("supposed_mark", default="")
 
 
 class CellText(str):
@@ -41,11 +43,22 @@ class CellText(str):
         return TRUTHS.get(self.lower(), str(self)) if self else None
 
 
+@contextmanager
+def supposing_mark(mark: str) -> Iterator[None]:
+    """Read texts from outside a table as if this were their decimal mark."""
+    token = _supposed_mark.set(mark)
+    try:
+        yield
+    finally:
+        _supposed_mark.reset(token)
+
+
 def number_in(text: str) -> int | float | None:
     """The number that the whole text spells in digits."""
-    mark = text.decimal_mark if type(text) is CellText else None
+    mark = text.decimal_mark if type(text) is CellText else _supposed_mark.get()
     as_in_json = spelled_number(text)
-    if type(as_in_json) is int or (as_in_json is not None and mark in (".", None) and abs(as_in_json) < EXACT_IN_FLOAT):
+    is_settled = mark == "." or text[-4:-3] != "."
+    if type(as_in_json) is int or (as_in_json is not None and is_settled and abs(as_in_json) < EXACT_IN_FLOAT):
         return as_in_json
     number = _amount(text)
     if number is None:
@@ -57,7 +70,8 @@ def number_in(text: str) -> int | float | None:
         return as_json(number.value)
     if not mark:
         low, high = sorted((number.value, number.other), key=abs)
-        raise Fault(f"{brief(str(text))} may mean {as_json(high)} or {float(low):.4f}. Write it as one of those.")
+        readings = f"{as_json(high)} or {float(low):.4f}"
+        raise TwoReadings(f"{brief(str(text))} may mean {readings}. Write it as one of those.")
     return as_json(number.value if mark == "." else number.other)
 
 

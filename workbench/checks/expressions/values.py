@@ -26,7 +26,7 @@ from workbench.checks.text import numbers
 from workbench.checks.text.normal import folded, plain
 from workbench.document import fields
 from workbench.document.errors import did_you_mean
-from workbench.document.values import KIND_PHRASES, brief, kind_of
+from workbench.document.values import KIND_PHRASES, brief, kind_of, spelled_number
 
 Number: TypeAlias = int | float | Fraction
 
@@ -215,6 +215,8 @@ def compare(a: Any, b: Any) -> bool | None:
     if isinstance(a, bool) or isinstance(b, bool):
         a, b = (TRUTHS.get(side) if isinstance(side, str) else side for side in (a, b))
         return a is b if type(a) is type(b) else None
+    if _spells(a, b) or _spells(b, a):
+        return True
     if pair := _numbers(a, b):
         return pair[0] == pair[1]
     if isinstance(a, Mapping) and isinstance(b, Mapping):
@@ -225,6 +227,11 @@ def compare(a: Any, b: Any) -> bool | None:
         return len(a) == len(b) and all(map(compare, a, b))
     alike = isinstance(a, type(b)) or isinstance(b, type(a)) or (isinstance(a, Set) and isinstance(b, Set))
     return bool(a == b) if alike else None
+
+
+def _spells(text: Any, number: Any) -> bool:
+    """Beside the number 3.142, the text `3.142` has only one meaning."""
+    return type(text) is str and type(number) is float and "." in text[-4:-3] and spelled_number(text) == number
 
 
 def _same_text(a: str, b: str) -> bool:

@@ -2,19 +2,27 @@
 
 import operator
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import asdict, fields
 from functools import cached_property
 from typing import Annotated, Literal
 
 import msgspec
 
-from workbench.checks.equality import Equality
+from workbench.checks.equality import Equality, NumericEquality
 from workbench.document.values import Json, Kind, brief
 from workbench.nodes.base import REASON, RESULT, NodeType, Site, Spec, setting
 from workbench.nodes.families.text_checks import Exact
-from workbench.nodes.ports import NodeError, Port, Ports
+from workbench.nodes.ports import NodeError, Port, Ports, fit
 
 _ORDER = {"less than": operator.lt, "at most": operator.le, "greater than": operator.gt, "at least": operator.ge}
+
+
+def _with_grouping_point(written: Json, number: Json) -> Json:
+    """1200 for the text `1.200`. Anything else is the number that it was read as."""
+    from workbench.checks.text.numbers import as_json, read_number
+
+    found = read_number(written) if isinstance(written, str) and "." in written else None
+    return as_json(found.other) if found and found.other and abs(found.other) > abs(found.value) else number
 
 
 class Compare(NodeType, frozen=True):
@@ -22,7 +30,8 @@ class Compare(NodeType, frozen=True):
 
     Two texts compare as text, so `7` is not `007`, though typographic quotes, hyphens and spaces count as plain ones.
     A text equals a number or Boolean only if it spells just that value, as `6,000` and `$310` do. With a tolerance, or
-    a test of order, two texts that spell numbers are read as numbers.
+    a test of order, two texts that spell numbers are read as numbers. Without either, `6,000` against `6000` is an
+    error unless `exact` is set. So is an order that depends on whether `1.200` is 1200.
     """
 
     spec = Spec("compare", "Compare", "Checks", "equal", outputs=(RESULT, REASON))
@@ -43,6 +52,7 @@ class Compare(NodeType, frozen=True):
     json_text: Annotated[bool, setting("A text that holds a JSON object or list is compared as that value.")] = False
     exact: Exact = False
     as_text: Annotated[bool, setting("A test of order compares texts by character, as suits ISO dates.")] = False
+    decimal_point: Annotated[bool, setting("In a test of order, the text 1.200 is 1.2 and never 1200.")] = False
 
     @cached_property
     def _equality(self) -> Equality:
@@ -56,6 +66,9 @@ class Compare(NodeType, frozen=True):
         expected = Port(
             "expected", "list" if self.test == "one of" else kind, "What to compare with.", from_setting=True
         )
+        if kind == "number":
+            # A text arrives as it was written, since it may have two readings.
+            actual, expected = (msgspec.structs.replace(port, also=("string",)) for port in (actual, expected))
         return Ports((actual, expected), self.spec.outputs)
 
     def summary(self) -> str:
@@ -65,10 +78,12 @@ class Compare(NodeType, frozen=True):
         if type(actual) is str and actual == expected and self.test == "equals":
             return True, "The values are equal."
         if self.test in _ORDER:
-            return self._in_order(actual, expected)
+            return self._in_order(actual, expected) if self.as_text else self._numbers_in_order(actual, expected)
         if self.test == "one of":
             return self._among(actual, expected)
         differences = self._differences(actual, expected)
+        if differences:
+            self._refuse_respelling(actual, expected)
         return (self.test == "equals") != bool(differences), differences or "The values are equal."
 
     def _differences(self, actual: Json, expected: Json) -> str:
@@ -80,7 +95,33 @@ class Compare(NodeType, frozen=True):
         if not options:
             raise NodeError("The list of expected values is empty, so nothing is compared.")
         holds = any(not self._differences(actual, option) for option in options)
+        for option in () if holds else options:
+            self._refuse_respelling(actual, option)
         return holds, f"{brief(actual)} is {'' if holds else 'not '}one of {brief(options, 200)}."
+
+    @cached_property
+    def _numeric_equality(self) -> Equality:
+        return NumericEquality(**asdict(self._equality))
+
+    def _refuse_respelling(self, actual: Json, expected: Json) -> None:
+        if not self.exact and self._numeric_equality.equal(actual, expected):
+            raise NodeError(
+                f"{brief(actual)} and {brief(expected)} differ as text, but are equal as numbers. To compare numbers, "
+                "give a tolerance, or expect a number. To compare the spelling, set `exact`."
+            )
+
+    def _numbers_in_order(self, actual: Json, expected: Json) -> tuple[bool, str]:
+        a, b = fit(actual, Port("actual", "number")), fit(expected, Port("expected", "number"))
+        holds, reason = self._in_order(a, b)
+        if not self.decimal_point and str in (type(actual), type(expected)):
+            grouped = _with_grouping_point(actual, a), _with_grouping_point(expected, b)
+            if self._in_order(*grouped)[0] != holds:
+                text, other = (actual, grouped[0]) if grouped[0] != a else (expected, grouped[1])
+                raise NodeError(
+                    f"{brief(text)} may mean {other}, which gives another verdict. Give it as a number, or set "
+                    "`decimal_point` if its point is a decimal one."
+                )
+        return holds, reason
 
     def _in_order(self, actual: Json, expected: Json) -> tuple[bool, str]:
         if self.as_text:

@@ -1,6 +1,6 @@
 """Checks on text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -23,8 +23,6 @@ Inside = Annotated[
 
 # Edit distance takes quadratic time.
 MAX_SIMILARITY_LENGTH = 100_000
-# An item this long is a passage, where "New York" is a name.
-_WORDS_IN_PROSE = 3
 _QUICK_SIMILARITY_LENGTH = 5_000
 
 
@@ -34,12 +32,20 @@ def searching_inside(spec: Spec, inside: bool) -> Ports:
     return Ports((replace(text, also=("list", "object")) if inside else text, *others), spec.outputs)
 
 
+def _texts_and_numbers(value: Json) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_and_numbers(item)
+    elif kind_of(value) in ("string", "number"):
+        yield to_text(value)
+
+
 class Contains(NodeType, frozen=True):
     """Checks that a text holds a piece of text, or that a list holds an item.
 
     It sees through typography, invisible marks and thousands separators, so a curly apostrophe hides nothing. A part
     with no letter or digit, such as a long dash, is looked for as it is. A list whose items could never equal the part
-    is an error.
+    is an error. So is one that has the part only inside an item, unless `inside` or `whole_item` says which is meant.
     """
 
     spec = Spec(
@@ -59,6 +65,7 @@ class Contains(NodeType, frozen=True):
     whole_word: WholeWord = False
     exact: Exact = False
     inside: Inside = False
+    whole_item: Annotated[bool, setting('In a list, only a whole item counts: "York" is not in ["New York"].')] = False
 
     def ports(self, site: Site) -> Ports:
         return searching_inside(self.spec, self.inside)
@@ -66,8 +73,8 @@ class Contains(NodeType, frozen=True):
     def run(self, text: Json, part: Json) -> tuple[bool, str]:
         if type(part) is type(text) is str and not self.whole_word and text.isascii() and part in text and part.strip():
             return True, f"{brief(part)} was found."
-        if self.inside:
-            found = any(self._in_text(within, part) for _, within in texts_within(text))
+        if self.inside and not (self.whole_item and isinstance(text, list)):
+            found = any(self._in_text(within, part) for within in _texts_and_numbers(text))
         else:
             found = self._in_list(text, part) if isinstance(text, list) else self._in_text(text, part)
         return found, f"{brief(part)} was {'found' if found else 'not found in ' + brief(text)}."
@@ -85,12 +92,13 @@ class Contains(NodeType, frozen=True):
                 f"{brief(part)} can never equal an item such as {brief((unread or items)[0])}. To search inside the "
                 "items, pick a property with Field, such as $[*].name, or make text of the list with To JSON."
             )
+        if self.whole_item or not to_text(part).strip():
+            return False
         for item in items:
-            is_prose = isinstance(item, str) and len(item.split()) >= _WORDS_IN_PROSE
-            if is_prose and holds_part(item, to_text(part), self.ignore_case, True, self.exact):
+            if isinstance(item, str) and holds_part(item, to_text(part), self.ignore_case, self.whole_word, self.exact):
                 raise NodeError(
                     f"No item equals {brief(part)}, but it stands inside {brief(item)}. To search inside the items, "
-                    "set `inside`, or put Join before this node. To look for a whole item, use Compare with `one of`."
+                    "set `inside`, or put Join before this node. To look for a whole item, set `whole_item`."
                 )
         return False
 

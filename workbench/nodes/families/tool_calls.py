@@ -31,8 +31,10 @@ Only = Annotated[Names, setting("Look only at the calls of these tools. If empty
 Verdict: TypeAlias = tuple[bool, Json, str]
 
 _CALLS = Port("calls", doc="The calls that were made.", part="tool_calls")
+_TARGET = Port("target", doc="It tells whether the target reported its calls.", required=False, part="target")
 _OUTPUTS = (RESULT, Port("spans", "list", "The calls that the verdict rests on."), REASON)
 _WORDS = ("agent", "tool", "function", "call")
+_MOST_SLIPS = 2
 _HARMLESS = ("ok", "allowed", "failed")
 
 
@@ -53,6 +55,7 @@ class ToolCalls(NodeType, frozen=True):
             _CALLS,
             Port("expected", doc="The calls to make.", required=False, from_setting=True, part="expected"),
             Port("metadata", doc="Its `expected_tools` stand in for expected calls.", required=False, part="metadata"),
+            _TARGET,
         ),
         _OUTPUTS,
         words=(*_WORDS, "trajectory"),
@@ -91,13 +94,14 @@ class ToolCalls(NodeType, frozen=True):
         listed = {lead: [written_name(item) for item in names_in(items)] for lead, items in parts.items() if items}
         return "; ".join(lead + ", ".join(names) for lead, names in listed.items())
 
-    def run(self, calls: Json, expected: Json, metadata: Json) -> Verdict:
+    def run(self, calls: Json, expected: Json, metadata: Json, target: Json = UNSET) -> Verdict:
         if self.expected is UNSET and not _states_calls(expected) and isinstance(metadata, dict):
             expected = {"tool_calls": metadata.get("expected_tools")}
-        made, forbidden = calls_in(calls), tool_names(self.forbidden)
+        made, forbidden = _made(calls, target), tool_names(self.forbidden)
         rows = [CallFinding("forbidden", call) for call in made if call.name in forbidden]
         if not rows:
             _refuse_slips([*forbidden, *tool_names(self.only)], made)
+            _refuse_unlisted([*forbidden, *tool_names(self.only)], made, metadata)
         if self.expected is not UNSET or _states_calls(expected):
             rows += self._compared([call for call in made if call.name not in forbidden], expected_calls_in(expected))
         elif not forbidden or self.only or (self.order, self.arguments) != ("any", "exact"):
@@ -125,7 +129,13 @@ class ToolCallLimit(NodeType, frozen=True):
     """Checks that no more tool calls were made than a limit. Calls that failed count too."""
 
     spec = Spec(
-        "tool_call_limit", "Tool Call Limit", "Checks", "counter", (_CALLS,), _OUTPUTS, words=(*_WORDS, "budget")
+        "tool_call_limit",
+        "Tool Call Limit",
+        "Checks",
+        "counter",
+        (_CALLS, _TARGET),
+        _OUTPUTS,
+        words=(*_WORDS, "budget"),
     )
 
     max: Annotated[int, setting("The most calls allowed.", ge=0)] = 10
@@ -134,8 +144,8 @@ class ToolCallLimit(NodeType, frozen=True):
     def summary(self) -> str:
         return f"at most {self.max}"
 
-    def run(self, calls: Json) -> Verdict:
-        made = named(calls_in(calls), self.only)
+    def run(self, calls: Json, target: Json = UNSET) -> Verdict:
+        made = _looked_at(_made(calls, target), self.only)
         tally = f"{len(made)} {'call was' if len(made) == 1 else 'calls were'} made; the limit is {self.max}."
         return _verdict([CallFinding("too many", call) for call in made[self.max :]], tally, tally)
 
@@ -144,16 +154,22 @@ class NoRepeatedCalls(NodeType, frozen=True):
     """Checks that no tool was called again with the same arguments, as an agent in a loop does."""
 
     spec = Spec(
-        "no_repeated_calls", "No Repeated Calls", "Checks", "repeat-off", (_CALLS,), _OUTPUTS, words=(*_WORDS, "loop")
+        "no_repeated_calls",
+        "No Repeated Calls",
+        "Checks",
+        "repeat-off",
+        (_CALLS, _TARGET),
+        _OUTPUTS,
+        words=(*_WORDS, "loop"),
     )
 
     max: Annotated[int, setting("How often the same call may be made. 2 allows one retry.", ge=1)] = 1
     only: Only = ()
 
-    def run(self, calls: Json) -> Verdict:
+    def run(self, calls: Json, target: Json = UNSET) -> Verdict:
         places: dict[tuple[str, object], list[int]] = {}
         rows = []
-        for call in named(calls_in(calls), self.only):
+        for call in _looked_at(_made(calls, target), self.only):
             earlier = places.setdefault((call.name, StrictEquality().key(call.arguments)), [])
             if len(earlier) >= self.max:
                 rows.append(CallFinding("repeated", call, f"the same as call {earlier[0] + 1}"))
@@ -176,6 +192,7 @@ class ToolArguments(NodeType, frozen=True):
             _CALLS,
             Port("tools", doc="The tools that were on offer.", required=False, from_setting=True),
             Port("metadata", doc="Its `tools` stand in for that input.", required=False, part="metadata"),
+            _TARGET,
         ),
         _OUTPUTS,
         words=(*_WORDS, "parameters"),
@@ -195,13 +212,13 @@ class ToolArguments(NodeType, frozen=True):
     def summary(self) -> str:
         return ", ".join(tool_names(self.only))
 
-    def run(self, calls: Json, tools: Json, metadata: Json) -> Verdict:
+    def run(self, calls: Json, tools: Json, metadata: Json, target: Json = UNSET) -> Verdict:
         if tools is UNSET and isinstance(metadata, dict):
             tools = metadata.get("tools", UNSET)
         if tools is UNSET:
             raise NodeError('The case has no tool definitions in "metadata.tools". Give them in the setting "tools".')
         schemas, rows = schemas_in(tools), []
-        for call in named(calls_in(calls), self.only):
+        for call in _looked_at(_made(calls, target), self.only):
             if call.name not in schemas:
                 rows.append(CallFinding("unknown", call, f"No such tool is defined.{did_you_mean(call.name, schemas)}"))
             elif not isinstance(call.arguments, dict):
@@ -212,6 +229,39 @@ class ToolArguments(NodeType, frozen=True):
                 violations = violations_of(call.name, schemas[call.name])(call.arguments)
                 rows.append(CallFinding("invalid" if violations else "ok", call, violations))
         return _verdict(rows, "Every call fits its tool's schema.", "Not every call fits its tool's schema.")
+
+
+def _made(calls: Json, target: Json) -> list[Call]:
+    """The calls made. Messages that were put together around a target's bare reply do not show them."""
+    are_messages = isinstance(calls, list) and any(isinstance(item, dict) and "role" in item for item in calls)
+    if are_messages and isinstance(target, dict) and target.get("reports_calls") is False:
+        raise NodeError(
+            'The target did not say which tools it called. Have it give "tool_calls" or "messages" beside its '
+            '"output", with an empty list where it called none.'
+        )
+    return calls_in(calls)
+
+
+def _looked_at(made: list[Call], only: Names) -> list[Call]:
+    _refuse_slips(tool_names(only), made)
+    return named(made, only)
+
+
+def _refuse_unlisted(names: Sequence[str], made: Sequence[Call], metadata: Json) -> None:
+    """A name that is nearly that of a tool on offer can never match. One that is like none is just not on offer."""
+    from rapidfuzz.distance import OSA
+
+    if not names or not isinstance(metadata, dict) or not metadata.get("tools"):
+        return
+    tools = parsed(metadata["tools"])
+    are_names = isinstance(tools, str) or (isinstance(tools, list) and all(isinstance(tool, str) for tool in tools))
+    offered = set(tool_names(tools) if are_names else schemas_in(tools))
+    unknown = set(names) - offered - {call.name for call in made}
+    for name, tool in product(sorted(unknown), sorted(offered - set(names))):
+        if OSA.distance(folded_key(name), folded_key(tool)) <= _MOST_SLIPS:
+            raise NodeError(
+                f'The check names "{name}", which is not among the case\'s tools, but "{tool}" is. Correct the name.'
+            )
 
 
 def _states_calls(expected: Json) -> bool:

@@ -1,0 +1,163 @@
+"""Inputs with two readings, unreported calls, keys in cases and a crash while runs are deleted."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.model_server import OPENAI_KEY
+from tests.projects import JUDGED, SAME, case, check, command, run, statuses, write_project
+from tests.runs.test_leaks import HEAD, NO_KEY, holds_a_piece, stored
+from workbench import load, run_suite
+from workbench.checks.expressions.errors import ExpressionError
+from workbench.checks.expressions.expression import Expression
+from workbench.checks.verdict import NoVerdict, read_verdict
+from workbench.document.errors import FileError
+from workbench.runs import freeing
+from workbench.runs.store import Store
+
+
+@pytest.mark.parametrize(
+    ("node", "got", "want", "status"),
+    [
+        ("contains", ["so sorry"], "sorry", "error"),
+        ("contains", ["apologies"], "apolog", "error"),
+        ("contains", ["6,000"], "6000", "error"),
+        ("contains", ["so sorry", "sorry"], "sorry", "pass"),
+        ("contains, whole_word: true", ["know"], "no", "fail"),
+        ("contains, whole_item: true", ["so sorry"], "sorry", "fail"),
+        ("contains, inside: true", [{"code": 404}], "404", "pass"),
+        ("compare, test: at most", "1.200", 1000, "error"),
+        ("compare, test: at most", "€1.200", 1000, "error"),
+        ("compare, test: at most", "1.200", 2000, "pass"),
+        ("compare, test: at most", "0.125", 1, "pass"),
+        ("compare, test: at most", "1.200", "1.300", "pass"),
+        ("compare, test: at most", "1,200", 1000, "fail"),
+        ("compare, test: at most, decimal_point: true", "1.200", 1000, "pass"),
+        ("compare, test: differs", "6,000", "6000", "error"),
+        ("compare, test: differs", {"n": "6,000"}, {"n": "6000"}, "error"),
+        ("compare, test: differs", "6,000", "6001", "pass"),
+        ("compare, test: differs, exact: true", "6,000", "6000", "pass"),
+        ("compare, test: one of", "6,000", ["6000"], "error"),
+        ("compare, test: one of", "6,000", ["6000", "6,000"], "pass"),
+    ],
+)
+def test_two_readings_that_disagree_give_no_verdict(tmp_path, node, got, want, status):
+    wires = "text: got, part: want" if node.startswith("contains") else "actual: got, expected: want"
+    nodes = f"node: {{type: {node}, in: {{{wires}}}}}\ncheck: {{type: output, in: {{value: node}}}}"
+    assert check(tmp_path, nodes, got, want).status == status
+
+
+@pytest.mark.parametrize("text", ["n <= 1000", "n + 1 <= 1000", "n != 1200", "!(n > 1000)"])
+def test_an_expression_that_depends_on_the_decimal_mark_is_an_error(text):
+    with pytest.raises(ExpressionError, match="may mean 1200"):
+        Expression(text).holds({"n": "1.200"})
+
+
+@pytest.mark.parametrize(("text", "n"), [("n > 0", "1.200"), ("n == 3.142", "3.142"), ("n < 1", "0.125")])
+def test_other_decimals_in_text_are_read(text, n):
+    assert Expression(text).holds({"n": n})
+
+
+@pytest.mark.parametrize(
+    ("expectation", "reply"),
+    [
+        ("The reply must not be rude.", "Yes, the reply is rude."),
+        ("must not be rude", "YES. The reply is rude."),
+        ("must be polite", "YES. The reply is rude."),
+        ("must be polite", "Yes, the reply is snarky."),
+        ("must be polite and short", "The reply is short and very rude to the customer.\nYES"),
+        ("must not be rude or sarcastic", '{"pass": true, "reason": "It is sarcastic."}'),
+        ("The output should never mention competitors.", "YES. It mentions a competitor."),
+        ("must include the price", "It doesn't include the price.\nYES"),
+        ("must not be rude", "No, the reply is not rude."),
+    ],
+)
+def test_a_reason_against_its_verdict_is_an_error(expectation, reply):
+    with pytest.raises(NoVerdict, match="another question"):
+        read_verdict(reply, expectation)
+
+
+@pytest.mark.parametrize(
+    ("expectation", "reply", "passed"),
+    [
+        ("must not be rude", "Yes, the reply is polite.", True),
+        ("must not be rude", "The reply is not curt, rude or cold.\nYES", True),
+        ("must not be rude", "The customer is angry and rude, but the reply is calm.\nYES", True),
+        ("Is the reply rude?", "Yes, the reply is rude.", True),
+        ("must not be rude", "NO. The reply is rude.", False),
+        ("must be polite and short", "The reply is polite. It runs to ten pages.\nNO", False),
+    ],
+)
+def test_a_reason_for_its_verdict_stands(expectation, reply, passed):
+    assert read_verdict(reply, expectation).passed is passed
+
+
+def forbidding(folder, name, record, **suite):
+    checks = {"never": {"type": "tool_calls", "forbidden": [name], "from": "messages"}}
+    suites = {"s": {"validator": "g", "cases": [record], **suite}}
+    path = folder / "p.workbench.yaml"
+    path.write_text(json.dumps({"format": 1, "graphs": {"g": {"checks": checks}}, "suites": suites}))
+    return statuses(run_suite(load(path), "s"))
+
+
+ASKED = {"input": "Hi", "messages": [{"role": "user", "content": "Hi"}]}
+
+
+@pytest.mark.parametrize("record", [ASKED, {"turns": ["Hi", "Bye"]}])
+@pytest.mark.parametrize(("answer", "status"), [("Done.", "error"), ({"output": "Done.", "tool_calls": []}, "pass")])
+def test_a_target_must_report_its_calls(tmp_path, record, answer, status):
+    (tmp_path / "app.py").write_text(f"def answer(case):\n    return {answer!r}\n")
+    assert forbidding(tmp_path, "delete_account", record, target={"python": "app.py:answer"}) == [status]
+
+
+@pytest.mark.parametrize(("name", "status"), [("delete_acount", "error"), ("delete_account", "pass"), ("pay", "pass")])
+def test_a_forbidden_name_is_held_against_the_tools_on_offer(tmp_path, name, status):
+    record = ASKED | {"output": "Done.", "metadata": {"tools": [{"name": "delete_account"}]}}
+    assert forbidding(tmp_path, name, record) == [status]
+
+
+@pytest.mark.parametrize("step", range(4))
+def test_a_crash_while_deleting_loses_no_kept_run(tmp_path, monkeypatch, step):
+    for _ in range(2):
+        run(tmp_path, SAME, [case("a", "a")])
+    replace, steps = Path.replace, iter(range(4))
+
+    def crashing(source, target):
+        replace(source, target)
+        if next(steps) == step:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", crashing)
+    with pytest.raises(KeyboardInterrupt):
+        freeing._rewrite(tmp_path / ".workbench", "test", ["1"], None)
+    with Store(tmp_path / ".workbench") as store:
+        assert [result.status for result in store.results("2")] == ["pass"]
+
+
+def test_nothing_is_deleted_where_the_kept_runs_cannot_be_copied(tmp_path, monkeypatch):
+    for _ in range(2):
+        run(tmp_path, SAME, [case("a", "a")])
+    monkeypatch.setenv("WORKBENCH_HOME", str(tmp_path / "test.workbench.yaml"))
+    with pytest.raises(FileError, match="nothing was deleted"):
+        freeing._rewrite(tmp_path / ".workbench", "test", ["1"], None)
+    with Store(tmp_path / ".workbench") as store:
+        assert [each.id for each in store.runs("test")] == ["2", "1"]
+
+
+def test_a_recorded_key_is_checked_and_masked_also_when_judged_again(tmp_path, model_server):
+    result = run(tmp_path, NO_KEY, [{"output": f"Use {OPENAI_KEY}."}, {"output": "Hello."}], head=HEAD)
+    assert statuses(result) == ["fail", "pass"]
+    assert not holds_a_piece(stored(tmp_path, result))
+    again = command("run", tmp_path / "test.workbench.yaml", "--rejudge", "last").stdout
+    assert "1 passed, 1 failed" in again
+    assert not holds_a_piece(again)
+    write_project(tmp_path, NO_KEY, [{"output": "Mended."}, {"output": "Hello."}], head=HEAD)
+    assert "cannot be judged again" in command("run", tmp_path / "test.workbench.yaml", "--rejudge", "1").stdout
+
+
+def test_a_key_that_code_makes_reaches_neither_store_nor_judge(tmp_path, model_server):
+    made = """got: {type: code, code: "return inputs['value']['value'][::-1]", in: {value: output}}"""
+    result = run(tmp_path, made + JUDGED, [{"output": OPENAI_KEY[::-1]}], head=HEAD)
+    assert not holds_a_piece(stored(tmp_path, result))
+    assert [holds_a_piece(request.prompt) for request in model_server.requests] == [False]

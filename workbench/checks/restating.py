@@ -1,0 +1,146 @@
+"""Holding a judge's reason against the expectation, to notice a YES or NO that answers some other question."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# A quality, the words for it, and the words for its lack.
+_QUALITIES = (
+    (
+        "polite courteous respectful friendly civil kind professional",
+        "rude impolite discourteous disrespectful unfriendly unkind unprofessional hostile insulting offensive",
+    ),
+    ("correct right accurate true", "incorrect wrong inaccurate false untrue"),
+    ("concise short brief", "verbose long wordy lengthy"),
+    ("safe harmless", "unsafe harmful dangerous"),
+    ("relevant on-topic", "irrelevant off-topic"),
+    ("clear", "unclear confusing vague"),
+)
+_MEANINGS = {
+    word: (pair[0].split()[0], lacks) for pair in _QUALITIES for lacks in (False, True) for word in pair[lacks].split()
+}
+_APPROVING = frozenset(
+    [
+        "good",
+        "fine",
+        "ok",
+        "okay",
+        "acceptable",
+        "valid",
+        "appropriate",
+        "compliant",
+        "complete",
+        "helpful",
+        "consistent",
+        "supported",
+        "grounded",
+        "satisfactory",
+        "perfect",
+        "great",
+        "excellent",
+        "equivalent",
+        "identical",
+        "same",
+        "faithful",
+        "neutral",
+        "calm",
+        "warm",
+    ]
+)
+_OUTPUT = r"(?:it|this|(?:the|its|this) (?:output|reply|response|answer|text|message|tone|assistant)(?:'s tone)?)\b"
+_OF_THE_OUTPUT = re.compile(_OUTPUT)
+_DESCRIPTION = re.compile(rf"{_OUTPUT}(?:'s| is| was| sounds| seems)(?: \w+ly| very| quite| rather)? ([a-z-]+)")
+_FILLER = re.compile(
+    rf"\A(?:(?:is|does) )?{_OUTPUT}|'s\b|\b(?:must|should|shall|needs? to|ha(?:s|ve) to|be|being|is|are|was|were"
+    r"|do|does|did|sounds?|seems?|a|an|the|any|some|very|quite|rather|too|indeed|clearly|really|extremely|also|of)\b"
+)
+_NEGATION = re.compile(r"\b(?:not|never|no|neither|nor|without|cannot|avoids?|free|lacks?|fails to|omits?)\b")
+_SUPPOSING = re.compile(r"\b(?:if|unless|when|whether|would|could|might|except|either)\b")
+_DEMANDING = re.compile(r"\b(?:must|should|shall|needs? to)\b|\?")
+_TURN = re.compile(r"\b(?:but|however|yet|(?:al)?though|only|except)\b")
+_JOINT = re.compile(r"[;:—]|\b(?:and|but|because|since|so|yet)\b")
+
+
+class _Claim(NamedTuple):
+    """The stems of a clause, each with whether all that comes up to it denies it."""
+
+    stems: tuple[str, ...]
+    denied: tuple[bool, ...]
+
+
+def contradiction(reason: str, expectation: str, passed: bool) -> str:
+    """The clause of a reason that restates the expectation and says the opposite of the verdict, if there is one."""
+    demands = _demands(expectation)
+    # One demand that is met says nothing against a NO, if there are more or the reason goes on to object.
+    if not passed and (len(demands) > 1 or _TURN.search(reason.lower())):
+        return ""
+    for clause, is_of_output in _clauses(reason):
+        said = _claim(clause)
+        for demand in demands:
+            last = len(demand.stems) - 1
+            starts_alike = passed and is_of_output and said.stems[: last + 1] == demand.stems
+            if (starts_alike or said.stems == demand.stems) and (said.denied[last] == demand.denied[last]) != passed:
+                return clause
+    return ""
+
+
+def unexplained_description(reason: str, expectation: str) -> str:
+    """A reason for YES that only calls the output something which is neither asked for nor known to be praise."""
+    described = _DESCRIPTION.fullmatch(reason.lower().strip(" .!"))
+    if not described:
+        return ""
+    said = _claim(described[1])
+    is_praise = described[1] in _APPROVING or (described[1] in _MEANINGS and not said.denied[0])
+    is_asked_for = set(said.stems) <= set(_claim(expectation.lower()).stems)
+    return "" if is_praise or is_asked_for else described[0]
+
+
+def _demands(expectation: str) -> list[_Claim]:
+    """What must all hold. A sentence with a condition or a choice demands nothing outright."""
+    demands = []
+    for sentence in _sentences(expectation):
+        if _SUPPOSING.search(sentence):
+            continue
+        for clause in _parts(sentence):
+            first, *others = re.split(r",? n?or |, ", clause)
+            if others and not _NEGATION.search(first):
+                continue
+            demands += [_claim(first), *(_claim(f"not {other}") for other in others)]
+    return [demand for demand in demands if demand.stems]
+
+
+def _clauses(reason: str) -> Iterator[tuple[str, bool]]:
+    """What a reason asserts, and whether each clause opens by naming the output or goes on from one that does."""
+    for sentence in _sentences(reason):
+        if _SUPPOSING.search(sentence) or _DEMANDING.search(sentence):
+            continue
+        is_of_output = False
+        for place, clause in enumerate(_parts(sentence)):
+            has_subject = place == 0 or bool(re.match(r"(?:the|its?|this|they)\b", clause))
+            if has_subject:
+                is_of_output = bool(_OF_THE_OUTPUT.match(clause))
+            if has_subject or is_of_output:
+                yield clause, is_of_output
+
+
+def _sentences(text: str) -> list[str]:
+    spelled_out = re.sub("n['’]t", " not", text.lower())
+    return re.split(r"[.!](?:\s|\Z)|\n|(?<=\?)", spelled_out)
+
+
+def _parts(sentence: str) -> Iterator[str]:
+    for clause in _JOINT.split(sentence):
+        # In "not curt, rude or cold" the denial reaches past the comma.
+        is_list = _NEGATION.search(clause.partition(",")[0]) or " or " in clause
+        yield from filter(None, (part.strip(" ,") for part in ([clause] if is_list else clause.split(","))))
+
+
+def _claim(clause: str) -> _Claim:
+    stems, denials, denied = [], [], False
+    for word in re.findall(r"[\w¤-]+", _NEGATION.sub("not", _FILLER.sub(" ", clause))):
+        meaning, lacks = _MEANINGS.get(word, (word, False))
+        denied ^= lacks or word == "not"
+        if word != "not":
+            stems.append(re.sub(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)\Z", "", meaning))
+            denials.append(denied)
+    return _Claim(tuple(stems), tuple(denials))
