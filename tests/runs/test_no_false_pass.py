@@ -93,6 +93,11 @@ def test_a_reason_for_its_verdict_stands(expectation, reply, passed):
     assert read_verdict(reply, expectation).passed is passed
 
 
+def test_a_judge_is_held_to_the_expectation_that_it_was_asked(tmp_path, model_server):
+    model_server.script("YES. The reply is rude.")
+    assert check(tmp_path, JUDGED.replace("It is right.", "It must be polite.")).status == "error"
+
+
 def forbidding(folder, name, record, **suite):
     checks = {"never": {"type": "tool_calls", "forbidden": [name], "from": "messages"}}
     suites = {"s": {"validator": "g", "cases": [record], **suite}}

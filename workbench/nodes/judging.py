@@ -128,8 +128,9 @@ async def _ask_one(
         return call.text == "YES", f"{call.raw}\n{call.text}", call.raw
     from workbench.checks.verdict import read_verdict
 
-    reply = await context.chat(role, settings.asking(question.messages(), sample), read_verdict)
-    verdict = read_verdict(reply)
+    read = partial(read_verdict, expectation=question.expectation)
+    reply = await context.chat(role, settings.asking(question.messages(), sample), read)
+    verdict = read(reply)
     said = f"The judge said {'YES' if verdict.passed else 'NO'} to: {question.expectation}"
     return verdict.passed, reply, verdict.reason or said
 
