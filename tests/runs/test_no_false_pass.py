@@ -94,7 +94,7 @@ def test_a_reason_for_its_verdict_stands(expectation, reply, passed):
 
 
 def test_a_judge_is_held_to_the_expectation_that_it_was_asked(tmp_path, model_server):
-    model_server.script("YES. The reply is rude.")
+    model_server.script = "YES. The reply is rude."
     assert check(tmp_path, JUDGED.replace("It is right.", "It must be polite.")).status == "error"
 
 
