@@ -45,9 +45,9 @@ class JudgedCheck(NodeType, frozen=True, kw_only=True):
             if port.required and port is not OUTPUT and is_blank(given[port.name]):
                 raise NodeError(f'"{port.name}" is empty, so there is nothing to judge the output by.')
         chat_only = type(self).ask_local_judge is JudgedCheck.ask_local_judge
-        return await in_turn(context, self.model, partial(self._ask, given), chat_only=chat_only)
+        return await in_turn(context, self.model, partial(self._ask_either, given), chat_only=chat_only)
 
-    async def _ask(self, given: Given, context: Context) -> tuple[Json, ...]:
+    async def _ask_either(self, given: Given, context: Context) -> tuple[Json, ...]:
         if context.is_local(self.model):
             return await self.ask_local_judge(context, given)
         return await self.ask_chat_model(context, given)
