@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QTextBrowser
 from tests.gui import gestures as do
 from tests.models.test_lists import BOTH, write
 from workbench.gui.models.dialog import ModelsDialog
-from workbench.gui.results.summary import SummaryView
 from workbench.models.names import SUGGESTED_MODELS
 from workbench.models.settings import load_settings
 
@@ -34,6 +33,8 @@ def test_a_list_is_made_in_the_dialog_and_the_results_say_who_decided(window, mo
         return "".join(page.toPlainText() for page in window.findChildren(QTextBrowser))
 
     do.wait_until(lambda: "decided by openai:test" in shown() and "decided by local" in shown())
-    do.shortcut(window, "F4")
-    do.wait_until(lambda: window.findChild(SummaryView) and window.findChild(SummaryView).savings.isVisible())
-    assert window.findChild(SummaryView).savings.text() == "Models in turn: 2 paid calls saved, 2 handed on"
+    do.click(window.results_page.open_summary)
+    summary = window.results_page.summary
+    do.wait_until(lambda: summary.insight)
+    assert summary.savings.isVisible()
+    assert summary.savings.text() == "Models in turn: 2 paid calls saved, 2 handed on"
