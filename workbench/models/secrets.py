@@ -16,6 +16,7 @@ SHORTEST_SECRET = 12
 MASK = "[API key]"
 
 _SHORTEST_PIECE = 8
+_PERCENT_ESCAPE = re.compile("%[2-7][0-9A-Fa-f]")
 
 
 class Secret:
@@ -46,7 +47,7 @@ class Secrets:
         if not self._keys:
             return False
         text = to_json(value)
-        if "%" not in text and "\\u00" not in text:
+        if not _PERCENT_ESCAPE.search(text) and "\\u00" not in text:
             # Far quicker than the patterns, and this is asked of every case.
             unescaped = text.replace("\\", "")
             return any(key.replace("\\", "") in unescaped for key in self._keys)
