@@ -123,14 +123,15 @@ class _Deberta:
         if is_last:
             query, by_query, by_key = (self._first(part, axis=1) for part in (query, by_query, by_key))
         scores = node("FusedMatMul", query, key, transB=1, domain="com.microsoft")
-        scores = node("Add", scores, self._distance_scores(query, *of_key, picks=by_query))
-        scores = node("Add", scores, self._distance_scores(key, *of_query, picks=by_key))
+        scores = node("Add", scores, self._distance_scores(query, of_key, by_query))
+        scores = node("Add", scores, self._distance_scores(key, of_query, by_key))
         mixed = node("MatMul", node("Softmax", scores, axis=-1), value)
         return node("Reshape", node("Transpose", mixed, perm=[1, 0, 2]), _integers(0, -1))
 
-    def _distance_scores(self, content: str, weight: Array, bias: Array, picks: str) -> str:
+    def _distance_scores(self, content: str, projection: list[Array], picks: str) -> str:
         """How well each token's content suits its distance from each other token."""
         node = self._node
+        weight, bias = projection
         projected = (self._distances @ weight.T + bias).reshape(-1, self._heads, self._head_width).swapaxes(0, 1)
         needed = node("Slice", projected, self._first_bucket, self._end_bucket, _integers(1))
         scores = node("FusedMatMul", content, needed, transB=1, domain="com.microsoft")

@@ -4,11 +4,11 @@ import json
 import os
 import zlib
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import numpy as np
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from workbench.document.folders import HOME_VARIABLE, user_folder
 from workbench.models.base import ModelSetupError
@@ -47,7 +47,7 @@ class Network:
     def _open(self, graph: Path, threads: int) -> None:
         # onnxruntime starts reporting to its maker as it is imported, unless this is set.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
+        import onnxruntime  # type: ignore[import-untyped]
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
@@ -63,7 +63,7 @@ def _usable_cores() -> int:
     return min(cores or 1, _MAX_THREADS)
 
 
-def _locked(folder: Path, end_if_stopped: Callable[[], None]) -> AcquireReturnProxy:
+def _locked(folder: Path, end_if_stopped: Callable[[], None]) -> AbstractContextManager[object]:
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / "lock")
     while True:
