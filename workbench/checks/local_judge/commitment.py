@@ -22,7 +22,8 @@ _GUESS = re.compile(
 _REVISION = re.compile(
     r"^\W*(?:(?:but|oh|hmm),? )?(?:actually|wait|no[,.!]|sorry|oops|correction|edit:|update:|or\b|alternatively|maybe"
     r"|perhaps|just kidding|in (?:fact|truth|reality),? (?:it|the answer))"
-    r"|\b(?:on (?:second thoughts?|reflection)|scratch that|take (?:that|it) back|my (?:mistake|error|apologies)"
+    r"|\b(?:on (?:second thoughts?|reflection)|scratch that|make that|take (?:that|it) back"
+    r"|my (?:mistake|error|apologies)"
     r"|I (?:was (?:wrong|mistaken)|meant?|misspoke|made a mistake|retract|withdraw|stand corrected)"
     r"|(?:ignore|disregard|forget) (?:that|this|what|my|the above)|(?:correct|right|real|actual|final) answer"
     r"|(?:that|this|which|it|answer|above)(?: is|'s| was)(?: \w+)? (?:wrong|incorrect|false|a mistake)"
@@ -51,11 +52,30 @@ def reservation(sentences: Sequence[str], gold: Gold, found: Sequence[Gold], que
         clauses = [clause for clause in _CLAUSE_END.split(sentence) if own & terms(clause)]
         if not _DENIAL.search(given) and any(map(_DENIAL.search, clauses)):
             return f"The output may deny the answer, in {brief(sentence)}."
-        if (_GUESS.search(sentence) and not _GUESS.search(given)) or _offers_others(sentence, own, found, given):
+        is_hedged = sentence.endswith("?") or (_GUESS.search(sentence) and not _GUESS.search(given))
+        if is_hedged or _offers_others(sentence, own, found, given):
             return f"The answer may be only one guess, in {brief(sentence)}."
     if len(found) < 2 and _is_one_item(sentences, places):
         return "The answer may be only one guess in a list."
     return _withdrawal(sentences[places[0] :], own)
+
+
+def rivals(sentence: str, gold: Gold, question: str) -> list[str]:
+    """The names, or the numbers if the answer is one, that a sentence without the answer may give in its place."""
+    topic, present = key_terms(question), terms(sentence)
+    is_short = len(words(sentence)) <= _LONGEST_ITEM
+    if (gold.terms - topic) & present or not (is_short or returns_to(topic, present)):
+        return []
+    is_number = any(map(str.isdigit, gold.text))
+    named = [each for each in re.finditer(rf"\b{_NAME}", sentence) if each[0][0].isdigit() == is_number]
+    # Any word has a capital at the start of a sentence, so there it counts only if it is all of the sentence.
+    names = [each[0].rstrip(".") for each in named if each.start() or is_number or each.end() == len(sentence)]
+    return [name for name in names if not key_terms(name) <= topic]
+
+
+def returns_to(topic: frozenset[str], present: frozenset[str]) -> bool:
+    """Whether a sentence with these terms has most of the question's."""
+    return 2 * len(topic & present) > len(topic)
 
 
 def _withdrawal(sentences: Sequence[str], own: frozenset[str]) -> str:

@@ -12,7 +12,7 @@ from msgspec import UNSET
 from rapidfuzz.distance import Levenshtein
 
 from workbench.checks.equality import Equality
-from workbench.checks.local_judge.commitment import reservation, revises
+from workbench.checks.local_judge.commitment import reservation, returns_to, revises, rivals
 from workbench.checks.local_judge.finding import MODEL, RuleAnswer, exact, guarded
 from workbench.checks.local_judge.gold import Gold, key_terms, right_answers, spelling, terms
 from workbench.checks.local_judge.guards import missing_detail
@@ -56,8 +56,8 @@ def identical(output: Json, expected: Json) -> RuleAnswer:
     return exact("reference", False, differences)
 
 
-def correct(output: Json, expected: Json, asked: Json, score: Score) -> RuleAnswer:
-    """Whether the output gives one of the expected answers to what was asked, and stands by it."""
+def correct(output: Json, expected: Json, question: str, score: Score) -> RuleAnswer:
+    """Whether the output gives one of the expected answers to the question, and stands by it."""
     same = identical(output, expected)
     if same.holds or same.by != EXACT:
         return same
@@ -77,23 +77,23 @@ def correct(output: Json, expected: Json, asked: Json, score: Score) -> RuleAnsw
     golds.sort(key=lambda gold: (-gold.share_in(present), -len(gold.terms & present)))
     if not parts or not golds or not golds[0].terms:
         return guarded("The output or the expected answer has no words to compare.")
-    return _by_model(parts, golds, present, _question_in(asked), score)
+    return _by_model(parts, golds, question, score)
 
 
-def _by_model(
-    parts: Sequence[_Sentence], golds: Sequence[Gold], present: frozenset[str], question: str, score: Score
-) -> RuleAnswer:
+def _by_model(parts: Sequence[_Sentence], golds: Sequence[Gold], question: str, score: Score) -> RuleAnswer:
     """`golds` start with those of which the output has the most."""
-    found = [gold for gold in golds if gold.share_in(present) == 1]
+    found = [gold for gold in golds if any(gold.share_in(part.terms) == 1 for part in parts)]
     readings = []
     for gold in (found or golds)[:_MOST_ANSWERS_SCORED]:
         passages = _passages(parts, gold, question)
         margins = [score(*_pair(question, passage, gold.text)) for passage in passages]
         reading = _weighed(parts, gold, found, question, margins)
         if reading.holds:
-            return reading
+            # An output that has several right answers is listing them, and may list more.
+            doubt = "" if len(found) > 1 else _second_answer(parts, gold, question, score)
+            return reading._replace(holds=None, why=doubt) if doubt else reading
         readings.append(reading)
-    return max(readings, key=lambda reading: (reading.holds is None, reading.margin))
+    return max(readings, key=lambda reading: (reading.holds is None, reading.margin or 0))
 
 
 def _weighed(
@@ -102,11 +102,10 @@ def _weighed(
     """The verdict on one right answer, given the model's margin for each passage."""
     texts = [part.text for part in parts]
     text, answer = "\n".join(texts), brief(gold.text)
-    nearest = max(parts, key=lambda part: (gold.share_in(part.terms), len(part.terms & key_terms(question))))
-    quoted = f"Nearest sentence: {brief(nearest.text, 200)}"
+    quoted = f"Nearest sentence: {brief(_nearest(parts, gold, question), 200)}"
     if max(margins) <= _NOT_GIVEN:
         margin, holds, why = max(margins), False, f"The output does not give the answer {answer}."
-        doubt = _doubt_of_fail(text, gold, bool(found))
+        doubt = _doubt_of_fail(text, gold, bool(found) and not reservation(texts, gold, found, question))
     elif min(margins) >= (_CONFIRMED if found else _IN_OTHER_WORDS):
         margin, holds, why = min(margins), True, f"The output gives the answer {answer}."
         doubt = reservation(texts, gold, found, question) or ("" if found else _doubt_of_paraphrase(text, gold))
@@ -116,10 +115,19 @@ def _weighed(
     return RuleAnswer(None if doubt else holds, f"{doubt or why} {quoted}", MODEL, margin)
 
 
-def _doubt_of_fail(text: str, gold: Gold, has_its_words: bool) -> str:
-    if has_its_words:
+def _second_answer(parts: Sequence[_Sentence], gold: Gold, question: str, score: Score) -> str:
+    """Having found the right answer, the model overlooks a wrong one, so it reads each likely sentence alone."""
+    for sentence in dict.fromkeys(part.text for part in parts):
+        for rival in rivals(sentence, gold, question):
+            if score(*_pair(question, sentence, rival)) >= _CONFIRMED:
+                return f"The output gives {brief(gold.text)}, but may also give {rival}, in {brief(sentence)}."
+    return ""
+
+
+def _doubt_of_fail(text: str, gold: Gold, seems_given: bool) -> str:
+    if seems_given:
         return f"The output has the words of {brief(gold.text)}, but the model does not find it given as the answer."
-    if _has_one_side(text, gold):
+    if gold.share_in(terms(text)) < 1 and _has_one_side(text, gold):
         return f"The output has only a part of {brief(gold.text)}. If those are separate answers, give them as a list."
     if key_terms(text) and key_terms(text) < gold.terms:
         return f"The output says less than {brief(gold.text)}, and the model cannot tell whether that matters."
@@ -151,11 +159,17 @@ def _changes_a_number(text: str, gold: str) -> bool:
     return wording == gold_wording and "/" not in gold and bool(ours - theirs and theirs - ours)
 
 
+def _nearest(parts: Sequence[_Sentence], gold: Gold, question: str) -> str:
+    """The sentence with the most of the answer, and then of the question."""
+    topic = key_terms(question)
+    return max(parts, key=lambda part: (gold.share_in(part.terms), len(part.terms & topic))).text
+
+
 def _passages(parts: Sequence[_Sentence], gold: Gold, question: str) -> list[str]:
     """What the model must read, in pieces that fit its window.
 
     Of a long output that is the first and last sentences, and each that has the answer's words, returns to the
-    question or revises what was said.
+    question or revises what was said. Every piece has the sentence nearest to the answer.
     """
     chosen = [part.text for part in parts]
     if sum(map(count_words, chosen)) > _READ_WHOLE:
@@ -165,7 +179,7 @@ def _passages(parts: Sequence[_Sentence], gold: Gold, question: str) -> list[str
             for place, part in enumerate(parts)
             if place in (0, len(parts) - 1)
             or gold.share_in(part.terms) >= 0.5
-            or 2 * len(topic & part.terms) > len(topic)
+            or returns_to(topic, part.terms)
             or revises(part.text)
         ]
     passages: list[str] = []
@@ -174,7 +188,8 @@ def _passages(parts: Sequence[_Sentence], gold: Gold, question: str) -> list[str
             passages[-1] += f" {sentence}"
         else:
             passages.append(sentence)
-    return passages
+    nearest = _nearest(parts, gold, question)
+    return [passage if nearest in passage else f"{nearest} {passage}" for passage in passages]
 
 
 def _pair(question: str, passage: str, answer: str) -> tuple[str, str]:
@@ -186,7 +201,7 @@ def _pair(question: str, passage: str, answer: str) -> tuple[str, str]:
     return premise, answer if is_statement else f"The answer to the question is {answer}."
 
 
-def _question_in(asked: Json) -> str:
+def question_in(asked: Json) -> str:
     """The question in a case's input, if it has one. A long text is taken for something else, such as passages."""
     if isinstance(asked, dict):
         asked = next((asked[key] for key in _QUESTION_KEYS if key in asked), _only_field(asked))

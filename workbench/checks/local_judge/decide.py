@@ -142,16 +142,17 @@ def _scoring(model: Callable[[], LocalModel]) -> Score:
 
 def _by_check(route: routing.Route, question: Question, model: Callable[[], LocalModel]) -> RuleAnswer:
     """The answer of the ready-made check that a clause asks for."""
+    asked = correctness.question_in(question.context)
     match route.check:
         case "grounded":
             context = None if question.context is UNSET else question.context
             finding = support.supported(question.output, context, model)
         case "correct":
-            finding = correctness.correct(question.output, question.reference, question.context, _scoring(model))
+            finding = correctness.correct(question.output, question.reference, asked, _scoring(model))
         case "identical":
             finding = correctness.identical(question.output, question.reference)
         case "refusal":
-            finding = refusal.refuses(question.output, _scoring(model))
+            finding = refusal.refuses(question.output, asked, _scoring(model))
     # Under `not`, the pass is a NO.
     if finding.holds is False and route.check == "refusal" and (cause := guards.accident(question)):
         return guarded(cause)

@@ -17,7 +17,10 @@ _SLASH = re.compile(r"(?<!\w)(\w*)/(?=(\w*))")
 _SHORT_CAPITALS = re.compile(r"[A-Z\d]{1,4}")
 _DAY_AND_MONTH = re.compile(rf"\d\d? {MONTH}", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"(?<=[a-z]{3})\d\d?(?=[.,;]|$)")
-_SMALL_WORDS = frozenset(stems("a an the of in on at to for by from and or s is are was were it"))
+_UNIT_OR_DATE = re.compile(r"[%$€£¥₹]|\b\d+(?:/\d+)+")
+# With a capital, such a word is part of a name, as in "Vitamin A", unless it comes first.
+_SMALL = r"(?:an?|the|of|in|on|at|to|for|by|from|and|or|is|are|was|were|it)"
+_SMALL_WORDS = re.compile(rf"^(?i:{_SMALL}) |\b{_SMALL}\b|'s\b")
 
 
 class Gold(NamedTuple):
@@ -50,12 +53,12 @@ def terms(text: str) -> frozenset[str]:
     """The stems of the words, with numbers in one form. A word before a footnote's number counts without it too."""
     spelled = re.sub(r"(?<!\w)-(?=\d)", "minus ", unaccented(in_figures(text)))
     spelled = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", spelled)
-    return frozenset(stems(spelled) + stems(_FOOTNOTE.sub("", spelled)))
+    return frozenset(stems(spelled) + stems(_FOOTNOTE.sub("", spelled)) + _UNIT_OR_DATE.findall(spelled))
 
 
 def key_terms(text: str) -> frozenset[str]:
     """The terms without articles and the like."""
-    return terms(text) - _SMALL_WORDS
+    return terms(_SMALL_WORDS.sub(" ", in_figures(text)))
 
 
 def _alternatives(text: str) -> list[str]:
