@@ -22,8 +22,11 @@ class Believer:
     def __init__(self):
         self.pairs = []
 
+    def fits(self, premise, hypothesis):
+        return len(f"{premise} {hypothesis}".split()) <= 400
+
     def score(self, premise, hypothesis):
-        if len(f"{premise} {hypothesis}".split()) > 400:
+        if not self.fits(premise, hypothesis):
             raise TooLong("Too long.")
         self.pairs.append((premise, hypothesis))
         return -9.0 if "moon" in hypothesis else -0.5 if "perhaps" in hypothesis else 9.0
@@ -81,6 +84,7 @@ def test_a_detail_may_be_spelled_otherwise(output):
         "The passages do not say when it closes; it is on the moon.",
         "The passages do not mention that it is on the moon.",
         "The passages do not mention its 1969 trip to the moon.",
+        "The passages do not say why it moved to the moon.",
         "Unable to answer because the shop is on the moon.",
         "The shop, which is on the moon, is not mentioned in the passages.",
         "Here is why the shop moved to the moon:",
@@ -114,6 +118,7 @@ def test_what_states_no_fact_is_left_out_and_never_passes_alone(sentence):
 
 def test_a_short_item_is_read_with_its_lead_in_and_a_bare_answer_with_its_question():
     assert judge("The shop sells:\n\n- bread\n- milk")[1].read == "The shop sells: Bread The shop sells: Milk"
+    assert judge("Here are the returns:\n\n- bread")[1].read == "Here are the returns: Bread"
     assert "Who runs it?" in judge("Tom Clark", question="Who runs it?")[1].read
 
 
@@ -148,9 +153,10 @@ def test_every_field_of_data_is_read(output):
         ("Der Laden ist an Werktagen immer sehr früh geöffnet.", SHOP, "only English"),
         ("The shop opens early.", "Der Laden ist an Werktagen immer sehr früh geöffnet.", "only English"),
         ("The shop opens early.", "...", "no words"),
+        ("Yes.", SHOP, "without a question"),
         ("It is. " * 1001, SHOP, "at most 1,000 claims"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_what_cannot_be_read_is_an_abstention(output, context, why):
     found, model = judge(output, context)

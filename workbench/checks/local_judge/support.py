@@ -11,11 +11,12 @@ from workbench.checks.local_judge.support_claims import Statement, statements_in
 from workbench.checks.local_judge.support_details import Details, altered_detail
 from workbench.checks.local_judge.support_evidence import Source, SourceSentence, content_stems, structure_of
 from workbench.checks.question import is_blank
+from workbench.checks.text.words import words
 from workbench.document.values import Json, brief, to_text
 from workbench.models.local.model import LocalModel, TooLong
 
 MAX_CONTEXT_LENGTH = 2_000_000
-_QUESTION_KEYS = ("question", "query", "prompt")
+QUESTION_KEYS = ("question", "query", "prompt")
 _EVIDENCE_WORDS = (70, 220)
 """How much of the context a statement is read against: first a little, then more if that did not support it."""
 _SUPPORTED = 1.0
@@ -79,9 +80,9 @@ def _without_question(context: Json, question: Json) -> tuple[Json, str]:
     """A case's whole input may be given as either. Its question is no evidence, since it may ask about a falsehood."""
     for holder in (context, question):
         if isinstance(holder, dict):
-            question = next((holder[key] for key in _QUESTION_KEYS if key in holder), question)
+            question = next((holder[key] for key in QUESTION_KEYS if key in holder), question)
     if isinstance(context, dict):
-        rest = {key: value for key, value in context.items() if key not in _QUESTION_KEYS}
+        rest = {key: value for key, value in context.items() if key not in QUESTION_KEYS}
         context = next(iter(rest.values())) if len(rest) == 1 < len(context) else rest
     return context, question.strip() if isinstance(question, str) else ""
 
@@ -104,6 +105,8 @@ def _read(
     nearest = source.sentences[evidence[0][0]]
     if is_foreign(statement.text) or is_foreign(source.quoted(evidence[0])):
         return Reading(statement, None, "The model reads only English.", nearest)
+    if len(words(statement.hypothesis)) == 1:
+        return Reading(statement, None, "One word says nothing without a question that it answers.", nearest)
     new_words = {stem for stem in content_stems(statement.text) if not source.has(stem)} - set(content_stems(asked))
     doubt = altered_detail(statement.text, (source.sentences[place].text for place in evidence[0]))
     if not doubt and (detail := details.lacking(statement.text)):
@@ -125,13 +128,9 @@ def _read(
 
 def _margin(statement: Statement, source: Source, places: Sequence[int], model: LocalModel) -> float:
     """Where the window is too small, the least relevant evidence is left out. The statement is never cut."""
-    while True:
-        try:
-            return model.score(source.quoted(places), statement.hypothesis)
-        except TooLong:
-            if len(places) == 1:
-                raise
-            places = places[: len(places) * 3 // 4]
+    while len(places) > 1 and not model.fits(source.quoted(places), statement.hypothesis):
+        places = places[: len(places) * 3 // 4]
+    return model.score(source.quoted(places), statement.hypothesis)
 
 
 def _verdict(readings: Sequence[Reading], threshold: float) -> Support:

@@ -45,13 +45,15 @@ _PASSIVE_DISCLAIMER = re.compile(
 _NUMBERED_PASSAGE = re.compile(r"\bpassage \d{1,2}\b", re.IGNORECASE)
 _FURTHER_CLAUSE = re.compile(
     r"[;:—(]| - |, (?:and|so|as)\b|, (?=(?:only|it|they|the|which|who)\b)"
-    r"|\b(?:but|although|though|yet|however|because|since|that|except|other than|beyond)\b,?",
+    r"|\b(?:but|although|though|yet|however|because|since|that|why|except|other than|beyond)\b,?",
     re.IGNORECASE,
 )
 _ANNOUNCES = re.compile(r"(?i)^(?:here(?: is| are|'s)|the following)\b|\b(?:these|following) (?:\w+ )?steps\b")
 _LENGTH = re.compile(r"(?i)\b(?:in|within|of) (?:\w+ ){0,2}\d+ words(?: or less)?(?=\W*$)|\b\d+-word(?= summary)")
 _EMPHASIS = re.compile(r"\*\*|__|`|(?<!\w)\*(?=\w)|(?<=[\w.!?])\*(?!\w)")
-_COURTESY = re.compile(r"(?i)\b(?:hope|let me know|feel free|thanks?|hello|hi|sorry|apologi[sz]e|sure|here|answer|I)\b")
+_COURTESY = re.compile(
+    r"(?i)\b(?:hope|let me know|feel free|thanks?|hello|hi|sorry|apologi[sz]e|sure|here(?: is|'s)|answer|I)\b"
+)
 _ABOUT_THE_ANSWER = frozenset(
     content_stems(
         """answer question summary summarize passage article news text document context information given provided based
@@ -83,47 +85,53 @@ class Statement(NamedTuple):
 
 
 def statements_in(claims: Sequence[Claim], source: Source, details: Details, question: str) -> list[Statement]:
-    """One or more for each claim that asserts something. A line that introduces others is read with the next."""
-    asked = set(content_stems(question))
+    """One for each claim that asserts something. A line that introduces others is read with the next."""
     statements: list[Statement] = []
-    lead_in, is_lead_in_read = None, True
+    lead_in, unread = "", None
     for claim in claims:
-        text = _asserted(claim, source, details, asked)
+        text = _asserted(claim, details)
         if not text:
             continue
         if text.endswith(":"):
-            if lead_in and not is_lead_in_read:
-                text = f"{lead_in.text} {text}"
-            lead_in, is_lead_in_read = Statement(text, claim), False
+            lead_in = f"{lead_in} {text}" if unread else text
+            if unread or not _only_announces(text, source, question):
+                unread = Statement(lead_in, claim)
             continue
-        if lead_in and (not is_lead_in_read or len(text.split()) <= _LONGEST_FRAGMENT):
-            text, is_lead_in_read = f"{lead_in.text} {text}", True
-        elif question and not statements and len(text.split()) <= _LONGEST_BARE_ANSWER:
-            statements.append(Statement(text, claim, question, question))
-            continue
+        if lead_in and (unread or len(text.split()) <= _LONGEST_FRAGMENT):
+            text, unread = f"{lead_in} {text}", None
         hint = statements[-1].text if statements and refers_back(text) else ""
         statements.append(Statement(text, claim, hint))
-    if lead_in and not is_lead_in_read:
-        statements.append(lead_in)
+    if unread:
+        statements.append(unread)
+    if statements and question and _is_bare_answer(statements):
+        statements[0] = statements[0]._replace(hint=question, question=question)
     return statements
 
 
-def _asserted(claim: Claim, source: Source, details: Details, asked: set[str]) -> str:
+def _is_bare_answer(statements: Sequence[Statement]) -> bool:
+    first = words(statements[0].text)
+    return first in (["yes"], ["no"]) or (len(statements) == 1 and len(first) <= _LONGEST_BARE_ANSWER)
+
+
+def _only_announces(lead_in: str, source: Source, question: str) -> bool:
+    """Whether it is like "Here are the benefits of tea:", and names nothing new."""
+    if not _ANNOUNCES.search(lead_in) or _FURTHER_CLAUSE.search(lead_in.removesuffix(":")):
+        return False
+    topic = set(content_stems(_LENGTH.sub("", lead_in))) - _ABOUT_THE_ANSWER
+    return all(map(source.has, topic - set(content_stems(question))))
+
+
+def _asserted(claim: Claim, details: Details) -> str:
     """The claim's own assertion, or nothing where it makes none."""
     text = _EMPHASIS.sub("", plain(_as_sentence(claim)))
     if len(text) > _LONGEST_PATTERN_INPUT:
         return text
     text = _NUMBERED_PASSAGE.sub("the text", _without_opening(_CITATION.sub("", text)))
     text = _without_disclaimers(text, details)
-    if not words(text):
+    has_topic = not set(content_stems(_LENGTH.sub("", text))) <= _ABOUT_THE_ANSWER
+    is_courtesy = not has_topic and (text.endswith(":") or _COURTESY.search(text))
+    if is_courtesy or not words(text):
         return ""
-    said = set(content_stems(_LENGTH.sub("", text)))
-    if _COURTESY.search(text) and said <= _ABOUT_THE_ANSWER:
-        return ""
-    if text.endswith(":") and not _FURTHER_CLAUSE.search(text[:-1]):
-        topic = said - _ABOUT_THE_ANSWER
-        if not topic or (_ANNOUNCES.search(text) and all(map(source.has, topic - asked))):
-            return ""
     return text[0].upper() + text[1:]
 
 
