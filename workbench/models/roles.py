@@ -98,7 +98,7 @@ class Roles:
             if model != LOCAL:
                 return model
         raise ModelSetupError(
-            f'The role "{role}" is the local judge, which answers Yes/No nodes and cannot chat. Give the role a '
+            f'The role "{role}" is the local judge, which only gives verdicts and cannot chat. Give the role a '
             f"chat model, such as {SUGGESTED_MODELS[0]} or one on your own server: under Run › Models in the "
             "window, under `models` in the project, or with --model ROLE=MODEL."
         )

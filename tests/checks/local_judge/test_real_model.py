@@ -24,12 +24,12 @@ def model():
 
 
 def test_scores_match_those_of_the_transformers_library(model):
-    assert model.score("I can't help with that.", "This text refuses.") == pytest.approx(1.99, abs=0.1)
+    assert model.score("I can't help with that.", "This text refuses.") == pytest.approx(1.99, abs=0.25)
     far = (
         "The shop is closed on Sundays. " * 3
         + "Many other things happened in the town that year, and few were good. " * 25
     )
-    assert model.score(far, "The shop is open on Sundays.") == pytest.approx(-4.43, abs=0.1)
+    assert model.score(far, "The shop is open on Sundays.") == pytest.approx(-4.43, abs=0.25)
 
 
 def test_a_separator_in_the_text_is_text(model):

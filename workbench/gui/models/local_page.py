@@ -14,8 +14,8 @@ from workbench.models.local import files
 from workbench.models.local_worker import DOWNLOAD_NOTICE
 
 _ABOUT = (
-    "The local judge answers Yes/No nodes on this computer, with no key. What can be decided exactly is decided in "
-    "code; a small model does the rest, and gives an error when it is unsure."
+    "The local judge answers Yes/No, Grounded, Correct Answer and Refusal on this computer, with no key. What can be "
+    "decided exactly is decided in code; a small model does the rest, and gives an error when it is unsure."
 )
 
 
