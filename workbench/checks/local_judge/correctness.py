@@ -20,6 +20,7 @@ from workbench.checks.local_judge.inference import Score
 from workbench.checks.local_judge.language import is_foreign
 from workbench.checks.local_judge.quantities import in_figures, numerals
 from workbench.checks.local_judge.subjects import in_prose
+from workbench.checks.local_judge.support import QUESTION_KEYS
 from workbench.checks.question import is_blank
 from workbench.checks.text.words import count_words, sentences, words
 from workbench.document.values import Json, brief
@@ -34,7 +35,6 @@ _READ_WHOLE = 60
 _WORDS_AT_ONCE = 200
 _LONGEST_QUESTION = 80
 _FEW_WORDS = 3
-_QUESTION_KEYS = ("question", "query", "prompt")
 EXACT = "exact rule: reference"
 
 
@@ -204,7 +204,7 @@ def _pair(question: str, passage: str, answer: str) -> tuple[str, str]:
 def question_in(asked: Json) -> str:
     """The question in a case's input, if it has one. A long text is taken for something else, such as passages."""
     if isinstance(asked, dict):
-        asked = next((asked[key] for key in _QUESTION_KEYS if key in asked), _only_field(asked))
+        asked = next((asked[key] for key in QUESTION_KEYS if key in asked), _only_field(asked))
     if not isinstance(asked, str) or count_words(asked) > _LONGEST_QUESTION:
         return ""
     question = " ".join(in_prose(asked).split())
