@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from workbench.checks.narrative import read_data, validate
+from workbench.checks.narrative import Settings, read_data, validate
 
 DATA = read_data(
     {
@@ -109,3 +109,71 @@ def test_the_development_cases_with_derived_figures_do_not_regress():
     passes = Counter(case["valid"] for case in cases if validate(case["narrative"], read_data(case)))
     assert passes[False] == 0
     assert passes[True] >= 260
+
+
+BOOKS = read_data(
+    [
+        {"date": f"2024-{month:02}-01", "revenue": revenue, "costs": costs}
+        for month, (revenue, costs) in enumerate([(120_000, 90), (131_000, 70), (146_000, 75), (158_000, 45)], 1)
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Online revenue rose.",
+        "Subscription revenue fell.",
+        "Revenue rose overseas.",
+        "Germany's revenue rose.",
+        "Revenue per customer rose.",
+        "Per-head revenue rose.",
+        "Revenue for each store rose.",
+    ],
+)
+def test_a_part_or_a_ratio_is_neither_confirmed_nor_refuted_by_the_whole(text):
+    assert not validate(text, BOOKS).checked
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [", beating forecasts", " more than expected", " ahead of plan", ", outpacing rivals", " faster than inflation"],
+)
+def test_a_yardstick_that_the_data_lacks_stops_a_pass(rest):
+    assert validate(f"Revenue rose{rest}.", BOOKS).status == "unchecked"
+
+
+@pytest.mark.parametrize(
+    "how", ["without interruption", "continuously", "month after month", "in each successive month"]
+)
+def test_an_unbroken_move_is_checked_at_every_step(how):
+    assert validate(f"Revenue rose {how}.", BOOKS).status == "valid"
+    assert validate(f"Costs fell {how}.", BOOKS).status == "invalid"
+
+
+def test_a_move_that_never_happened_is_checked_at_every_step():
+    enough = Settings(sparse_days=4)
+    assert validate("Revenue never fell.", BOOKS, enough).status == "valid"
+    assert validate("Costs never rose.", BOOKS, enough).status == "invalid"
+
+
+def test_a_move_to_a_dated_level_must_go_the_right_way():
+    assert validate("Costs fell to 45 in April.", BOOKS)
+    assert not validate("Costs fell to 75 in March.", BOOKS)
+
+
+def test_statistics_cannot_confirm_an_unbroken_move():
+    assert validate("Revenue rose without interruption.", DATA).status == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("figure", "passes"), [("158,000", True), ("160,000", True), ("about 156,000", True), ("156,000", False)]
+)
+def test_an_exact_figure_may_be_off_only_by_its_rounding(figure, passes):
+    assert bool(validate(f"Revenue peaked at {figure}.", BOOKS)) == passes
+
+
+def test_a_figure_that_fits_shows_which_metric_an_unknown_name_means():
+    data = read_data({"temporalStats": {"box_office_gbp": {"trend": "decreasing", "mean": 180}}})
+    assert not validate("Revenue fell.", data)
+    assert validate("Revenue fell. It averaged £180.", data)

@@ -154,10 +154,14 @@ class Unclear(_Claim, frozen=True, kw_only=True):
 
 
 class Either(_Claim, frozen=True, kw_only=True):
-    """A passage with several readings, which is wrong only if all are. If `likely`, the first is the plain one."""
+    """A passage with several readings, which is wrong only if all are. If `likely`, the first is the plain one.
+
+    `by_elimination` says that the first is of the one metric that the text never names.
+    """
 
     readings: tuple[Trend | Value | Correlation, ...]
     likely: bool = False
+    by_elimination: bool = False
 
 
 class Guess(_Claim, frozen=True, kw_only=True):
@@ -204,3 +208,13 @@ Claim: TypeAlias = (
 Reading: TypeAlias = Claim | Gap | Either | Guess
 """What the offline reader makes of a passage."""
 Doubtful: TypeAlias = Unclear | Either | Guess
+
+
+def first_reading(claim: Reading) -> Reading:
+    """The claim itself, if it has only one."""
+    return claim.readings[0] if isinstance(claim, Either | Guess) and claim.readings else claim
+
+
+def is_figure(claim: Reading) -> bool:
+    """Whether it puts a number on a metric."""
+    return isinstance(first_reading(claim), Value)

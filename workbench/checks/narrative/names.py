@@ -38,13 +38,18 @@ def better_way(name: str, settings: Settings) -> Literal["up", "down"] | None:
     traits = _TRAITS.within(words)
     if any(word.text in ("free", "resolved", "fixed", "closed", "saved", "avoided", "reduction") for word in words):
         return None
-    # In "customer churn" and "sleep debt", the bad thing is what is counted.
+    # In a name with both a good and a bad thing, the bad one is what is counted.
     return "down" if "lower_is_better" in traits else "up" if "higher_is_better" in traits else None
 
 
 def is_measure(words: Sequence[Word]) -> bool:
     """Whether these name something that people commonly measure, and not someone who does things."""
-    return bool(_TRAITS.longest(words, 0)[0] or SYNONYMS.longest(words, 0)[0]) and words[0].root not in _AGENTS
+    return bool(_TRAITS.longest(words, 0)[0] or SYNONYMS.longest(words, 0)[0]) and not is_agent(words)
+
+
+def is_agent(words: Sequence[Word]) -> bool:
+    """Whether this is one word, for someone or something that does many things."""
+    return len(words) == 1 and words[0].root in _AGENTS
 
 
 def faster_way(name: str) -> Literal["up", "down"] | None:
@@ -53,12 +58,17 @@ def faster_way(name: str) -> Literal["up", "down"] | None:
     in_time = any("time" in UNITS.get(word.text, {}) for word in words[-1:])
     if in_time and [word.text for word in words[-2:-1]] == ["per"] and "timed" not in traits:
         return "up"
-    timed = "timed" in traits or in_time
+    timed = in_time or ("timed" in traits and words[-1].text not in ("rate", "pct"))
     return "up" if "paced" in traits and not timed else "down" if timed else None
 
 
 def _is_minor(word: Word) -> bool:
     return word.root in GENERIC or word.text in UNITS or word.text in SCALES or word.text.isdigit()
+
+
+def telling_words(name: str) -> set[str]:
+    """The roots of the words that set a name apart."""
+    return {word.root for word in name_words(name) if not _is_minor(word)}
 
 
 class Mention(NamedTuple):
@@ -133,11 +143,11 @@ class MetricNames:
             {word.text, f"{word.text}s", f"{word.text}es"} & said for word in self._words[names[0]]
         )
         roots = {word.root for word in words[at:end]}
-        telling = {word.root for word in self._words[names[0]] if not _is_minor(word)}
+        telling = telling_words(names[0])
         return Mention(end - at, whole or names, literal, telling <= roots and bool(whole or roots - _AGENTS))
 
     def _fits(self, words: Sequence[Word], at: int) -> tuple[int, dict[str, float]]:
-        # "Push-ups" for pushups.
+        # A name may write two words as one.
         joined = "".join(word.text for word in words[at : at + 2])
         adjacent = at + 1 < len(words) and words[at + 1].start == words[at].end + 1 and words[at].text.isalpha()
         if adjacent and root(joined) != words[at].root and root(joined) in self._compounds:

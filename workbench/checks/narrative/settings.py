@@ -12,8 +12,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """A correlation is weak if |r| is below this, and moderate between the two."""
     sparse_days: int = 7
     """Data that covers fewer days than this is sparse."""
-    tolerance: float = 0.02
-    """The share by which a figure may be off, beyond its rounding. One hedged with "about" gets four times this."""
+    tolerance: float = 0
+    """The share by which a figure may be off, beyond its rounding. One hedged with "about" may be off by 8% more."""
     higher_is_better: tuple[str, ...] = ()
     """Metrics whose rise is an improvement. Common ones are known by name."""
     lower_is_better: tuple[str, ...] = ()

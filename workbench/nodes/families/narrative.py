@@ -53,7 +53,7 @@ class Narrative(NodeType, frozen=True):
     strong_above: Annotated[float, setting("A correlation is strong if |r| is above this.", ge=0, le=1)] = 0.7
     weak_below: Annotated[float, setting("A correlation is weak if |r| is below this.", ge=0, le=1)] = 0.4
     sparse_days: Annotated[int, setting("Data that covers fewer days than this needs a caveat.", ge=0)] = 7
-    tolerance: Annotated[float, setting("The share by which a figure may be off, beyond rounding.", ge=0, lt=1)] = 0.02
+    tolerance: Annotated[float, setting("The share by which a figure may be off, beyond rounding.", ge=0, lt=1)] = 0
     higher_is_better: Annotated[tuple[str, ...], setting("Metrics whose rise is an improvement.")] = ()
     lower_is_better: Annotated[tuple[str, ...], setting("Metrics whose fall is an improvement.")] = ()
     aliases: Annotated[tuple[str, ...], setting("Other words for metrics or patterns, as: takings = revenue")] = ()

@@ -2,18 +2,36 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from workbench.checks.narrative import claims as kinds
 from workbench.checks.narrative.checking import changes, figures, relations, scope, trends
 from workbench.checks.narrative.checking.outcomes import unchecked
-from workbench.checks.narrative.claims import Reading
+from workbench.checks.narrative.claims import Reading, is_figure
 from workbench.checks.narrative.data import Data
 from workbench.checks.narrative.report import Confirmed, NarrativeFinding, Outcome, Report, Unchecked
 from workbench.checks.narrative.settings import DEFAULTS, Settings
+
+_OfMetric = kinds.Trend | kinds.Extreme | kinds.Framing | kinds.Value | kinds.Change
+_OfData = kinds.Span | kinds.Coverage | kinds.Correlation | kinds.Cause | kinds.Pattern | kinds.Gap | kinds.Comparison
 
 
 def check_claims(claims: Iterable[Reading], text: str, data: Data, settings: Settings = DEFAULTS) -> Report:
     claims = list(claims)
     found = [_check(claim, text, data, settings) for claim in claims]
+    measured = {
+        item.metric
+        for claim, item in zip(claims, found, strict=True)
+        if isinstance(item, Confirmed) and is_figure(claim)
+    }
+    for at, claim in enumerate(claims):
+        # A figure that fits shows that the text speaks of that metric, by a name of its own.
+        if (
+            isinstance(claim, kinds.Either)
+            and claim.by_elimination
+            and getattr(claim.readings[0], "metric", "") in measured
+        ):
+            found[at] = _check(replace(claim, likely=True), text, data, settings)
     outcomes = dict.fromkeys([*found, scope.missing_caveat(claims, data, settings)])
     return Report(
         tuple(outcome for outcome in outcomes if isinstance(outcome, NarrativeFinding)),
@@ -34,8 +52,15 @@ def _check(claim: Reading, text: str, data: Data, settings: Settings) -> Outcome
         case kinds.Guess():
             outcomes = (_check(reading, text, data, settings) for reading in claim.readings)
             return next((item for item in outcomes if isinstance(item, Confirmed)), unchecked(claim, claim.why))
+        case kinds.Trend() | kinds.Extreme() | kinds.Framing() | kinds.Value() | kinds.Change():
+            return _check_of_metric(claim, data, settings)
         case kinds.Absolute():
             return scope.check_absolute(claim, text, data, settings)
+    return _check_of_data(claim, data, settings)
+
+
+def _check_of_data(claim: _OfData, data: Data, settings: Settings) -> Outcome:
+    match claim:
         case kinds.Span():
             return scope.check_span(claim, data)
         case kinds.Coverage():
@@ -50,6 +75,9 @@ def _check(claim: Reading, text: str, data: Data, settings: Settings) -> Outcome
             return changes.check_gap(claim, data, settings)
         case kinds.Comparison():
             return figures.check_comparison(claim, data)
+
+
+def _check_of_metric(claim: _OfMetric, data: Data, settings: Settings) -> Outcome | None:
     if (metric := data.metrics.get(claim.metric)) is None:
         return unchecked(claim, f"The data has no statistics for {claim.metric}.")
     match claim:

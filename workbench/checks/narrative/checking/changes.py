@@ -78,7 +78,7 @@ def _ends(period: Period | None, series: Series) -> Iterator[tuple[float, float]
     inside = values[indexes.start : indexes.stop]
     earlier = period and calendar_period_before(period, series)
     if earlier:
-        # "In June" is against May: as a whole, or as it ended.
+        # A named period is set against the one before: as a whole, or as it ended.
         before = values[earlier.start : earlier.stop]
         yield fmean(before), fmean(inside)
         yield fsum(before), fsum(inside)
@@ -86,7 +86,7 @@ def _ends(period: Period | None, series: Series) -> Iterator[tuple[float, float]
     if len(inside) > 1:
         yield inside[0], inside[-1]
     if period and period.first and period.first != period.last:
-        # "From January to June" may compare the two months as wholes.
+        # Two named periods may be compared as wholes.
         opening = stretch(Period(first=period.first, last=period.first), series)
         closing = period.last and stretch(Period(first=period.last, last=period.last), series)
         if opening and closing and opening != closing:
@@ -116,7 +116,7 @@ def _fits(claim: Change, size: float, settings: Settings) -> bool:
         return False
     said, actual = abs(claim.amount), abs(size)
     if claim.unit == "times" and not rises:
-        # "More than halved" is a larger change, and a smaller multiple.
+        # In a fall, the larger change is the smaller multiple.
         said, actual = 1 - claim.amount, 1 - size
     return agrees(actual, claim.relation, said, _room(claim, said, settings))
 
@@ -126,8 +126,8 @@ def _room(claim: Change, said: float, settings: Settings) -> float:
         return 0
     step = claim.step or 1
     rough = claim.relation != "equal" or (claim.unit == "times" and float(claim.amount).is_integer())
-    share = settings.tolerance * (ROUGH if rough else 1)
-    # "Doubled" is not 1.5 times, and the zeros of 8,000 may or may not be rounding.
+    share = settings.tolerance + (ROUGH if rough else 0)
+    # A whole multiple is not rounded by a half, and trailing zeros may or may not be rounding.
     rounding = step / 2 if step <= 1 and claim.unit != "times" else min(step / 2, said / 10)
     return max(said * share, rounding)
 

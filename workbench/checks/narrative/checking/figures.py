@@ -9,17 +9,20 @@ from msgspec.structs import replace
 from workbench.checks.narrative.checking.outcomes import judged, unchecked
 from workbench.checks.narrative.checking.periods import is_everything, spelled, stretch
 from workbench.checks.narrative.checking.trends import NO_STRETCH
-from workbench.checks.narrative.claims import Comparison, Relation, Value
+from workbench.checks.narrative.claims import Comparison, Relation, Statistic, Value
 from workbench.checks.narrative.data import Data, Metric, shown
 from workbench.checks.narrative.report import Outcome
+from workbench.checks.narrative.series import Series
 from workbench.checks.narrative.settings import Settings
 from workbench.checks.narrative.units import conversions, other_scales, same_kind, unit_of
 
 BOUNDS = ("above", "below", "at_least", "at_most")
-ROUGH = 4
-"""How many times the tolerance a figure gets after "about"."""
+ROUGH = 0.08
+"""The share by which a figure may be off after "about"."""
 
+_BOUND_ROOM = 0.005
 _SCALE = 4
+_NOUNS = {"typical": "mean", "min": "minimum", "max": "maximum", "first": "first value", "last": "last value"}
 _SAID = {
     "mean": "the mean of {} is",
     "typical": "{} is typically",
@@ -55,18 +58,22 @@ def figure_in_words(value: float, unit: str, relation: Relation) -> str:
     return f"{hedge}{shown(value)}{space}{unit.strip(':')}"
 
 
+def _last_place(value: float) -> float:
+    return 10.0 ** -len(f"{value:.10f}".rstrip("0").partition(".")[2])
+
+
 def _room(claim: Value, value: float, factor: float, metric: Metric, settings: Settings) -> float:
-    step = claim.step or 10.0 ** -len(f"{claim.value:.10f}".rstrip("0").partition(".")[2])
+    step = claim.step or _last_place(claim.value)
     if claim.relation in BOUNDS:
-        return min(step * factor / 2, abs(value) * settings.tolerance / 4)
+        return min(step * factor / 2, abs(value) * _BOUND_ROOM)
     rough = claim.relation != "equal" or claim.statistic == "typical"
-    share = abs(value) * settings.tolerance * (ROUGH if rough else 1)
+    share = abs(value) * (settings.tolerance + (ROUGH if rough else 0))
     # The zeros of 8,000 may or may not be rounding.
     rounding = step * factor / 2 if step <= 1 else min(step * factor / 2, abs(value) * (0.1 if rough else 0.05))
-    # Four days are not "a week".
+    # A figure in a large unit is not rounded by half of that unit.
     rounding = min(rounding, abs(value) / 4) if factor > 1 and value else rounding
     if claim.statistic != "sum" and metric.min is not None and metric.max is not None and metric.max > metric.min:
-        # 2% is a lot for an uptime or a body weight.
+        # A small share is a lot for a metric with a narrow range.
         limit = (metric.max - metric.min) / (4 if rough else 16)
         share, rounding = min(share, limit), min(rounding, max(limit, factor / 2))
     return max(share, rounding)
@@ -117,42 +124,48 @@ def _check(
         return _check_sum(claim, factor, metric, data, settings)
     if claim.statistic == "overall":
         return _check_overall(claim, factor, offset, metric, data, settings)
-    value, statistic, relation = claim.value * factor + offset, claim.statistic, claim.relation
+    value = claim.value * factor + offset
     room = _room(claim, value, factor, metric, settings)
-    values: Sequence[float] = metric.series.values if metric.series else ()
+    if claim.period is None or is_everything(claim.period, metric, data):
+        return _check_statistic(claim, claim.statistic, value, room, metric)
+    indexes = stretch(claim.period, metric.series, slack=True) if metric.series else None
+    if metric.series and indexes is not None:
+        return _check_stretch(claim, value, room, metric.series.values[indexes.start : indexes.stop])
+    if claim.statistic in ("every", "count"):
+        return None, NO_STRETCH
+    if claim.statistic in ("min", "max") and not metric.series:
+        return _check_statistic(claim, claim.statistic, value, room, metric)
+    # Of a stretch that cannot be found, all that is known is that it lies within the whole.
+    verdict, found = _check_statistic(claim, "some", value, room, metric)
+    return (None, NO_STRETCH) if verdict and not (claim.statistic == "some" and metric.series) else (verdict, found)
+
+
+def _check_stretch(claim: Value, value: float, room: float, values: tuple[float, ...]) -> tuple[bool | None, str]:
+    assert claim.period
+    if not values:
+        return False, "the series has no values then"
+    part = Metric(claim.metric, None, fmean(values), min(values), max(values), len(values), series=Series(values))
+    is_point = claim.period.first == claim.period.last and claim.statistic in ("min", "max", "typical")
+    statistic = "some" if is_point or claim.statistic in ("first", "last") else claim.statistic
+    verdict, found = _check_statistic(claim, statistic, value, room, part)
+    if verdict and claim.period.part and statistic != claim.statistic:
+        return None, NO_STRETCH
+    return verdict, found
+
+
+def _check_statistic(
+    claim: Value, statistic: Statistic, value: float, room: float, metric: Metric
+) -> tuple[bool | None, str]:
+    values, relation = metric.series.values if metric.series else (), claim.relation
     known = {"mean": metric.mean, "typical": metric.mean, "min": metric.min, "max": metric.max, "count": metric.count}
-    if claim.period and not is_everything(claim.period, metric, data):
-        indexes = stretch(claim.period, metric.series, slack=True) if metric.series else None
-        if indexes is not None and not indexes:
-            return False, "the series has no values then"
-        if indexes:
-            values = values[indexes.start : indexes.stop]
-            known = {
-                "mean": fmean(values),
-                "typical": fmean(values),
-                "min": min(values),
-                "max": max(values),
-                "count": len(values),
-            }
-            if statistic in ("first", "last") or (
-                statistic in ("min", "max", "typical") and claim.period.first == claim.period.last
-            ):
-                statistic = "some"
-        elif statistic in ("every", "count"):
-            return None, NO_STRETCH
-        elif statistic not in ("min", "max") or metric.series:
-            statistic = "some"
-    if values and statistic in ("median", "first", "last"):
+    if values:
         known |= {"median": median(values), "first": values[0], "last": values[-1]}
-        if statistic != "median" and not agrees(known[statistic] or 0, relation, value, room):
-            statistic = "some" if claim.period else statistic
-    low, high = known["min"], known["max"]
     if values and statistic == "typical" and relation in BOUNDS:
         return _check_most(values, relation, value)
     if (actual := known.get(statistic)) is not None:
         room = 0 if statistic == "count" and relation == "equal" else room
-        noun = {"typical": "mean", "min": "minimum", "max": "maximum", "first": "first value", "last": "last value"}
-        return agrees(actual, relation, value, room), f"the {noun.get(statistic, statistic)} is {shown(actual)}"
+        return agrees(actual, relation, value, room), f"the {_NOUNS.get(statistic, statistic)} is {shown(actual)}"
+    low, high = metric.min, metric.max
     if low is None or high is None or statistic in ("mean", "count"):
         return None, f"The data does not give this statistic of {metric.name}."
     found = f"it ranges from {shown(low)} to {shown(high)}" if low < high else f"it is {shown(low)}"
@@ -160,19 +173,11 @@ def _check(
         return None, "It is not clear whether the date that is named belongs to the period."
     if statistic == "every":
         return all(agrees(end, relation, value, room) for end in (low, high)), found
-    # With no series, a figure that is given no date or statistic can be any of the three that are known.
-    points = values or [known_value for known_value in (low, high, metric.mean) if known_value is not None]
-    if statistic == "some" and any(agrees(one, relation, value, room) for one in points):
-        exact = claim.statistic == "some" and (bool(values) or claim.period is None)
-        if exact or (values and claim.period and not claim.period.part):
-            return True, found
-    elif not agrees(min(max(value, low), high), relation, value, room) or (
-        values
-        and claim.period
-        and not claim.period.part
-        and len(values) < len(metric.series.values if metric.series else ())
-        and len(values) < 3
-    ):
+    # With no series, a figure that is given no statistic can be any of the three that are known.
+    points = values or [point for point in (low, high, metric.mean) if point is not None]
+    if statistic == "some" and any(agrees(point, relation, value, room) for point in points):
+        return True, found
+    if 0 < len(values) < 3 or not agrees(min(max(value, low), high), relation, value, room):
         return False, found
     return None, f"This lies within the range of {metric.name}, but the data does not confirm it."
 
@@ -202,6 +207,8 @@ def _check_sum(claim: Value, factor: float, metric: Metric, data: Data, settings
         total = fsum(metric.series.values[indexes.start : indexes.stop])
     elif metric.mean is not None and metric.count and is_everything(claim.period, metric, data):
         total = metric.mean * metric.count
+        # The mean that is given has been rounded too.
+        room += min(_last_place(metric.mean) / 2, abs(metric.mean) * _BOUND_ROOM) * metric.count
     else:
         return None, f"The data does not give the sum of {metric.name}."
     return agrees(total, claim.relation, value, room), f"the sum is {shown(total)}"

@@ -83,7 +83,7 @@ def calendar_period_before(period: Period, series: Series) -> range | None:
 
 
 def is_everything(period: Period | None, metric: Metric, data: Data) -> bool:
-    """With no dates to go by, "in March" is all the data if that covers no more than a month."""
+    """With no dates to go by, a named period is all the data if it is about as long."""
     if period is None:
         return True
     if metric.series or period.part or not period.first:

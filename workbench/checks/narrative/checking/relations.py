@@ -70,7 +70,7 @@ def _is_same(said: str, name: str) -> bool | None:
         return False
     if not extra or not missing:
         return True
-    # "Weekend dip" is not "weekend spike", and "mood cycle" is not "stress cycle".
+    # Names that differ in their shape, their time or their metric are of different patterns.
     kinds = [
         {kind for idea in side for key in idea for kind in ("shape ", "time ", "~") if key.startswith(kind)}
         for side in (extra, missing)

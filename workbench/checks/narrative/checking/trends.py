@@ -29,8 +29,11 @@ def check_trend(claim: Trend, metric: Metric, data: Data, settings: Settings) ->
                 claim, f"It is not known whether a higher {metric.name} is better. Say so in the settings."
             )
     said = f"{metric.name} is {'not ' * claim.negated}{_SAID[claim.direction]}{spelled(claim.period)}"
-    if claim.every and metric.series and way in ("up", "down") and not claim.negated:
-        return _check_every_step(claim, metric.series, way, said)
+    if claim.every and way in ("up", "down"):
+        if metric.series:
+            return _check_every_step(claim, metric.series, way, said)
+        if (metric.trend == _TRENDS[way]) != claim.negated:
+            return unchecked(claim, "Only a series can show that this holds at every step.")
     if is_everything(claim.period, metric, data):
         if metric.trend is None:
             return unchecked(claim, f"The data gives no trend for {metric.name}.")
@@ -49,7 +52,7 @@ def check_trend(claim: Trend, metric: Metric, data: Data, settings: Settings) ->
     if not metric.series or not indexes:
         return unchecked(claim, NO_STRETCH)
     everything = metric.series.values
-    # A rise "in March" or "on the 5th" starts from the value before.
+    # A move at one date starts from the value before.
     values = everything[max(indexes.start - (len(indexes) < 3), 0) : indexes.stop]
     moves = _moves(values, way, max(everything) - min(everything)) if len(values) > 1 else None
     if moves is None:
@@ -64,8 +67,8 @@ def _check_every_step(claim: Trend, series: Series, way: str, said: str) -> Outc
     if not indexes or len(indexes) < 2 or (series.dates and abs(series.spacing - days) > days / 4):
         return unchecked(claim, "The series does not have one value for each of these steps.")
     sign, values = 1 if way == "up" else -1, series.values
-    against = next((at for at in indexes[1:] if sign * (values[at] - values[at - 1]) <= 0), None)
-    found = "it does so at every step"
+    against = next((at for at in indexes[1:] if (sign * (values[at] - values[at - 1]) > 0) == claim.negated), None)
+    found = "that holds at every step"
     if against is not None:
         found = f"it goes from {shown(values[against - 1])} to {shown(values[against])} {when(series, against)}"
     return judged(claim, against is None, f"{said} at every step", found, f"{claim.metric}: {found}")

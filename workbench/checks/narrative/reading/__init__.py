@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from workbench.checks.narrative.claims import Either, Guess, Reading
 from workbench.checks.narrative.data import Data
 from workbench.checks.narrative.lexicon import Word, split
-from workbench.checks.narrative.names import MetricNames
+from workbench.checks.narrative.names import MetricNames, is_agent
 from workbench.checks.narrative.reading.changes import read_multiples
 from workbench.checks.narrative.reading.clauses import clauses_of
 from workbench.checks.narrative.reading.confidence import read_confidence
@@ -56,7 +56,8 @@ def _read(text: str, data: Data, settings: Settings) -> list[Reading]:
     text = _LIST_NUMBER.sub(lambda found: " " * len(found[0]), _LAYOUT.sub(" ", text))
     names, years = MetricNames(data, settings), _years(data)
     rows = list(answered([mark_up(text, words, names, years) for words in _sentences(text)]))
-    context = ReadingContext(text, data, settings, {name for row in rows for mark in row for name in mark.metrics})
+    mentions = [mark for row in rows for mark in row if not is_agent(mark.words)]
+    context = ReadingContext(text, data, settings, {name for mark in mentions for name in mark.metrics})
     patterns = known_patterns(context)
     end = 0
     for row in rows:

@@ -5,82 +5,52 @@ from collections.abc import Sequence
 from workbench.checks.narrative.claims import Cause
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
-from workbench.checks.narrative.reading.marks import COMPARATIVES, having
+from workbench.checks.narrative.reading.marks import COMPARATIVES, Mark, having, unknown
 from workbench.checks.narrative.reading.pairs import named_in, pairs_of
 
 
-def read_cause(clause: Clause, named: Sequence[str], correlating: bool, context: ReadingContext) -> None:
-    """`correlating`: the sentence speaks of a correlation, and doubts nothing."""
-    for mark in [*having(clause.joints, "cause"), *clause.having("cause", "transitive", "moving", "causality")]:
-        inside = mark in clause.marks
-        before, after = (clause.before(mark), clause.after(mark)) if inside else ([], clause.marks)
-        objects = [word for word in after if not word.has("article")][:4]
-        # "Fares pushed people onto buses."
-        moves_people = objects and (objects[0].is_content or objects[0].text in ("you", "us"))
-        objects = objects if moves_people and mark.has("moving") else objects[:1]
-        if not mark.has("cause", "causality") and not (
-            having(objects, "metric")
-            and set(named_in(before, context)) - set(named_in(objects, context))
-            and not having(before[-1:], "article", "preposition", "related", "and")
-            and not (mark.has(*COMPARATIVES) and not having(before[-1:], "metric"))
-            and not clause.having("related", "whenever")
-        ):
+def read_cause(clause: Clause, named: Sequence[str], context: ReadingContext) -> None:
+    """`named` are the metrics of the whole sentence."""
+    for mark in [*having(clause.joints, "cause"), *clause.marks]:
+        row = [*clause.joints, *clause.marks]
+        before, after = clause.marks[: max(row.index(mark) - len(clause.joints), 0)], row[row.index(mark) + 1 :]
+        if not _is_causal(mark, before, after, context):
             continue
-        if mark.text.startswith(("mak", "made", "produc", "generat")) and not (
-            (having(after[:4], "metric") and after[0].text != "it")
-            or (having(before[-1:], "metric") and having(after[:4], *COMPARATIVES))
-        ):
-            continue
-        # "The link is causal" claims a cause; "causation is another matter" does not.
-        discussed = mark.has("causality") and (after or not having(before[-2:], "be"))
-        denied = (inside and clause.denies(mark)) or discussed or bool(clause.having("hedge", "caveat"))
-        sure = mark.asserted or (
-            bool(having(before, "unreal"))
-            and having(before, "unreal")[0].text == "will"
-            and not clause.opens_with("if")
-        )
-        if denied or not sure:
+        if not mark.asserted or clause.having("hedge", "caveat") or (mark in clause.marks and clause.denies(mark)):
             mark.used = mark.has("transitive")
             continue
-        own = named_in(clause.marks, context)
-        pointing = (
-            clause.having("pair", "pronoun")
-            or clause.joints
-            or (not before and " " in mark.text)
-            or mark.text.endswith(("why", "reason"))
-        )
-        pairs = (
-            pairs_of(clause, named, context)
-            if len(own) > 1
-            or (pointing and (own or clause.having("pair")))
-            or (own and _has_unnamed_partner(own[0], context))
-            else []
-        )
-        span = (mark if not inside else clause.marks[0]).start, clause.marks[-1].end
-        if (
-            len(own) == 1
-            and pairs
-            and pairs[0][0] in context.named
-            and any(word.is_content for word in (before if having(after, "metric") else after))
-            and inside
-        ):
-            pairs = []
-        verb = mark.has("cause") and not mark.has("filler") and before and not before[-1].has("article", "preposition")
-        if not pairs and correlating and verb and not clause.having("related") and len(context.data.correlations) == 1:
-            pairs = [(pair.a, pair.b) for pair in context.data.correlations]
-        if pairs:
-            mark.used = True
+        start, end = min(mark.start, clause.marks[0].start), clause.marks[-1].end
+        if pairs := pairs_of(clause, named, context) if _has_two_parties(clause, before, context) else []:
             context.pair = pairs[0]
-            context.claims.append(Cause(start=span[0], end=span[1], a=pairs[0][0], b=pairs[0][1]))
-            # What "more exercise lowers stress" says of direction is no trend.
-            for word in clause.having(*COMPARATIVES, "transitive"):
-                word.used = word.used or not word.text.endswith(("ed", "ing"))
+            context.claims.append(Cause(start=start, end=end, a=pairs[0][0], b=pairs[0][1]))
+            # What a cause is said to do to its effect is no trend.
+            for word in (mark, *clause.having(*COMPARATIVES)):
+                word.used = True
             return
-        # "A result of 94" and "comes down to 72 minutes" give figures.
-        if named and not mark.text.startswith(("mak", "made")) and not having(after[:3], "figure"):
-            context.unclear(span, "The data does not say what causes what.")
+        if named and not mark.has("filler") and not having(after[:3], "figure"):
+            context.unclear((start, end), "The data does not say what causes what.")
             return
 
 
-def _has_unnamed_partner(name: str, context: ReadingContext) -> bool:
-    return any(name in (pair.a, pair.b) and not {pair.a, pair.b} <= context.named for pair in context.data.correlations)
+def _is_causal(mark: Mark, before: Sequence[Mark], after: Sequence[Mark], context: ReadingContext) -> bool:
+    """A word for causing, or a verb of change with one metric for its subject and another for its object."""
+    if mark.has("causality"):
+        return not after and bool(having(before[-2:], "be"))
+    if mark.has("making"):
+        acts_on_metric = having(after[:4], "metric") and not after[0].has("figure", *COMPARATIVES)
+        return bool(having(before, "metric", "pronoun") and (acts_on_metric or having(after[1:4], *COMPARATIVES)))
+    if mark.has("cause"):
+        return True
+    objects = [word for word in after if not word.has("article")][:4]
+    objects = objects if mark.has("moving") and unknown(objects[:1]) else objects[:1]
+    is_verb = mark.has("transitive", "moving") and not having(before[-1:], "article", "preposition", "related", "and")
+    others = set(named_in(before, context)) - set(named_in(objects, context))
+    return bool(is_verb and having(objects, "metric") and others) and not mark.has(*COMPARATIVES)
+
+
+def _has_two_parties(clause: Clause, before: Sequence[Mark], context: ReadingContext) -> bool:
+    """The clause names both metrics, or points to one that it does not name."""
+    own = named_in(clause.marks, context)
+    if len(own) != 1:
+        return bool(own or clause.having("pair"))
+    return bool(clause.having("pair", "pronoun") or not before)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having
+from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having, saying
+from workbench.checks.narrative.units import days_in
 
+_LINKS = ("related", "loosely_related", "unrelated", "strong", "weak", "moderate")
 _PREDICATES = (*MOVES, *STATISTICS, "figure", "be", "related", "cause")
 
 
@@ -17,7 +19,7 @@ class Clause:
     topic: tuple[str, ...] = ()
     """The metrics under discussion when it begins."""
     lead: "Clause | None" = None
-    """The clause before, if that only sets the scene, as "on average," and "in March," do."""
+    """The clause before, if that only sets the scene, as an opening phrase does."""
 
     def having(self, *tags: str) -> list[Mark]:
         return having(self.marks, *tags)
@@ -36,13 +38,11 @@ class Clause:
         return self.marks[self.marks.index(mark) + 1 :][:count]
 
     def denies(self, mark: Mark) -> bool:
-        """Two negations cancel, as in "has not stopped rising", but "neither ... nor" is one."""
+        """Two negations cancel, but "neither ... nor" is one."""
         count = 0
         for earlier in self.before(mark):
             if earlier.text in ("nor", "rather than", "instead of"):
                 count = 1
-            elif earlier.text in ("reason", "why"):
-                count = count if mark.has("cause") else 0
             elif earlier.has("not"):
                 count += 1
         return count % 2 == 1
@@ -67,15 +67,16 @@ def clauses_of(marks: Sequence[Mark]) -> list[Clause]:
             current.joints.append(mark)
     clauses = [clause for clause in clauses if clause.marks]
     for earlier, clause in pairwise(clauses):
-        claims = [mark for mark in earlier.having(*MOVES, "figure", "be") if not _is_duration(mark)]
-        if not claims and len(earlier.marks) < 9:
+        if _sets_scene(earlier):
             clause.lead = earlier
     _scope(clauses, question=marks[-1].text == "?")
     return clauses
 
 
-def _is_duration(mark: Mark) -> bool:
-    return bool(mark.figure and mark.figure.unit.startswith(("day", "week", "month")))
+def _sets_scene(clause: Clause) -> bool:
+    """It is short, and has no verb or figure of its own but a length of time."""
+    claims = [mark for mark in clause.having(*MOVES, "figure", "be") if not (mark.figure and days_in(mark.figure.unit))]
+    return not claims and len(clause.marks) < 9
 
 
 def _divides(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> bool:
@@ -83,107 +84,95 @@ def _divides(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> bool:
         return mark.has("break")
     if not left:
         return True
+    if mark.has("and") or mark.text == ",":
+        return not _joins_figures(mark, left, right) and not _joins_metrics(mark, left, right)
+    return not _is_preposition(mark, left, right)
+
+
+def _is_preposition(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> bool:
+    """Some conjunctions can also open a phrase inside a clause."""
     following = next((later for later in right if not later.has("article", "and")), right[0])
-    if mark.text in ("–", "-") and left[-1].has("figure") and following.has("figure"):
-        return False
+    if mark.text in ("–", "-"):
+        return left[-1].has("figure") and following.has("figure")
     if mark.text == "with":
-        return not having(left, "related", "loosely_related", "unrelated", "strong", "weak", "moderate") and bool(
-            having(left, *_PREDICATES)
-        )
-    if mark.has("against") and having(left, "related"):
-        return False
+        return bool(having(left, *_LINKS)) or not having(left, *_PREDICATES)
     if mark.text in ("as", "so", "yet"):
-        return not following.has("figure", "steep", *MOVES) and not left[-1].has("be", "not", "detect")
-    if mark.text in ("since", "after", "before", "until") and right[0].has("date"):
-        return False
-    if mark.text == "before" and right[0].has("break"):
-        return False
-    if mark.text == "because" and right[0].text == "of":
-        return False
-    if not mark.has("and") and mark.text != ",":
+        return following.has("figure", "steep", *MOVES) or left[-1].has("be", "not", "detect")
+    if mark.text in ("since", "after", "before", "until"):
+        return right[0].has("date", "recurring")
+    return mark.has("against") and bool(having(left, "related"))
+
+
+def _joins_figures(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> bool:
+    """The two ends of a range, or the figures that "respectively" shares out."""
+    if not mark.has("and"):
+        return right[0].has("respectively")
+    opened = saying(left, "between")
+    if opened and not having(left[left.index(opened[-1]) :], "and", "date"):
         return True
-    if mark.has("and"):
-        between = [index for index, earlier in enumerate(left) if earlier.text == "between"]
-        if between and not having(left[between[-1] :], "and", "date"):
-            return False
-        if following.has("figure", "about", *MOVES) and having(right, "respectively"):
-            return False
-        if left[-1].has("strong", "weak", "moderate", "positive", "negative", "meaningful"):
-            return False
-    if mark.text == "," and right[0].has("respectively"):
+    return right[0].has("figure", "about", *MOVES) and bool(having(right, "respectively"))
+
+
+def _joins_metrics(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> bool:
+    """A list of metrics is one subject, or one object."""
+    following = [later for later in right if not later.has("article", "and")][:1]
+    if not having(left[-3:], "metric") or not having([*following, *right[:3]], "metric"):
         return False
-    if not having(left[-3:], "metric") or not having([following, *right[:3]], "metric"):
-        return True
-    # A list of metrics is one subject, or one object.
     if not having(left, *_PREDICATES, *COMPARATIVES):
-        return mark.text == "," and (left[0].has("preposition") or not having(right[:6], "and"))
-    return (
-        mark.text == ","
-        or not left[-1].metrics
-        or not all(later.has("metric", "article", "break") for later in right[:3])
-    )
+        return mark.has("and") or bool(having(right[:6], "and"))
+    return mark.has("and") and all(later.has("metric", "article", "break") for later in right[:3])
 
 
 def _scope(clauses: Sequence[Clause], question: bool) -> None:
-    supposing = carried = False
+    """Settles which marks are asserted. What is unreal stays so to the end of its clause."""
+    unreal = False
     for clause in clauses:
-        marks = clause.marks
-        conditional = bool(having(clause.joints, "condition") or marks[0].has("condition"))
-        conditional = conditional or (marks[0].text in ("should", "had", "were") and bool(having(marks[1:3], "metric")))
-        conditional = conditional or (marks[0].text in ("should", "had", "were") and not clause.joints)
-        if clause.opens_with("but", ";", "since", "because", "although", "though", "yet", "however"):
-            supposing = False
-        elided = clause.opens_with("and", "or", "by", "with", "before", "until") and not clause.having("be")
-        unreal = question or conditional or supposing or (carried and elided) or bool(clause.setting("future"))
-        unreal = unreal or _is_order(clause) or bool(clause.having("refuted") and marks[-1].has("refuted"))
-        # "No change is proposed."
-        unreal = unreal or (len(marks) > 2 and marks[-1].has("unreal") and marks[-2].has("be"))
-        unreal = unreal or clause.opens_with("contrary to")
-        for index, mark in enumerate(marks):
-            unreal = unreal or _opens_unreal(marks, index)
+        unreal = question or _is_supposed(clause) or _is_order(clause) or (unreal and _goes_on(clause))
+        for index, mark in enumerate(clause.marks):
+            unreal = unreal or _opens_unreal(clause.marks, index)
             mark.asserted = not unreal
-        # In "cutting sugar would help", what comes before the modal is supposed too.
-        action = (marks[0].text.endswith("ing") and not marks[0].metrics) or (
-            marks[0].text in ("a", "an", "any") and having(marks[1:3], *MOVES)
-        )
-        if unreal and clause.having("unreal") and action:
-            for mark in marks:
+        if unreal and _has_supposed_subject(clause):
+            for mark in clause.marks:
                 mark.asserted = False
-        supposing = supposing or (
-            conditional and clause is clauses[0] and not clause.opens_with("even if") and marks[0].text != "anything"
-        )
-        carried = unreal and not clause.opens_with("as", "which")
+
+
+def _goes_on(clause: Clause) -> bool:
+    """It has no verb of its own, and so shares the mood of the clause before."""
+    return clause.opens_with("and", "or", "by", "with", "before", "until") and not clause.having("be")
+
+
+def _is_supposed(clause: Clause) -> bool:
+    """A condition, a time to come, or a statement that its own last word takes back."""
+    first, last = clause.marks[0], clause.marks[-1]
+    inverted = first.text in ("should", "had", "were") and not clause.joints
+    taken_back = last.has("refuted") or (last.has("unreal") and having(clause.marks[-2:-1], "be"))
+    return bool(inverted or having([*clause.joints, first], "condition") or clause.setting("future") or taken_back)
+
+
+def _has_supposed_subject(clause: Clause) -> bool:
+    """An action, or something indefinite, that is the subject of a modal verb has not happened."""
+    if not (modals := clause.having("unreal")):
+        return False
+    first, subject = clause.marks[0], clause.before(modals[0])
+    is_action = first.text.endswith("ing") and not first.metrics and not first.has("matching")
+    is_indefinite = saying(subject, "a", "an", "any") and not having(subject, "be", "mean", "reach", "detect")
+    is_modal = modals[0].text in ("would", "could", "might", "may", "will", "can", "should")
+    return is_action or bool(is_indefinite and is_modal)
 
 
 def _is_order(clause: Clause) -> bool:
     marks = [mark for mark in clause.marks if not mark.has("universal") and mark.text not in ("just", "also", "now")]
-    if len(marks) < 2 or (clause.opens_with("and", "but", "then") and marks[0].has(*MOVES)):
+    if len(marks) < 2 or not marks[0].has("order") or clause.opens_with("which", "who"):
         return False
-    if marks[1].text == "of" or marks[1].has("be"):
-        return False
-    return marks[0].has("order") and not (
-        marks[0].has(*MOVES, "start") and marks[1].has("preposition", "start", "end", "steep")
-    )
+    is_noun = marks[1].text == "of" or marks[1].has("be")
+    has_no_object = marks[0].has(*MOVES, "start") and marks[1].has("preposition", "start", "end", "steep")
+    return not is_noun and not has_no_object
 
 
 def _opens_unreal(marks: Sequence[Mark], index: int) -> bool:
-    mark, earlier = marks[index], marks[max(index - 2, 0) : index]
-    # "To lift your score to 85, ..."
-    if mark.text == "to" and not index and having(marks[1:2], "transitive", "reach"):
-        return True
-    if mark.text == "to" and marks[index + 1 : index + 2] and marks[index + 1].has(*MOVES):
+    mark, earlier, following = marks[index], marks[max(index - 2, 0) : index], marks[index + 1 : index + 3]
+    if mark.text == "to" and having(following[:1], "transitive", *MOVES):
         return not having(earlier, "continuing", "hedge", "related", "figure", *MOVES)
-    if mark.text == "worth" and having(earlier, "figure"):
-        return False
-    following = marks[index + 1 : index + 3]
-    # "A room needs an hour" says how long it takes.
-    if mark.has("lasting") and having(following, "figure") and not having(marks, *MOVES):
-        return False
-    if mark.text in ("worth", "should", "can", "ll", "will") and any(
-        later.words[0].root in ("note", "notic", "mention", "report") for later in following
-    ):
-        return False
-    # "Above target" is only a yardstick, and the clause goes on asserting.
-    return mark.has("unreal") and not (
-        mark.has("goal") and having(earlier, "above", "below", "just_above", "just_below")
-    )
+    takes_time = mark.has("lasting") and having(following, "figure")
+    is_yardstick = mark.has("goal") and having(earlier, "above", "below", "just_above", "just_below")
+    return mark.has("unreal") and not takes_time and not is_yardstick

@@ -6,14 +6,15 @@ from typing import cast
 
 from workbench.checks.narrative.claims import Correlation, Either, Part, Period, Reading, Trend, Unclear, Value
 from workbench.checks.narrative.data import Data
-from workbench.checks.narrative.names import is_measure
+from workbench.checks.narrative.names import is_agent, is_measure
 from workbench.checks.narrative.reading.clauses import Clause
-from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having
+from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having, saying, unknown
 from workbench.checks.narrative.settings import Settings
 
 SOMEWHERE = Period(part="somewhere")
 
 _PARTS = ("first_half", "second_half", "middle", "end", "start")
+_LASTING = ("who", "despite", "in spite of")
 
 
 @dataclass
@@ -36,7 +37,7 @@ class ReadingContext:
     trends: list[Trend] = field(default_factory=list)
     """Of the last clause that told one."""
     recent: Period | None = None
-    """The end of the series that this sentence keeps to, as in "over the last week"."""
+    """The end of the series that this sentence keeps to."""
     unit: str = ""
     """Of the last figure in this paragraph that had one."""
 
@@ -59,38 +60,31 @@ class ReadingContext:
 
     def unnamed_subject(self, clause: Clause, mark: Mark, readings: Sequence[Trend | Value]) -> None:
         """A claim whose subject is not recognised may be about the one metric that the text never names."""
-        alone = self.unnamed or list(self.in_sentence)
-        left = [reading for reading in readings if alone == [reading.metric]]
+        left = [reading for reading in readings if self.unnamed == [reading.metric]]
         is_new = introduces_subject(clause, mark) and (self.named or names_another_measure(clause, mark))
-        if left and not is_new:
-            readings = [*left, *(reading for reading in readings if reading not in left)]
-            self.either(readings, likely=True)
+        ordered = tuple(dict.fromkeys([*left, *readings]))
+        if left and is_new:
+            self.claims.append(Either(start=left[0].start, end=left[0].end, readings=ordered, by_elimination=True))
         else:
-            self.either(readings, likely=False)
+            self.either(ordered, likely=bool(left))
 
     def begin_paragraph(self) -> None:
         self.relating, self.unit, self.trends = False, "", []
         self.topic = self.topic if len(self.data.names) == 1 else ()
-        if len(self.data.correlations) > 1:
-            self.pair, self.mentioned = None, ()
 
     def candidates(self, clause: Clause) -> list[str]:
         """The metrics that a clause could be about, when its subject is not known."""
-        if vague := [name for mark in clause.having("metric") if not self.meant(mark) for name in mark.metrics]:
-            return list(dict.fromkeys(vague))
         own = [name for mark in clause.having("metric") for name in mark.metrics]
-        if not (self.unnamed or (own and clause.having("figure"))) or (
-            self.named and not own and clause.having("foreign")
-        ):
+        if not self.unnamed and not (own and clause.having("figure")):
+            return []
+        if self.named and not own and clause.having("foreign"):
             return []
         return list(dict.fromkeys([*self.unnamed, *own, *clause.topic, *self.mentioned]))
 
     def follow(self, clauses: Sequence[Clause]) -> None:
         """Gives each clause its topic."""
         self.in_sentence = {name for clause in clauses for mark in clause.marks for name in mark.metrics}
-        for earlier, clause in zip([None, *clauses], clauses, strict=False):
-            if earlier and earlier.marks[-1].metrics and clause.opens_with("which") and not earlier.having(*MOVES):
-                self.topic = self.meant(earlier.marks[-1])
+        for clause in clauses:
             clause.topic = self.topic
             mentions = clause.having("metric")
             subjects = [mark for mark in mentions if not is_adjunct(clause, mark)]
@@ -108,83 +102,48 @@ class ReadingContext:
         return tuple(name for name in self.mentioned if name in mark.metrics)[-1:]
 
     def subjects(self, clause: Clause, mark: Mark, loose: bool = False) -> tuple[str, ...]:
-        """The metrics that a predicate is about. If `loose`, an unknown subject ("the best day") is no obstacle."""
-        before, after = clause.before(mark), clause.after(mark)
+        """The metrics that a predicate is about. If `loose`, an unknown word for the subject is no obstacle."""
         if mark.metrics:
             return self.meant(mark)
-        earlier, later = having(before, "metric"), having(after, "metric")
-        gap = after[: after.index(later[0])] if later else []
-        near = len(gap) < 4 and all(
-            word.has("article") or word.text in ("in", "into", "of") or word.is_content for word in gap
-        )
-        # As in "falling sales" and "a rise in sales".
-        governs = not gap or (gap[0].text in ("in", "of") and having(before[-3:], "article"))
-        if later and near and (governs or not earlier):
+        if named := _governed_metric(clause, mark) or _metric_before(clause, mark):
+            return self._listed(clause, named)
+        before, after = clause.before(mark), clause.after(mark)
+        if having(before, "all_metrics") and not unknown(before):
+            return self.mentioned if having(before, "pair") else tuple(self.data.metrics)
+        strangers = [word for word in unknown(before) if not is_adjunct(clause, word)]
+        if not mark.figure and not having(before, "pronoun"):
+            strangers += having(after[:3], "foreign")
+        if (later := having(after, "metric")) and not strangers:
             return self._listed(clause, later[0])
-        if earlier:
-            main = [word for word in earlier if not is_adjunct(clause, word)] or earlier
-            since = before[before.index(main[-1]) :]
-            if not any(word.has("foreign") and not is_adjunct(clause, word) for word in since[2:]):
-                return self._listed(clause, main[-1])
-        if later and gap and gap[0].text == "time":
-            return self._listed(clause, later[0])
-        if having(before, "former", "latter") and len(self.mentioned) == 2:
-            return (self.mentioned[bool(having(before, "latter"))],)
-        if having(before, "all_metrics") and not any(word.is_content for word in before):
-            return self.mentioned if having(before, "pair") and len(self.mentioned) == 2 else tuple(self.data.metrics)
-        unknown = [word for word in before if word.is_content and not is_adjunct(clause, word)]
-        unknown += [
-            word for word in after[:3] if word.has("foreign") and not mark.figure and not having(before, "pronoun")
-        ]
-        if later and not unknown and (not clause.topic or not is_adjunct(clause, later[0]) or loose):
-            return self._listed(clause, later[0])
+        return self._inherited(clause, mark, strangers, loose)
+
+    def _inherited(self, clause: Clause, mark: Mark, strangers: Sequence[Mark], loose: bool) -> tuple[str, ...]:
+        """The subject of a clause that names no metric. `strangers` are the unknown words in its place."""
+        only = tuple(self.data.names) if len(self.data.names) == 1 else ()
         if mark.figure and clause.topic and clause.marks[0].text in ("it", "they"):
             return clause.topic
-        only = tuple(self.data.names) if len(self.data.names) == 1 else ()
-        other = having(unknown, "foreign") or (
-            not loose and _has_plain_subject(clause, mark) and names_another_measure(clause, mark)
-        )
-        if other and not (only and self.data.about):
+        if only and self.data.about:
+            return only
+        if having(strangers, "foreign") or (not only and _turns_to_another(clause)):
             return ()
-        # "Widgets averaged 4" names its subject, and that is not the metric spoken of before.
-        if unknown and clause.marks[0] is unknown[0] and self.named and having(clause.marks[1:2], "mean", "max", "min"):
-            return ()
-        if not unknown or loose:
-            return clause.topic or (only if loose or not self.named or self.data.about or not self.mentioned else ())
+        if loose or not strangers:
+            return clause.topic or only
         # A text that never names the only metric must be calling it something else.
-        counted = [word.text for word in before[:2]] == ["the", "numbers"]
-        return only if not self.named or self.data.about or counted else ()
+        is_other = _has_plain_subject(clause, mark) and names_another_measure(clause, mark)
+        return () if self.named or is_other else only
 
     def period(self, clause: Clause, mark: Mark) -> Period | None:
         """None for the whole of the data."""
-        dates = clause.having("date")
-        if not dates and clause.lead and (dates := clause.lead.setting("date")) and _is_landmark(clause.lead):
-            return SOMEWHERE
-        # "Then held through November" began at a time that is not given.
-        if dates and clause.opens_with("then") and any(word.words[0].text == "through" for word in clause.marks):
-            return SOMEWHERE
-        if len(dates) > 1:
-            first, last = dates[0].period or SOMEWHERE, dates[-1].period or SOMEWHERE
-            return SOMEWHERE if first.part or last.part else Period(first=first.first, last=last.last)
-        if dates and (period := dates[0].period):
-            # In "fell to 3 in May", May is when the fall ended.
-            arrives = mark.has(*MOVES) and any(
-                word.text in ("to", "by") for word in clause.after(mark) if word.start < dates[0].start
-            )
-            return SOMEWHERE if arrives and period.first == period.last and self.has_series else period
-        parts = [
+        if dates := clause.setting("date"):
+            return _dated_period(clause, mark, clause.having("date") or dates)
+        parts = {
             part for word in clause.setting(*_PARTS) for part in _PARTS if word.has(part) and _is_time(clause, word)
-        ]
-        # "Despite rising costs" tells their trend, and "despite a dip" only an episode.
-        aside = having(clause.joints, "aside") and not (clause.opens_with("despite") and _is_ongoing(clause, mark))
-        times = [word for word in clause.setting("somewhere", "recurring") if not _is_all_along(clause, word)]
-        joints = [joint for joint in having(clause.joints, "somewhere", "whenever") if joint.text != "who"]
-        vague = aside or times or joints
-        if {"start", "end"} <= set(parts) or (clause.having("overall") and not aside):
+        }
+        if {"start", "end"} <= parts or clause.having("overall"):
             return self.recent
-        if len(set(parts)) == 1 and not aside:
-            return Period(part=cast(Part, parts[0]))
-        if parts or vague or (self.has_series and not self.recent and clause.setting("lately")):
+        if len(parts) == 1:
+            return Period(part=cast(Part, parts.pop()))
+        if _is_episode(clause, mark) or (self.has_series and clause.setting("lately")):
             return SOMEWHERE
         return self.recent
 
@@ -197,7 +156,7 @@ class ReadingContext:
                 groups += [] if joined else [[]]
                 groups[-1].append(word)
                 joined = False
-            elif word.has("and", "break") or word.text in ("nor", "as well as", "along with", "together with"):
+            elif word.has("and", "break") or word.text in ("nor", "as well as"):
                 joined = True
             elif word.has("be", "figure", *MOVES, *COMPARATIVES, *STATISTICS):
                 groups.append([])
@@ -205,20 +164,46 @@ class ReadingContext:
         return tuple(dict.fromkeys(name for word in group for name in self.meant(word)))
 
 
+def _governed_metric(clause: Clause, mark: Mark) -> Mark | None:
+    """The metric that follows an adjective or a noun of change."""
+    after = clause.after(mark, 4)
+    if not (later := having(after, "metric")):
+        return None
+    gap = after[: after.index(later[0])]
+    if not all(word.has("article") or word.text in ("in", "into", "of") or word.is_content for word in gap):
+        return None
+    is_noun = saying(gap[:1], "in", "of") and having(clause.before(mark, 3), "article")
+    return later[0] if not gap or is_noun or not having(clause.before(mark), "metric") else None
+
+
+def _metric_before(clause: Clause, mark: Mark) -> Mark | None:
+    """The nearest one, unless another measure stands between."""
+    before = clause.before(mark)
+    if not (earlier := having(before, "metric")):
+        return None
+    nearest = ([word for word in earlier if not is_adjunct(clause, word)] or earlier)[-1]
+    between = having(before[before.index(nearest) + 2 :], "foreign")
+    return nearest if all(is_adjunct(clause, word) for word in between) else None
+
+
+def _turns_to_another(clause: Clause) -> bool:
+    """A contrast with a noun for its subject is not about the metric before."""
+    return clause.opens_with("while", "whereas", "whilst") and clause.marks[0].text in ("the", "your", "our")
+
+
 def introduces_subject(clause: Clause, mark: Mark) -> bool:
-    """ "Cortisol is falling" brings in a new thing, where "the pack is dwindling" points back to a known one."""
-    content = [word for word in clause.before(mark) if word.is_content]
-    # In "the herd is giving more", the herd is not what is measured.
-    if names_another_measure(clause, mark) and not content[-1].text.endswith("ing"):
+    """A measure or a bare noun brings in a new thing, where a definite one may point back to a known one."""
+    if names_another_measure(clause, mark):
         return True
-    points_back = any(word.text in ("the", "that", "this", "those", "these") for word in clause.before(mark))
-    return _has_plain_subject(clause, mark) and not points_back
+    points_back = saying(clause.before(mark), "the", "that", "this", "those", "these")
+    is_doer = any(is_agent(word.words) for word in clause.before(mark)) or having(clause.before(mark, 1), "lasting")
+    return _has_plain_subject(clause, mark) and not points_back and not is_doer
 
 
 def _has_plain_subject(clause: Clause, mark: Mark) -> bool:
     """One unknown word, with nothing but "is" or "has been" between it and what is said of it."""
     words = [word for word in clause.before(mark) if not word.has("be", "article", "stand_in", "filler", "mean")]
-    return len(words) == 1 and words[0].is_content and not words[0].text.endswith(("ing", "ed"))
+    return len(words) == 1 and words[0].is_content
 
 
 def names_another_measure(clause: Clause, mark: Mark) -> bool:
@@ -226,49 +211,61 @@ def names_another_measure(clause: Clause, mark: Mark) -> bool:
     before = clause.before(mark)
     if having(before, "metric"):
         return False
-    content = [word for word in before if word.is_content and not is_adjunct(clause, word)]
-    return any(is_measure(word.words) for word in content)
+    nouns = [word for word in unknown(before) if not is_adjunct(clause, word)]
+    return any(is_measure(word.words) for word in nouns)
 
 
 def is_adjunct(clause: Clause, mark: Mark) -> bool:
-    """It follows a preposition, as the customers do in "churn among new customers"."""
+    """It follows a preposition, and so is not the subject."""
     for word in reversed(clause.before(mark, 4)):
         if word.has("preposition", "against", "spanning") and not word.has("article"):
             return True
-        if word.has("be", "metric", "figure", *MOVES) and not word.has("article"):
+        if word.has("be", "metric", "figure", *MOVES):
             break
     return False
 
 
 def _foreign_subject(clause: Clause) -> bool:
     verbs = clause.having("be", *MOVES)
-    return bool(verbs) and any(word.has("foreign") and not is_adjunct(clause, word) for word in clause.before(verbs[0]))
+    return bool(verbs and having(clause.before(verbs[0]), "foreign"))
 
 
-def _is_landmark(lead: Clause) -> bool:
-    """Its date is that of a peak or of an earlier event, and not of what follows."""
-    return bool(lead.having("max", "min")) or lead.opens_with("after", "before")
+def _dated_period(clause: Clause, mark: Mark, dates: Sequence[Mark]) -> Period | None:
+    first, last = dates[0].period, dates[-1].period
+    assert first and last
+    if _is_landmark(clause, mark, dates):
+        return SOMEWHERE
+    return first if len(dates) == 1 else Period(first=first.first, last=last.last)
 
 
-def _is_ongoing(clause: Clause, mark: Mark) -> bool:
-    return mark.text.endswith("ing") or (clause.marks[0].text == "the" and not mark.has("event"))
+def _is_landmark(clause: Clause, mark: Mark, dates: Sequence[Mark]) -> bool:
+    """The one date is that of an earlier event, or the one at which a move ended."""
+    if dates[0] not in clause.marks:
+        return bool(clause.lead and (clause.lead.having("max", "min") or clause.lead.opens_with("after", "before")))
+    arrives = any(word.start < dates[0].start for word in saying(clause.after(mark), "to", "by", "through"))
+    return mark.has(*MOVES) and len(dates) == 1 and arrives
+
+
+def _is_episode(clause: Clause, mark: Mark) -> bool:
+    """It is about some times, and does not say which."""
+    lead = clause.lead
+    is_opening_phrase = lead and (len(lead.marks) < 3 or lead.marks[0].has("preposition", "somewhere", "whenever"))
+    words = [*clause.marks, *(lead.marks if lead and is_opening_phrase else ())]
+    times = [word for word in having(words, "somewhere", "recurring") if not _is_all_along(clause, word)]
+    joints = [joint for joint in having(clause.joints, "somewhere", "whenever", "aside") if joint.text not in _LASTING]
+    is_habit = mark.has(*MOVES) and having(clause.before(mark, 1), "whenever")
+    return bool(times or joints or is_habit)
 
 
 def _is_all_along(clause: Clause, mark: Mark) -> bool:
-    """ "Throughout the summer" is the time of the data, and "in summer" only a part of it."""
+    """A season that the claim runs through is the time of the data."""
     if mark not in clause.marks or mark.text not in ("summer", "winter", "autumn"):
         return False
-    return any(word.text in ("throughout", "through", "over", "all", "this") for word in clause.before(mark, 2))
+    return bool(saying(clause.before(mark, 2), "throughout", "through", "over", "all", "this"))
 
 
 def _is_time(clause: Clause, mark: Mark) -> bool:
-    """Not the verb of "started to rise" or "will end higher", nor the "since the start" that means all along."""
+    """The start is no part of the series where it is only what a change is counted from."""
     if mark not in clause.marks:
         return True
-    if clause.opens_with("since") or any(word.text in ("than", "since") for word in clause.before(mark, 5)):
-        return False
-    following = clause.after(mark, 1)
-    return not (
-        mark.text.startswith(("start", "beg"))
-        and any(word.text == "to" or word.text.endswith("ing") for word in following)
-    )
+    return not clause.opens_with("since") and not saying(clause.before(mark, 5), "than", "since")

@@ -63,7 +63,7 @@ def period_at(text: str, words: Sequence[Word], at: int, years: range) -> tuple[
 
 
 def _named_at(text: str, at: int, dated: bool) -> _Named | None:
-    """With no dates in the data, "the fourth quarter" may be that of a game."""
+    """A quarter in words is one of a year only if the data has dates."""
     opening = _PART.match(text, at)
     assert opening
     part = (opening["part"] or "").lower()

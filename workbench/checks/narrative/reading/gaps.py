@@ -1,4 +1,4 @@
-"""Claims about how far apart two known values are: "twice the average", "up 50%, from 4 to 6"."""
+"""Claims about how far apart two known values are."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from workbench.checks.narrative.reading.marks import MOVES, Mark, having
 from workbench.checks.narrative.reading.statistics import extreme_of, relation_of
 
 _CUES = ("mean", "typical", "max", "min", "best", "worst", "fastest", "slowest", "superlative")
+_WIDTHS = ("spread", "distance", "range")
 _OTHER_BASES = ("elsewhen", "recurring", "goal", "not", "median", "sum")
 
 
@@ -28,7 +29,7 @@ def read_gaps(clauses: Sequence[Clause], context: ReadingContext) -> None:
 
 
 def _rejoined(clauses: Sequence[Clause]) -> list[Clause]:
-    """The "as" of "twice as high as usual" opens no clause."""
+    """After a multiple, "as" opens no clause."""
     whole: list[Clause] = []
     for clause in clauses:
         if whole and clause.opens_with("as") and whole[-1].having("multiple"):
@@ -40,13 +41,13 @@ def _rejoined(clauses: Sequence[Clause]) -> list[Clause]:
 
 
 def _is_width(clause: Clause, mark: Mark, marks: Sequence[Mark]) -> bool:
-    """As in "varied by 17 points" and "a 17-degree gap between the warmest and coolest days"."""
+    """The figure is the distance from the lowest value to the highest."""
     if len(having(marks, "figure")) != 1 or having(marks, "mean", "typical", "rate", "mostly", "date"):
         return False
     before = clause.before(mark, 3)
     varies = having(before, "range") and "by" in [word.text for word in before]
     ends = having(marks, "max", "best") and having(marks, "min", "worst")
-    return bool(varies or (ends and clause.having("spread", "distance")))
+    return bool(varies or (ends and having([*clause.having("spread", "distance"), *clause.after(mark, 1)], *_WIDTHS)))
 
 
 def _read_width(clause: Clause, mark: Mark, context: ReadingContext) -> None:
@@ -95,7 +96,7 @@ def _read_gap(clause: Clause, mark: Mark, amount: float, before: Sequence[Mark],
     if not 0 < len(names) < 3 or having(after, "figure") or (len(names) == 2 and names[1] not in later):
         return
     cues = having(after, *_CUES)
-    # "The city average" is not the data's.
+    # A statistic with an unknown word before it is someone else's.
     if any(word.is_content for cue in cues for word in clause.before(cue, 1)):
         return
     subject, base = _term(names[0], having(before, *_CUES), context), _term(names[-1], cues, context)

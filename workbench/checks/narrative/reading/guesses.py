@@ -7,7 +7,6 @@ from workbench.checks.narrative.claims import (
     Direction,
     Guess,
     Pattern,
-    Reading,
     Relation,
     Span,
     Statistic,
@@ -17,10 +16,10 @@ from workbench.checks.narrative.claims import (
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext, names_another_measure
 from workbench.checks.narrative.reading.cues import is_distance
-from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having
+from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having, saying
 from workbench.checks.narrative.reading.statistics import extreme_of, relation_of
 from workbench.checks.narrative.reading.trends import direction_of
-from workbench.checks.narrative.units import DAY, UNITS
+from workbench.checks.narrative.units import DAY, UNITS, same_kind
 
 _MOST_METRICS = 12
 _RECENT_CLAIMS = 8
@@ -35,18 +34,8 @@ def guess(
     figure, relation = mark.figure, relation_of(clause, mark)
     start, end = span
     readings: list[Value | Span | Correlation | Pattern] = []
-    about_else = clause.setting("elsewhen", "date", "recurring") or having(cues, "spread") or is_distance(clause, mark)
-    if not figure.unit and [word.text for word in clause.before(mark) if not word.has("article")][-1:] in (
-        ["over"],
-        ["n"],
-    ):
-        # "Over 52 lots" and "n = 52" count them.
-        readings += [
-            Value(start=start, end=end, metric=name, statistic="count", value=figure.value)
-            for name in _possible_owners(clause, context)
-        ]
-    if relation in _EXACT_ENOUGH and not about_else and not (clause.denies(mark) and cues):
-        for name in [] if names_another_measure(clause, mark) else _possible_owners(clause, context):
+    if relation in _EXACT_ENOUGH and not clause.setting("elsewhen", "date") and not is_distance(clause, mark):
+        for name in _possible_owners(clause, mark, context):
             readings += [
                 Value(
                     start=start,
@@ -62,15 +51,13 @@ def guess(
             ]
         if not cues:
             readings += _extents(mark, relation, span, context)
-        if not figure.unit and having(clause.after(mark, 2), "occasions", "recurring"):
-            readings.append(Span(start=start, end=end, days=figure.value))
         if not figure.unit and (clause.having("pattern", "detect") or having(clause.after(mark, 1), "stand_in")):
             readings += [Pattern(start=start, end=end, name="", count=int(figure.value))] * figure.value.is_integer()
     context.claims.append(Guess(start=start, end=end, readings=tuple(readings), why=why))
 
 
 def hinted_trends(clause: Clause, span: tuple[int, int], context: ReadingContext) -> list[Trend]:
-    """The trend that one word points to when the verb is unknown, as in "has been worn down"."""
+    """The trend that one word points to when the verb is unknown."""
     names = {name for mark in clause.having("metric") for name in context.meant(mark)} or set(context.in_sentence)
     hints = [mark for mark in clause.having("downward_hint", "level_hint", *MOVES, *COMPARATIVES) if mark.asserted]
     if len(names) != 1 or not hints or clause.setting("elsewhen", "against") or having(hints, "above", "below"):
@@ -78,7 +65,7 @@ def hinted_trends(clause: Clause, span: tuple[int, int], context: ReadingContext
     name = names.pop()
     directions = {_hinted(mark, name) for mark in hints}
     direction = directions.pop()
-    if directions or direction is None or "than" in [word.text for word in clause.marks]:
+    if directions or direction is None or saying(clause.marks, "than"):
         return []
     period, negated = context.period(clause, hints[0]), clause.denies(hints[0])
     return [Trend(start=span[0], end=span[1], metric=name, direction=direction, negated=negated, period=period)]
@@ -90,13 +77,16 @@ def _hinted(mark: Mark, name: str) -> Direction | None:
     return "flat" if mark.has("level_hint") else direction_of(mark, name)
 
 
-def _possible_owners(clause: Clause, context: ReadingContext) -> list[str]:
+def _possible_owners(clause: Clause, figure: Mark, context: ReadingContext) -> list[str]:
     mentions = clause.having("metric")
     exact = [mark for mark in mentions if len(mark.metrics) == 1]
     own = [name for mark in exact or mentions for name in mark.metrics]
-    # "The worst day reached four" goes on about the metric that was named last.
     topic = clause.topic or (context.mentioned[-1:] if clause.having(*STATISTICS) else ())
     names = own or [*topic, *context.unnamed] or (context.data.names if len(context.data.names) == 1 else [])
+    if names_another_measure(clause, figure):
+        # Only a unit that they share suggests that the other measure is the metric by another name.
+        unit, known = figure.figure.unit if figure.figure else "", context.data.metrics
+        names = [name for name in names if name in known and unit != "%" and same_kind(unit, known[name])]
     return list(dict.fromkeys(names))[:_MOST_METRICS]
 
 
@@ -104,25 +94,20 @@ def _possible_statistics(
     clause: Clause, mark: Mark, cues: Sequence[Mark], name: str, context: ReadingContext
 ) -> list[Statistic]:
     assert mark.figure
-    if not cues:
-        # A figure that is given for the metric in general is wrong if it is only the highest or lowest.
-        singled_out = any(_is_mean_of(claim, name) for claim in context.claims[-_RECENT_CLAIMS:]) or clause.having(
-            "reach", "once", "range", "max", "min"
-        )
-        extremes: list[Statistic] = (
-            ["min", "max"] if singled_out and not clause.having("rate", "goal", "mostly") else []
-        )
-        sums: list[Statistic] = [] if clause.having("rate", *MOVES) else ["sum"]
-        return ["mean", *extremes, *sums] if mark.figure.unit else ["mean", "count", *extremes, *sums]
-    if extreme := extreme_of(cues[0], name, context):
+    if cues and (extreme := extreme_of(cues[0], name, context)):
         return ["min", "max"] if extreme == "some" else [extreme]
-    if cues[0].has("sum"):
-        return ["sum", "count"]
-    return ["median" if cues[0].has("median") else "mean", "count"]
+    if cues:
+        return ["sum", "count"] if cues[0].has("sum") else ["median" if cues[0].has("median") else "mean", "count"]
+    statistics: list[Statistic] = ["mean"] if mark.figure.unit else ["mean", "count"]
+    if _is_singled_out(clause, name, context):
+        statistics += ["min", "max"]
+    return statistics if clause.having("rate", *MOVES) else [*statistics, "sum"]
 
 
-def _is_mean_of(claim: Reading, name: str) -> bool:
-    return isinstance(claim, Value) and claim.metric == name and claim.statistic == "mean"
+def _is_singled_out(clause: Clause, name: str, context: ReadingContext) -> bool:
+    """A figure can be an extreme only if a word picks it out, or the mean has been given."""
+    said = [claim for claim in context.claims[-_RECENT_CLAIMS:] if isinstance(claim, Value) and claim.metric == name]
+    return bool(said or clause.having("reach", "once", "range", "max", "min")) and not clause.having("mostly")
 
 
 def _extents(

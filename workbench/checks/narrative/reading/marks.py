@@ -11,7 +11,15 @@ from workbench.checks.narrative.reading.dates import period_at
 from workbench.checks.narrative.reading.numbers import StatedNumber, figure_at, multiple_at
 
 MOVES = frozenset({"up", "down", "flat", "better", "worse", "faster", "slower"})
-COMPARATIVES = frozenset({"more", "less", "nicer", "poorer", "quicker", "tardier"})
+_MOVE_OF = {
+    "more": "up",
+    "less": "down",
+    "nicer": "better",
+    "poorer": "worse",
+    "quicker": "faster",
+    "tardier": "slower",
+}
+COMPARATIVES = frozenset(_MOVE_OF)
 STATISTICS = frozenset(
     {"mean", "median", "typical", "max", "min", "best", "worst", "fastest", "slowest", "superlative", "sum", "spread"}
 )
@@ -54,6 +62,14 @@ def having(marks: Iterable[Mark], *tags: str) -> list[Mark]:
     return [mark for mark in marks if not mark.tags.isdisjoint(tags)]
 
 
+def saying(marks: Iterable[Mark], *texts: str) -> list[Mark]:
+    return [mark for mark in marks if mark.text in texts]
+
+
+def unknown(marks: Iterable[Mark]) -> list[Mark]:
+    return [mark for mark in marks if mark.is_content]
+
+
 def mark_up(text: str, words: Sequence[Word], names: MetricNames, years: range) -> list[Mark]:
     marks: list[Mark] = []
     at = 0
@@ -61,11 +77,13 @@ def mark_up(text: str, words: Sequence[Word], names: MetricNames, years: range) 
         mark = max(_readings(text, words, at, names, years), key=lambda mark: len(mark.words))
         if not mark.metrics and (multiple := multiple_at(text, mark.start)):
             mark = _as_multiple(mark, words[at : at + 20], *multiple)
-        # "Sleep quality" is not sleep_hours.
+        # An aspect of a metric, such as its quality, is another thing.
         if marks and marks[-1].metrics and mark.has("aspect"):
             marks[-1].metrics, marks[-1].tags = (), frozenset({"foreign"})
-        if mark.has("figure") and marks:
-            _demote(text, mark, marks[-3:])
+        if mark.has("figure") and _is_label(text, mark, marks[-2:]):
+            mark.tags, mark.figure = frozenset({"filler"}), None
+        elif mark.has("figure") and _is_divisor(mark, marks[-3:]):
+            mark.tags, mark.figure = frozenset({"rate"}), None
         marks.append(mark)
         at += len(mark.words)
     return marks
@@ -77,21 +95,34 @@ def _as_multiple(mark: Mark, words: Sequence[Word], figure: StatedNumber, end: i
     return Mark(own, (mark.tags & MOVES) | {"multiple"}, figure=figure)
 
 
-def _demote(text: str, mark: Mark, before: Sequence[Mark]) -> None:
-    """The numbers in "Terminal 2", "the top 10" and "six litres a second" measure nothing."""
-    assert mark.figure
-    last = before[-1]
-    titled = len(before) > 1 and last.is_content and text[last.start : last.end].istitle()
-    ranked = last.text == "top" and len(before) > 1 and before[-2].has("article")
-    if (titled or ranked or last.has("label")) and mark.text.isdigit() and text[last.end : mark.start] == " ":
-        mark.tags, mark.figure = frozenset({"filler"}), None
-    elif (
-        mark.words[0].text in ("a", "an")
-        and len(mark.words) == 2
-        and having(before, "figure")
-        and (last.figure or last.metrics or last.is_content)
-    ):
-        mark.tags, mark.figure = frozenset({"rate"}), None
+def _is_label(text: str, mark: Mark, before: Sequence[Mark]) -> bool:
+    """A number straight after a capitalised word, or one such as "route", is part of a name."""
+    if not before or not mark.text.isdigit() or text[mark.start - 1] != " ":
+        return False
+    # The first word of a sentence has a capital anyway.
+    is_name = len(before) > 1 and before[-1].is_content and text[before[-1].start : mark.start].istitle()
+    return is_name or before[-1].has("label")
+
+
+def _is_divisor(mark: Mark, before: Sequence[Mark]) -> bool:
+    """After a figure, an article and a unit mean "per"."""
+    return mark.words[0].text in ("a", "an") and len(mark.words) == 2 and bool(having(before, "figure"))
+
+
+def _is_amount(words: Sequence[Word], at: int) -> bool:
+    """After a word such as "under" or "averaged", an article and a unit are one of it, and not "per"."""
+    before = TAGS.longest(words[:at], at - 1)[1] if at else frozenset()
+    is_sized = not before.isdisjoint(("about", "just_below", "below", "mean")) or words[at - 1].text == "than"
+    return words[at].text in ("a", "an") and is_sized
+
+
+def _growing(words: Sequence[Word], at: int) -> Mark | None:
+    """A comparative that is said twice, or follows "ever", tells a move."""
+    said = [word.text for word in words[at : at + 3]]
+    length = 3 if said[1:] == ["and", said[0]] else 2 * (said[0] == "ever" and len(said) > 1)
+    tags = TAGS.longest(words[: at + length], at + length - 1)[1] if length else frozenset()
+    moves = frozenset(_MOVE_OF[tag] for tag in tags & COMPARATIVES)
+    return Mark(words[at : at + length], moves) if moves else None
 
 
 def _readings(text: str, words: Sequence[Word], at: int, names: MetricNames, years: range) -> Iterable[Mark]:
@@ -103,10 +134,10 @@ def _readings(text: str, words: Sequence[Word], at: int, names: MetricNames, yea
     if dated := period_at(text, words, at, years):
         yield Mark(up_to(dated[1]), frozenset({"date"}), period=dated[0])
     length, tags = TAGS.longest(words, at)
-    # "The two" gives way to "two weeks".
+    # A phrase gives up its last word to a figure that begins there.
     if length > 1 and (inner := figure_at(text, words[at + length - 1])) and inner[1] > words[at + length - 1].end:
         length, tags = TAGS.longest(words[: at + length - 1], at)
-    # "Longer than it used to be" is no bound.
+    # A comparison with an earlier time is a trend, and no bound.
     if length > 1 and words[at + length - 1].text == "than" and _THEN.match(text, words[at + length - 1].end):
         length, tags = TAGS.longest(words[: at + length - 1], at)
     for label in sorted(_IMPLIED.longest(words, at)[1]):
@@ -121,10 +152,12 @@ def _readings(text: str, words: Sequence[Word], at: int, names: MetricNames, yea
             frozenset({"metric", "whole"} if mention.whole else {"metric"}),
             mention.metrics,
         )
-    if length:
+    if length and not ("rate" in tags and _is_amount(words, at)):
         yield Mark(words[at : at + length], tags)
+    if growing := _growing(words, at):
+        yield growing
     if counted := figure_at(text, words[at]):
-        # The 1,000 of "per 1,000 people" belongs to the unit.
+        # A number after "per" belongs to the unit.
         if at and words[at - 1].text == "per":
             yield Mark(up_to(counted[1]), frozenset({"filler"}))
         else:

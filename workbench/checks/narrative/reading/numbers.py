@@ -52,7 +52,6 @@ _LARGEST = 1e100
 _DECADES = ["twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties"]
 _DECADE = re.compile(rf"(low|mid|high|upper)[ -](?:({'|'.join(_DECADES)})|([1-9])0s)\b", re.I)
 _PLACES = re.compile(r"(single|double|triple)[ -](?:figures|digits)\b", re.I)
-_COUPLE = re.compile(rf"a couple (?:of )?(?:(?P<scale>{_SCALE})|(?P<unit>hours|minutes|seconds)){_END}", re.I)
 _BELOW_ZERO = re.compile(r"(?: degrees)? below(?: zero\b|(?=[.;]))", re.I)
 _ORDINAL = re.compile(r"a second (?!(?:and|at|for|in|on|or|per|to)\b)[a-z]", re.I)
 _THEN_SMALLER = re.compile(r",?(?: and)? ?")
@@ -71,7 +70,7 @@ class StatedNumber(NamedTuple):
 def figure_at(text: str, word: Word) -> tuple[StatedNumber, int] | None:
     """The figure that begins with this word, and where it ends."""
     at = word.start
-    if not _STARTS.match(text, at) or re.search(r"[^\W\d]-$|\d[.:/]$", text[max(at - 2, 0) : at]):
+    if not _STARTS.match(text, at) or re.search(r"[^\W\d]-$|\d[.:]$|\w/$", text[max(at - 2, 0) : at]):
         return None
     if _TIME_OF_DAY.match(text, at):
         return None
@@ -85,9 +84,6 @@ def figure_at(text: str, word: Word) -> tuple[StatedNumber, int] | None:
         size = places[1].lower()
         bound: Relation = "below" if size == "single" else "at_least"
         return StatedNumber(100.0 if size == "triple" else 10.0, 1, bound=bound), places.end()
-    if couple := _COUPLE.match(text, at):
-        scale = SCALES.get((couple["scale"] or "").lower(), 1)
-        return StatedNumber(2.0 * scale, scale, (couple["unit"] or "").lower(), rough=True), couple.end()
     return _decade(text, at) or _fraction(text, at) or _clock(text, at) or _ratio(text, at) or _plain(text, at)
 
 
@@ -114,7 +110,6 @@ def multiple_at(text: str, at: int) -> tuple[StatedNumber, int] | None:
 def _number(text: str, at: int) -> Number | None:
     number = number_at(text, at)
     if not number and (scale := _BARE_SCALE.match(text, at)) and (number := number_at(f"one {scale[0]}", 0)):
-        # As in "in every hundred" and "a full dozen".
         number = number._replace(start=at, end=scale.end())
     return number if number and abs(number.value) < _LARGEST else None
 
@@ -148,7 +143,7 @@ def _clock(text: str, at: int) -> tuple[StatedNumber, int] | None:
 
 
 def _ratio(text: str, at: int) -> tuple[StatedNumber, int] | None:
-    """A score such as "3/10" or "3 out of 10", or a share such as "one order in eight"."""
+    """A score such as "3/10" or "3 out of 10", or a share such as "one in eight"."""
     is_share = False
     if score := _SCORE.match(text, at):
         part, whole = _number(score[1], 0), _number(text, score.start(2))

@@ -12,27 +12,23 @@ _MOST_RIVALS = 12
 
 
 def owners(clause: Clause, mark: Mark, cued: bool, figures: Sequence[Mark], context: ReadingContext) -> Sequence[str]:
+    """The thing that the figure counts, or else its clause's subject. `cued`: a word says which statistic it is."""
     assert mark.figure
     after, unit, known = clause.after(mark, 3), mark.figure.unit, context.data.metrics
     counted = next((word for word in after if word.text not in ("of", "in", "for") and not word.has("article")), None)
-    if counted and counted.metrics and not clause.having("respectively"):
-        subject = having(clause.before(mark), "metric")
-        # In "tickets per agent averaged 12 tickets" the noun counts; in "attendance was 90% of students" it does not.
-        if not subject or (counted is after[0] and not unit) or after[0].text == "for":
-            return context.meant(counted)
+    if counted and counted.metrics and (not unit or not having(clause.before(mark), "metric")):
+        return context.meant(counted)
     names = context.subjects(clause, mark, loose=cued or bool(clause.having("date")))
     if len(names) > 1:
         paired = clause.having("respectively") and len(names) == len(figures)
         return [names[figures.index(mark)]] if paired else names if clause.having("pronoun") else ()
+    # A unit that only one metric has tells the owner, where the clause names none that can take it.
     fitting = [name for name, metric in known.items() if unit and same_kind(unit, metric)]
-    if names and (names[0] not in known or conversions(unit, known[names[0]])):
-        stated = having(clause.marks, "metric") or names[0] in fitting
-        return (
-            fitting
-            if len(fitting) == 1 and not stated and not clause.having("pronoun") and clause.marks[0].has("article")
-            else names
-        )
-    return fitting if len(fitting) == 1 and cued and not having(clause.before(mark)[:3], "foreign") else names
+    if len(fitting) != 1:
+        return names
+    if comparable(unit, names, context):
+        return names if clause.having("metric", "pronoun") else fitting
+    return fitting if cued else names
 
 
 def rivals(clause: Clause, reading: Value, context: ReadingContext) -> list[str]:

@@ -10,7 +10,7 @@ _MOST_GUESSES = 12
 
 
 def follow_pair(named: Sequence[str], context: ReadingContext) -> None:
-    """ "The two" are the last two to be named together."""
+    """The pair under discussion is the last to be named together."""
     pairs = [(pair.a, pair.b) for pair in context.data.correlations if pair.a in named and pair.b in named]
     if len(pairs) == 1 and set(pairs[0]) != set(context.pair or ()):
         context.pair = pairs[0] if named.index(pairs[0][0]) < named.index(pairs[0][1]) else pairs[0][::-1]
@@ -33,15 +33,11 @@ def pairs_of(clause: Clause, named: Sequence[str], context: ReadingContext) -> l
         partners = [name for name in others if (name, own[0]) in known or (own[0], name) in known]
         # The other metric may go by a word that is not recognised.
         unnamed = [name for pair in known if own[0] in pair for name in pair if name not in context.named]
-        if not partners and len(unnamed) == 1 and not clause.having("foreign"):
+        if not partners and len(unnamed) == 1:
             partners = unnamed
         return [(name, own[0]) for name in partners[:1]]
-    if len(known) > 1 and clause.having("metric", "foreign"):
-        return []
-    if context.pair and (context.relating or set(named) <= set(context.pair) or len(named) > 2):
+    if context.pair:
         return [context.pair]
-    if len(named) == 2:
-        return [(named[0], named[1])]
     if len(known) == 1 and not clause.having("foreign"):
         return known
     return [(context.mentioned[0], context.mentioned[1])] if len(context.mentioned) == 2 else []

@@ -7,7 +7,7 @@ from workbench.checks.narrative.reading.marks import STATISTICS, Mark, having
 
 
 def answered(rows: Sequence[list[Mark]]) -> Iterator[list[Mark]]:
-    """The sentences, with "Is it rising? No." and "The average? Five." put as statements."""
+    """The sentences, with a question and its short answer put as one statement."""
     joined = False
     for row, reply in zip_longest(rows, rows[1:]):
         if joined:

@@ -50,7 +50,7 @@ def _topic(claim: Trend | Value) -> tuple[str, str]:
 
 
 def _is_like(claim: Trend | Value, other: Trend | Value) -> bool:
-    """ "It is rising. That is an improvement" says two things, and so does a denial beside an assertion."""
+    """A judgement does not repeat a direction, nor an assertion a denial."""
     if not isinstance(claim, Trend) or not isinstance(other, Trend):
         return True
     judges = [trend.direction in ("better", "worse") for trend in (claim, other)]

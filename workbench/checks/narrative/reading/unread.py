@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from workbench.checks.narrative import claims as kinds
-from workbench.checks.narrative.claims import Reading
+from workbench.checks.narrative.claims import Reading, first_reading, is_figure
 from workbench.checks.narrative.names import is_measure
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext, is_adjunct, names_another_measure
 from workbench.checks.narrative.reading.guesses import guess, hinted_trends
-from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having
+from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having, saying, unknown
 from workbench.checks.narrative.reading.qualifiers import mark_qualifiers
 
 # These tell how a thing is said, and not what.
@@ -21,7 +21,7 @@ _NO_TREND = "This may tell a trend, in words that could not be read."
 def mark_unread(clauses: Sequence[Clause], claims: Sequence[Reading], context: ReadingContext) -> None:
     """`claims` are those that were read from this sentence."""
     told = [claim for claim in claims if not isinstance(claim, _MANNER) and not _is_count(claim)]
-    if any(_is_figure(claim) or isinstance(claim, kinds.Trend | kinds.Change | kinds.Extreme) for claim in told):
+    if any(is_figure(claim) or isinstance(claim, kinds.Trend | kinds.Change | kinds.Extreme) for claim in told):
         mark_qualifiers(clauses, context)
     for clause in clauses:
         marks = [mark for mark in clause.marks if mark.asserted]
@@ -32,7 +32,7 @@ def mark_unread(clauses: Sequence[Clause], claims: Sequence[Reading], context: R
                 guess(
                     clause, mark, [], (mark.start, mark.end), "Nothing in the data accounts for this figure.", context
                 )
-        if why := _unread(clause, marks, claims, told) or _goes_on_unread(clause, marks, claims, told):
+        if why := _unread(clause, marks, claims, told):
             start, end = marks[0].start, marks[-1].end
             readings = hinted_trends(clause, (start, end), context) if why in (_NO_CLAIM, _NO_TREND) else []
             context.claims.append(
@@ -44,66 +44,65 @@ def mark_unread(clauses: Sequence[Clause], claims: Sequence[Reading], context: R
 
 def _unread(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading], told: Sequence[Reading]) -> str:
     """Why the clause is not accounted for, or nothing if it is."""
-    if _is_aside(clause, marks, claims) or _only_leads_in(clause, marks):
+    if _is_aside(clause, marks, claims):
+        return ""
+    if _has_unread_yardstick(clause, marks, told) or _has_unread_manner(clause, marks, told):
+        return "This comparison could not be read."
+    if _only_leads_in(clause, marks):
         return ""
     if _relates_in_unknown_words(clause, marks, told):
         return "This says something of two metrics, in words that could not be read."
     if _covered(marks, told):
-        return "This comparison could not be read." if _compares_in_unknown_words(clause, marks, told) else ""
-    if having(marks, "date") and having(marks, "above", "below", *STATISTICS, *COMPARATIVES) and not told:
-        return "This comparison could not be read."
-    mentions = [mark for mark in having(marks, "metric") if not mark.used]
-    if mentions:
-        settled = _metrics_of([claim for claim in told if not _is_figure(claim)] if _predicates(marks) else told)
-        unsettled = any(settled.isdisjoint(mark.metrics) for mark in mentions)
-        if unsettled and (told or len(marks) > 2) and not any(isinstance(claim, kinds.Pattern) for claim in told):
-            return _NO_CLAIM
         return ""
-    verbs = [mark for mark in marks[1:] if _is_verb(mark)]
-    if verbs and names_another_measure(clause, verbs[0]):
+    if having(marks, "metric"):
+        return _NO_CLAIM if _leaves_a_metric_unsettled(marks, told) else ""
+    if _is_about_another_thing(clause, marks):
         return "This is about something that the data does not have."
-    listed = clause.opens_with("and") and marks[0].text in ("a", "an") and not verbs
-    if listed and any(isinstance(claim, kinds.Pattern) and claim.end < marks[0].start for claim in told):
-        return "This may name a pattern, in words that could not be read."
-    if clause.opens_with("except", "apart from", "aside from") and having(marks, "date", "recurring"):
-        return "This exception could not be read."
-    subject = clause.before(verbs[0]) if verbs else []
-    owned = subject and subject[0].text in ("your", "our") and subject[-1].is_content
-    if owned and verbs[0].has("be") and not any(mark.text.endswith("ing") for mark in clause.after(verbs[0], 1)):
-        return "This is about something that the data does not have."
-    if told or _covered(marks, claims):
-        return ""
-    measured = marks[0].text in ("you", "we") and any(mark.is_content and is_measure(mark.words) for mark in marks[1:2])
-    if measured or any(mark.is_content for mark in subject) or (verbs and having(marks, "max", "min", "best", "worst")):
-        return "No claim could be read from this."
-    return ""
+    if told and not _gives_a_size(marks):
+        return _NO_TREND if _goes_on_unread(clause, marks, told) else ""
+    return "No claim could be read from this." if _is_statement(clause, marks) and not _covered(marks, claims) else ""
 
 
-def _goes_on_unread(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading], told: Sequence[Reading]) -> str:
-    """Why a clause that names no metric may still add to what the sentence says of one, or nothing."""
-    if not told or _covered(marks, told) or having(marks, "metric", "good", "bad"):
-        return ""
-    if any(mark.has("causality") and not clause.denies(mark) for mark in marks) and len(marks) == 1:
-        return "The data does not say what causes what."
-    if _is_aside(clause, marks, claims):
-        return ""
-    links = [claim for claim in told if isinstance(claim, kinds.Correlation)]
-    graded = any(link.strength or link.r is not None for link in links)
-    if links and not graded and marks[0].start > links[0].start:
-        return "This may say how strong the link is, in words that could not be read."
-    if (
-        having(marks, "recurring")
-        and any(map(_is_verb, marks))
-        and not any(isinstance(claim, kinds.Pattern) for claim in told)
-    ):
-        return "The data does not show these times by themselves."
-    if links or any(not _is_figure(claim) for claim in told):
-        return ""
-    ongoing = any(verb.has("be") and word.text.endswith("ing") for verb, word in pairwise(marks))
-    # "It averaged 5 and stayed level", "and the trend is a happy one".
+def _leaves_a_metric_unsettled(marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
+    """A figure elsewhere in the sentence accounts for a metric's name, but not for what else is said of it."""
+    if any(isinstance(claim, kinds.Pattern) for claim in told) or (not told and len(marks) < 3):
+        return False
+    settled = _metrics_of([claim for claim in told if not is_figure(claim)] if _predicates(marks) else told)
+    return any(settled.isdisjoint(mark.metrics) for mark in having(marks, "metric") if not mark.used)
+
+
+def _is_about_another_thing(clause: Clause, marks: Sequence[Mark]) -> bool:
+    """Its subject is a measure, or something of the reader's that is said to be so."""
+    verb = next((mark for mark in marks[1:] if _is_verb(mark)), None)
+    if not verb:
+        return False
+    subject = clause.before(verb)
+    is_owned = saying(subject[:1], "your", "our") and unknown(subject[-1:]) and verb.has("be")
+    return bool(is_owned) or names_another_measure(clause, verb)
+
+
+def _gives_a_size(marks: Sequence[Mark]) -> bool:
+    """It has a word for a statistic or a bound, and no figure was read with it."""
+    return bool(having(marks, "about", "just_below", "above", "below", *STATISTICS) and having(marks, "be"))
+
+
+def _is_statement(clause: Clause, marks: Sequence[Mark]) -> bool:
+    """It says something of a thing, a time or what the reader did, as a greeting or a comment does not."""
+    if saying(marks[:1], "you", "we") and any(is_measure(mark.words) for mark in unknown(marks[1:2])):
+        return True
+    if having(marks, "date") and having(marks, "above", "below", *STATISTICS, *COMPARATIVES):
+        return True
+    verb = next((mark for mark in marks[1:] if _is_verb(mark)), None)
+    return bool(verb and (unknown(clause.before(verb)) or having(marks, "max", "min", "best", "worst")))
+
+
+def _goes_on_unread(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
+    """After a figure, a clause with no subject of its own may tell the metric's trend."""
+    if having(marks, "good", "bad") or not all(map(is_figure, told)):
+        return False
     subject = [mark for mark in marks if not mark.has("article")][:1]
     continues = clause.opens_with("and", "but") and any(_is_verb(mark) or mark.has("stand_in") for mark in subject)
-    return _NO_TREND if ongoing or continues or having(marks, *MOVES, *COMPARATIVES) else ""
+    return continues or bool(having(marks, *MOVES, *COMPARATIVES))
 
 
 def _is_aside(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading]) -> bool:
@@ -117,7 +116,7 @@ def _is_aside(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading]) 
 
 
 def _is_heading(clause: Clause, context: ReadingContext) -> bool:
-    """A noun phrase that only announces what follows, as in "Summary for the moulding shop"."""
+    """A noun phrase that only announces what follows."""
     first, last = clause.marks[0], clause.marks[-1]
     if clause.having("figure", "superlative", *COMPARATIVES) or any(map(_is_verb, clause.marks)):
         return False
@@ -132,7 +131,7 @@ def _is_talk(clause: Clause) -> bool:
 
 
 def _only_leads_in(clause: Clause, marks: Sequence[Mark]) -> bool:
-    """All that it asserts is the subject of a wish or a piece of advice, as in "a short walk is a good idea"."""
+    """All that it asserts is the subject of a wish or a piece of advice."""
     if marks[-1] is clause.marks[-1] or having(marks, "figure", *MOVES, *COMPARATIVES):
         return False
     verbs = [mark for mark in marks if _is_verb(mark)]
@@ -141,32 +140,42 @@ def _only_leads_in(clause: Clause, marks: Sequence[Mark]) -> bool:
 
 
 def _relates_in_unknown_words(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """As in "study time boosts scores (r = 0.6)", where the coefficient is right and the verb is the claim."""
-    if having(marks, "related", "unrelated", "whenever", "pattern"):
+    """A verb or a comparison joins two metrics, and no claim has read it."""
+    if having(marks, "related", "unrelated", "whenever", "pattern") or not _covered(marks, told):
         return False
-    correlated = any(isinstance(claim, kinds.Correlation) for claim in told)
     for one, other in pairwise(having(marks, "metric")):
         between = marks[marks.index(one) + 1 : marks.index(other)]
-        if one.metrics == other.metrics or not between or having(between, "and", "break"):
+        if not between or having(between, "and", "break") or not _metrics_of(told).isdisjoint(other.metrics):
             continue
-        acts = any(mark.is_content or mark.has("transitive") for mark in between)
-        if correlated and acts and not having(marks, "strong", "moderate", "weak", "hedge"):
-            return True
-        joined = between[-1].words[-1].text == "than" or (any(map(_is_verb, between)) and not is_adjunct(clause, other))
-        if joined and _covered(marks, told) and _metrics_of(told).isdisjoint(other.metrics):
+        if between[-1].words[-1].text == "than" or (any(map(_is_verb, between)) and not is_adjunct(clause, other)):
             return True
     return False
 
 
-def _compares_in_unknown_words(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """As in "turned round more briskly", where the comparison says more than the verb that was read."""
-    for mark in having(marks, *COMPARATIVES):
-        following = clause.after(mark, 1)
-        graded = mark.text.endswith("ly") or any(word.text.endswith("ly") for word in following)
-        graded = graded or mark.has("quicker", "tardier", "nicer", "poorer")
-        if graded and not mark.used and not _covered([mark], told):
+def _has_unread_yardstick(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
+    """Beside a claim, it measures the metric against a forecast, a target or another time or place."""
+    if not told:
+        return False
+    row = [*clause.joints, *clause.marks]
+    for mark in having([*clause.joints, *marks], "above", "below", "against", "matching"):
+        following = row[row.index(mark) + 1 :][:5]
+        if mark.has("spanning") or having(following, "figure", "metric"):
+            continue
+        if having(following, "goal", "expected") or (mark.has("matching") and having(following, "elsewhen")):
+            return True
+        if mark.words[-1].text == "than" and any(word.is_content or is_measure(word.words) for word in following[:1]):
             return True
     return False
+
+
+def _has_unread_manner(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
+    """A comparative adverb says more than the verb that was read."""
+    adverbs = [
+        mark
+        for mark in having(marks, "more", "less")
+        if any(word.text.endswith("ly") for word in clause.after(mark, 1))
+    ]
+    return _covered(marks, told) and any(not mark.used and not _covered([mark], told) for mark in adverbs)
 
 
 def _covered(marks: Sequence[Mark], claims: Sequence[Reading]) -> bool:
@@ -185,12 +194,8 @@ def _predicates(marks: Sequence[Mark]) -> bool:
 
 
 def _is_count(claim: Reading) -> bool:
-    return isinstance(claim, kinds.Value) and claim.statistic == "count"
-
-
-def _is_figure(claim: Reading) -> bool:
-    first = claim.readings[0] if isinstance(claim, kinds.Either | kinds.Guess) and claim.readings else claim
-    return isinstance(first, kinds.Value)
+    first = first_reading(claim)
+    return isinstance(first, kinds.Value) and first.statistic == "count"
 
 
 def _metrics_of(claims: Sequence[Reading]) -> set[str]:
