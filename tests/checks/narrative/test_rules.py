@@ -25,8 +25,10 @@ def rules():
                 yield f"{found.name}.{name}", function
 
 
-def switched_off(*_, **__):
-    return []
+def switched_off(rule):
+    if rule.__annotations__["return"] is bool:
+        return (lambda *_, **__: False).__code__
+    return (lambda *_, **__: []).__code__
 
 
 def outcome(case):
@@ -46,5 +48,6 @@ def test_every_rule_has_a_case():
 def test_the_rule_decides_its_case(case, monkeypatch):
     expected = case["status"], case["checked"]
     assert outcome(case) == expected
-    monkeypatch.setattr(RULES[case["rule"]], "__code__", switched_off.__code__)
+    rule = RULES[case["rule"]]
+    monkeypatch.setattr(rule, "__code__", switched_off(rule))
     assert outcome(case) != expected

@@ -189,7 +189,7 @@ def _check_most(values: Sequence[float], relation: Relation, value: float) -> tu
 
 
 def _hangs_on_its_end(claim: Value, values: Sequence[float], value: float, room: float) -> bool:
-    """A bound "until May" or "since May" that is broken in May alone."""
+    """A bound until or since a date, which is broken at that date alone."""
     period = claim.period
     if not period or bool(period.first) == bool(period.last) or len(values) < 2:
         return False

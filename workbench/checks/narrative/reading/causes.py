@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from workbench.checks.narrative.claims import Cause
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
-from workbench.checks.narrative.reading.marks import COMPARATIVES, Mark, having, unknown
+from workbench.checks.narrative.reading.marks import COMPARATIVES, Mark, having, saying, unknown
 from workbench.checks.narrative.reading.pairs import named_in, pairs_of
 
 
@@ -16,7 +16,11 @@ def read_cause(clause: Clause, named: Sequence[str], context: ReadingContext) ->
         before, after = clause.marks[: max(row.index(mark) - len(clause.joints), 0)], row[row.index(mark) + 1 :]
         if not _is_causal(mark, before, after, context):
             continue
-        if not mark.asserted or clause.having("hedge", "caveat") or (mark in clause.marks and clause.denies(mark)):
+        if (
+            not (mark.asserted or saying(before[-1:], "will"))
+            or clause.having("hedge", "caveat")
+            or (mark in clause.marks and clause.denies(mark))
+        ):
             mark.used = mark.has("transitive")
             continue
         start, end = min(mark.start, clause.marks[0].start), clause.marks[-1].end

@@ -26,6 +26,8 @@ def is_change(clauses: Sequence[Clause], clause: Clause, mark: Mark, cued: bool)
         return True
     if cued or _is_amassed(clause, mark):
         return False
+    if share and saying(before[-3:], "growth"):
+        return True
     if share and _is_elliptical(clause) and clause is not clauses[0]:
         return _has_change(clauses[clauses.index(clause) - 1])
     # A move past a figure gives a level, unless the figure is a share that bounds the move.
@@ -134,6 +136,10 @@ def _period(clauses: Sequence[Clause], clause: Clause, mark: Mark, context: Read
         return SOMEWHERE
     if bases:
         return Period(first=bases[0].first, last=mains[-1].last if mains else "")
+    if _has_other_base(marks[marks.index(mark) :]):
+        return SOMEWHERE
+    if len(mains) == 1 and saying(dated[0][1][-1:], "by"):
+        return Period(last=mains[0].last)
     if mains:
         return mains[0] if len(mains) == 1 else Period(first=mains[0].first, last=mains[-1].last)
     earlier = [word.period for part in clauses[:at] for word in part.having("date")]
@@ -144,6 +150,12 @@ def _has_outside_base(marks: Sequence[Mark]) -> bool:
     """The change is counted from a year before, or from some other time or place."""
     said = " ".join(word.text for word in marks)
     return bool(having(marks, "elsewhen", "goal")) or any(words in said for words in ("on year", "over year", "yoy"))
+
+
+def _has_other_base(after: Sequence[Mark]) -> bool:
+    """The change is set against something that is neither a date nor the start of the data."""
+    compared = any(word.has("against") or word.words[-1].text == "than" for word in after)
+    return compared and not having(after, "start")
 
 
 def _is_base(period: Period, before: Sequence[Mark]) -> bool:

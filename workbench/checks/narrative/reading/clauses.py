@@ -127,13 +127,27 @@ def _scope(clauses: Sequence[Clause], question: bool) -> None:
     """Settles which marks are asserted. What is unreal stays so to the end of its clause."""
     unreal = False
     for clause in clauses:
-        unreal = question or _is_supposed(clause) or _is_order(clause) or (unreal and _goes_on(clause))
+        unreal = (
+            question
+            or _follows_condition(clauses, clause)
+            or _is_supposed(clause)
+            or _is_order(clause)
+            or (unreal and _goes_on(clause))
+        )
         for index, mark in enumerate(clause.marks):
             unreal = unreal or _opens_unreal(clause.marks, index)
             mark.asserted = not unreal
         if unreal and _has_supposed_subject(clause):
             for mark in clause.marks:
                 mark.asserted = False
+
+
+def _follows_condition(clauses: Sequence[Clause], clause: Clause) -> bool:
+    """It is what would follow from an opening "if", or what the sentence sets out to contradict."""
+    is_result = (
+        clause in clauses[1:2] and clauses[0].opens_with("if", "unless") and clauses[0].marks[0].text != "anything"
+    )
+    return is_result or clause.opens_with("contrary to")
 
 
 def _goes_on(clause: Clause) -> bool:

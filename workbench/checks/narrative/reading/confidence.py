@@ -25,10 +25,16 @@ def read_confidence(clauses: Sequence[Clause], context: ReadingContext) -> None:
 def _is_caveat(clause: Clause, mark: Mark) -> bool:
     """A caveat that is not waved away, a hedge on a claim, or a certainty that is denied."""
     if mark.has("caveat"):
-        return not saying(clause.before(mark, 3), "no", "no longer")
+        return not saying(clause.before(mark, 1), "no", "no longer", "not", "n't")
     if mark.has("hedge"):
-        return mark.asserted
+        return mark.asserted and not _hedges_comment(clause, mark)
     return mark.has("certain", "firm") and clause.denies(mark)
+
+
+def _hedges_comment(clause: Clause, mark: Mark) -> bool:
+    """A hedge on advice or on a word of praise doubts no claim."""
+    following = having(clause.after(mark, 1), "good", "bad", "order", "unreal")
+    return bool(following) and not having(following, "be", "every", *MOVES) and mark.words[-1].text != "to"
 
 
 def _is_absolute(clause: Clause, mark: Mark) -> bool:

@@ -124,7 +124,7 @@ class ReadingContext:
             return clause.topic
         if only and self.data.about:
             return only
-        if having(strangers, "foreign") or (not only and _turns_to_another(clause)):
+        if having(strangers, "foreign"):
             return ()
         if loose or not strangers:
             return clause.topic or only
@@ -184,11 +184,6 @@ def _metric_before(clause: Clause, mark: Mark) -> Mark | None:
     nearest = ([word for word in earlier if not is_adjunct(clause, word)] or earlier)[-1]
     between = having(before[before.index(nearest) + 2 :], "foreign")
     return nearest if all(is_adjunct(clause, word) for word in between) else None
-
-
-def _turns_to_another(clause: Clause) -> bool:
-    """A contrast with a noun for its subject is not about the metric before."""
-    return clause.opens_with("while", "whereas", "whilst") and clause.marks[0].text in ("the", "your", "our")
 
 
 def introduces_subject(clause: Clause, mark: Mark) -> bool:

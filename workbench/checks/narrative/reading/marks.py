@@ -24,7 +24,9 @@ STATISTICS = frozenset(
     {"mean", "median", "typical", "max", "min", "best", "worst", "fastest", "slowest", "superlative", "sum", "spread"}
 )
 
-_THEN = re.compile(r" (?:(?:it|they|we|you) (?:used to|did|was|were|began|started)|before|ever)\b")
+_THEN = re.compile(
+    r" (?:(?:it|they|we|you) (?:used to|did|was|were|began|started)|before|ever|at the (?:start|beginning|outset))\b"
+)
 _SUPERLATIVE = re.compile(r"(?:i|[kmlpdfw]|[cs]h|[ht]t|ss|nn)est$(?<!modest)")
 _IMPLIED = Phrases(
     (f"{way} {thing}", listed) for way, things in METRICS["implied"].items() for thing, listed in things.items()
@@ -125,6 +127,18 @@ def _growing(words: Sequence[Word], at: int) -> Mark | None:
     return Mark(words[at : at + length], moves) if moves else None
 
 
+def _phrase(text: str, words: Sequence[Word], at: int) -> tuple[int, frozenset[str]]:
+    """The length and tags of the listed phrase that begins here."""
+    length, tags = TAGS.longest(words, at)
+    # A phrase gives up its last word to a figure that begins there.
+    if length > 1 and (inner := figure_at(text, words[at + length - 1])) and inner[1] > words[at + length - 1].end:
+        length, tags = TAGS.longest(words[: at + length - 1], at)
+    # A comparison with an earlier time is a trend, and no bound.
+    if length > 1 and words[at + length - 1].text == "than" and _THEN.match(text, words[at + length - 1].end):
+        length, tags = TAGS.longest(words[: at + length - 1], at)
+    return length, tags
+
+
 def _readings(text: str, words: Sequence[Word], at: int, names: MetricNames, years: range) -> Iterable[Mark]:
     """Of two that are equally long, the earlier is meant."""
 
@@ -133,13 +147,7 @@ def _readings(text: str, words: Sequence[Word], at: int, names: MetricNames, yea
 
     if dated := period_at(text, words, at, years):
         yield Mark(up_to(dated[1]), frozenset({"date"}), period=dated[0])
-    length, tags = TAGS.longest(words, at)
-    # A phrase gives up its last word to a figure that begins there.
-    if length > 1 and (inner := figure_at(text, words[at + length - 1])) and inner[1] > words[at + length - 1].end:
-        length, tags = TAGS.longest(words[: at + length - 1], at)
-    # A comparison with an earlier time is a trend, and no bound.
-    if length > 1 and words[at + length - 1].text == "than" and _THEN.match(text, words[at + length - 1].end):
-        length, tags = TAGS.longest(words[: at + length - 1], at)
+    length, tags = _phrase(text, words, at)
     for label in sorted(_IMPLIED.longest(words, at)[1]):
         way, thing = label.split()
         if metrics := names.meaning(thing):

@@ -105,7 +105,11 @@ def _any_pattern(clause: Clause, context: ReadingContext) -> None:
 def _described(clauses: Sequence[Clause], known: Known, context: ReadingContext) -> None:
     """A detected pattern told in other words: all that sets its name apart is there, and no opposite shape."""
     marks = [mark for clause in clauses for mark in clause.marks if mark.asserted]
-    if not known or not having(marks, "detect", "pattern", "recurring") or having(marks, "not", "sought", "related"):
+    if (
+        not known
+        or not having(marks, "detect", "pattern", "recurring")
+        or having(marks, "not", "sought", "related", "elsewhen")
+    ):
         return
     meanings = _meanings(marks)
     said = frozenset[str]().union(*meanings.values())
@@ -146,7 +150,7 @@ def _claim(clauses: Sequence[Clause], index: int, marks: Sequence[Mark], name: s
         denied = any(later.having("fruitless") for later in clauses[index:])
         if not denied:
             return
-    elif not marks[0].asserted:
+    elif not marks[0].asserted or clause.setting("elsewhen"):
         return
     start = clause.span(*marks)[0] if denied else marks[0].start
     context.claims.append(Pattern(start=start, end=marks[-1].end, name=name, negated=denied))

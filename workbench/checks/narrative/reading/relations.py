@@ -190,6 +190,7 @@ def _coefficients(link: Correlation, clause: Clause) -> list[Correlation]:
         r = mark.figure.value
         if (
             mark.asserted
+            and not saying(clause.before(mark, 2), "p", "r2", "squared")
             and abs(r) <= 1
             and not mark.figure.unit
             and not having(clause.before(mark, 1), "above", "below")

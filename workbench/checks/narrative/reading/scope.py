@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from workbench.checks.narrative.claims import Coverage, Guess, Period, Relation, Span, Value
+from workbench.checks.narrative.claims import Caveat, Coverage, Guess, Period, Relation, Span, Value
 from workbench.checks.narrative.data import Metric
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
@@ -53,6 +53,8 @@ def _duration(clause: Clause, mark: Mark, context: ReadingContext) -> None:
         mark.tags, mark.figure = frozenset({"rate"}), None
         return
     mark.used = True
+    if only := saying(before, "only", "just", "mere", "barely"):
+        context.claims.append(Caveat(start=only[0].start, end=mark.end))
     if not mark.asserted or having(after[:2], "defining", "mean", "goal") or _is_part(clause, mark):
         return
     # A thing may last for so long whatever the data covers.

@@ -164,6 +164,9 @@ def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: Read
     if clause.denies(mark) and having([*clause.before(mark, 1), *clause.after(mark, 1)], "steep") and mark.has(*MOVES):
         context.unclear(span, "This denies only how steep or steady a change is.")
         return []
+    if _has_ended(clause, mark):
+        context.unclear(span, "This is about a change in the trend itself.")
+        return []
     metrics = _timed(clause, mark, context.subjects(clause, mark), context)
     if clause.having("respectively") and len(metrics) == len(all_marks) and mark in all_marks:
         metrics = [metrics[all_marks.index(mark)]]
@@ -171,7 +174,8 @@ def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: Read
         _guess_subject(clause, mark, span, context)
         return []
     trends = _read(clause, mark, span, metrics, context)
-    if context.has_series and (dates := clause.having("date")) and any(trend.period == SOMEWHERE for trend in trends):
+    dates = [] if mark.has("flat") else clause.having("date")
+    if context.has_series and dates and any(trend.period == SOMEWHERE for trend in trends):
         # A move that ended at a date need not have been made then, but is right if it was.
         readings = tuple(replace(trend, period=dates[-1].period) for trend in trends)
         context.claims.append(Guess(start=span[0], end=span[1], readings=readings, why=_NO_START))
@@ -179,6 +183,11 @@ def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: Read
     if len(trends) < len(metrics):
         context.unclear(span, "It is not clear whether faster means higher or lower here.")
     return trends
+
+
+def _has_ended(clause: Clause, mark: Mark) -> bool:
+    """The move is the subject of a verb for stopping or turning."""
+    return not mark.has("flat") and bool(having(clause.after(mark), "aborted"))
 
 
 def _is_elsewhen(clause: Clause) -> bool:

@@ -44,6 +44,8 @@ def mark_unread(clauses: Sequence[Clause], claims: Sequence[Reading], context: R
 
 def _unread(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading], told: Sequence[Reading]) -> str:
     """Why the clause is not accounted for, or nothing if it is."""
+    if told and not _covered(marks, claims) and _amends_claim(clause, marks, told):
+        return "This adds to the claim before it, in words that could not be read."
     if _is_aside(clause, marks, claims):
         return ""
     if _has_unread_yardstick(clause, marks, told) or _has_unread_manner(clause, marks, told):
@@ -61,6 +63,20 @@ def _unread(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading], to
     if told and not _gives_a_size(marks):
         return _NO_TREND if _goes_on_unread(clause, marks, told) else ""
     return "No claim could be read from this." if _is_statement(clause, marks) and not _covered(marks, claims) else ""
+
+
+def _amends_claim(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
+    """A phrase with no verb makes an exception, lists another pattern, or says what kind of link there is."""
+    if clause.opens_with("except", "apart from", "aside from"):
+        return True
+    earlier = [claim for claim in told if claim.start < marks[0].start]
+    if not earlier or any(map(_is_verb, marks)) or having(marks, "not", "good", "bad"):
+        return False
+    if isinstance(earlier[-1], kinds.Pattern):
+        return clause.opens_with("and") and marks[0].text in ("a", "an")
+    links = [claim for claim in earlier if isinstance(claim, kinds.Correlation)]
+    is_graded = any(link.strength or link.r is not None for link in links)
+    return bool(links) and (not is_graded or marks[-1].text == "causally")
 
 
 def _leaves_a_metric_unsettled(marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
