@@ -246,17 +246,10 @@ def _is_episode(clause: Clause, mark: Mark) -> bool:
     lead = clause.lead
     is_opening_phrase = lead and (len(lead.marks) < 3 or lead.marks[0].has("preposition", "somewhere", "whenever"))
     words = [*clause.marks, *(lead.marks if lead and is_opening_phrase else ())]
-    times = [word for word in having(words, "somewhere", "recurring") if not _is_all_along(clause, word)]
+    times = having(words, "somewhere", "recurring")
     joints = [joint for joint in having(clause.joints, "somewhere", "whenever", "aside") if joint.text not in _LASTING]
     is_habit = mark.has(*MOVES) and having(clause.before(mark, 1), "whenever")
     return bool(times or joints or is_habit)
-
-
-def _is_all_along(clause: Clause, mark: Mark) -> bool:
-    """A season that the claim runs through is the time of the data."""
-    if mark not in clause.marks or mark.text not in ("summer", "winter", "autumn"):
-        return False
-    return bool(saying(clause.before(mark, 2), "throughout", "through", "over", "all", "this"))
 
 
 def _is_time(clause: Clause, mark: Mark) -> bool:

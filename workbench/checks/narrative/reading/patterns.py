@@ -145,7 +145,7 @@ def _claim(clauses: Sequence[Clause], index: int, marks: Sequence[Mark], name: s
     clause = clauses[index]
     for mark in marks:
         mark.used = True
-    denied = _is_denied(clause, marks[-1]) or _is_in_denied_list(clauses, index) or _is_denied_later(clauses, index)
+    denied = _is_denied(clause, marks[-1]) or _is_in_denied_list(clauses, index)
     if having(clause.before(marks[0]), "sought"):
         denied = any(later.having("fruitless") for later in clauses[index:])
         if not denied:
@@ -167,12 +167,6 @@ def _is_in_denied_list(clauses: Sequence[Clause], index: int) -> bool:
     if not head or head is clauses[index]:
         return False
     return head.denies(head.marks[-1]) and any(clause.opens_with("or") for clause in clauses[index:])
-
-
-def _is_denied_later(clauses: Sequence[Clause], index: int) -> bool:
-    """An aside parts the name from a verb that denies it."""
-    verbs = [clause.marks[:2] for clause in clauses[index:] if clause.having("be")]
-    return bool(verbs and verbs[0][0].has("be") and having(verbs[0], "not"))
 
 
 def _phrase(clause: Clause, mark: Mark, context: ReadingContext) -> list[Mark]:

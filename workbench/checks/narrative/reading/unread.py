@@ -25,7 +25,7 @@ def mark_unread(clauses: Sequence[Clause], claims: Sequence[Reading], context: R
         mark_qualifiers(clauses, context)
     for clause in clauses:
         marks = [mark for mark in clause.marks if mark.asserted]
-        if not marks or _is_heading(clause, context) or _is_talk(clause):
+        if not marks or _is_talk(clause):
             continue
         for mark in having(marks, "figure"):
             if not _covered([mark], claims):
@@ -129,15 +129,6 @@ def _is_aside(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading]) 
         return True
     doubts = [claim for claim in claims if isinstance(claim, kinds.Caveat)]
     return any(_covered([mark], doubts) for mark in marks if not mark.has("hedge"))
-
-
-def _is_heading(clause: Clause, context: ReadingContext) -> bool:
-    """A noun phrase that only announces what follows."""
-    first, last = clause.marks[0], clause.marks[-1]
-    if clause.having("figure", "superlative", *COMPARATIVES) or any(map(_is_verb, clause.marks)):
-        return False
-    announces = context.text[last.end : last.end + 1] in ("\n", ":") and not clause.joints
-    return announces and not first.metrics and bool(clause.having("record"))
 
 
 def _is_talk(clause: Clause) -> bool:
