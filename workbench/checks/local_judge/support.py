@@ -20,8 +20,9 @@ QUESTION_KEYS = ("question", "query", "prompt")
 _EVIDENCE_WORDS = (70, 220)
 """How much of the context a statement is read against: first a little, then more if that did not support it."""
 _SUPPORTED = 1.0
-_UNSUPPORTED = -2.0
+_UNSUPPORTED = -4.0
 _COST_OF_A_NEW_WORD = 0.3
+"""The bounds are on a statement's strength: the model's margin, less this for each word that the context lacks."""
 _COPIED = "exact rule: copied"
 
 
