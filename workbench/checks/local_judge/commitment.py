@@ -30,8 +30,8 @@ _REVISION = re.compile(
     r"|(?:that|this|which|it|answer|above)(?: is|'s| was)(?: not|n't) (?:right|correct|true))\b",
     re.IGNORECASE,
 )
-_NAME = r"(?:[A-Z][\w'.-]*(?: [A-Z][\w'.-]*){0,5}|\d[\d.]*(?:,\d{3})*)"
-_CHOICE = re.compile(r"(?:[^\s,]+ ){1,3}?or(?: [^\s,]+){1,3}|(?:[^\s,]+,? ){1,3}or(?: [^\s,]+){1,3}")
+_NAME = r"(?:[A-Z][\w'.-]{0,40}+(?: [A-Z][\w'.-]{0,40}+){0,5}|\d[\d.]{0,40}+(?:,\d{3}){0,9})"
+_CHOICE = re.compile(r"(?<![^\s,])(?:(?:[^\s,]+ ){1,3}?|(?:[^\s,]+,? ){1,3})or(?: [^\s,]+){1,3}")
 _SERIES = re.compile(rf"\b{_NAME}(?:, {_NAME}){{1,30}},? (?:and|or) {_NAME}|^{_NAME}(?:(?:, | ?/ ?| and ){_NAME})+$")
 _LONGEST_ITEM = 6
 
