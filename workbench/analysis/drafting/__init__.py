@@ -1,0 +1,1 @@
+"""Drafting a validator from labelled cases."""
