@@ -31,6 +31,7 @@ Selection: TypeAlias = dict[str, list[str]] | list[CaseResult]
 class RunCommands(QObject):
     comparison_wanted = Signal(list)
     """Run ids, oldest first, for the Compare view."""
+    suite_chosen = Signal()
 
     def __init__(self, window: QWidget, session: Session, runner: Runner, selection: Callable[[], Selection]) -> None:
         super().__init__(window)
@@ -58,6 +59,7 @@ class RunCommands(QObject):
     def choose(self, suite: str) -> None:
         self.suite = suite
         self._enable()
+        self.suite_chosen.emit()
 
     def run(
         self, suites: Sequence[str] | None, options: Options | None = None, resume: str = "", *, agreed: bool = False

@@ -20,10 +20,23 @@ from workbench.gui.results.model import ROOT, Index, Role
 from workbench.gui.results.page import Page
 from workbench.gui.runs.options import NotDownloaded
 from workbench.gui.views.frame import Host
-from workbench.gui.widgets import ElidedLabel, action, ask, button, column, label, row, set_note, table_view, tip
+from workbench.gui.widgets import (
+    Choice,
+    ElidedLabel,
+    action,
+    ask,
+    button,
+    column,
+    label,
+    row,
+    set_note,
+    table_view,
+    tip,
+)
 from workbench.models.usage import dollars
 from workbench.runs.estimate import Estimate
 from workbench.runs.job import Job, prepare
+from workbench.runs.options import Options
 
 Rows = Sequence[Sequence[object]]
 
@@ -87,6 +100,9 @@ class MeasuringPage(QWidget):
         self.found: Any = None
         self._title, self._measured = title, Project()
         self.start = button(title, self._start, default=True)
+        self.variant = Choice("Variant to measure on")
+        self.variant.setToolTip("The variant whose outputs are judged")
+        self.variant.setMinimumContentsLength(14)
         self.status, self.summary = label(invitation, "muted", wrap=True), ElidedLabel()
         self.queue, self.detail = FiguresModel("Outputs to review"), QTextBrowser(openLinks=False)
         self.detail.setAccessibleName("The selected output")
@@ -95,11 +111,19 @@ class MeasuringPage(QWidget):
         self.queue.view.selectionModel().currentRowChanged.connect(self._show_detail)
         self.work.busy_changed.connect(lambda: self.start.setText("Stop" if self.work.busy else title))
         host.session.changed.connect(self._refresh)
+        host.commands.suite_chosen.connect(self._offer_variants)
         self.setFocusProxy(self.start)
 
     def measurement(self) -> Callable[[Job, Measurer], object]:
         """The work for another thread, with the page's settings as they are now."""
         raise NotImplementedError
+
+    def work_on(self, project: Project, suite: str, options: Options) -> Callable[[Measurer], object]:
+        """The work for another thread. By default it is `measurement` on a job for the suite's chosen variant."""
+        measure = self.measurement()
+        if variant := self.variant.currentText():
+            options = options.within(variants=(variant,))
+        return lambda measurer: measure(prepare(project, [suite], options), measurer)
 
     def show_found(self) -> None:
         raise NotImplementedError
@@ -120,7 +144,7 @@ class MeasuringPage(QWidget):
         policy.setRetainSizeWhenHidden(True)
         self._body.setSizePolicy(policy)
         self._body.hide()
-        top = row(label(self._title, "title"), self.summary, *settings, self.start)
+        top = row(label(self._title, "title"), self.summary, self.variant, *settings, self.start)
         whole = column(top, self.status, self._body, margin=10, spacing=6)
         whole.setStretch(2, 1)
         self.setLayout(whole)
@@ -165,7 +189,9 @@ class MeasuringPage(QWidget):
             self.work.ask_to_stop()
             return
         self.host.session.finish_typing()
-        project, options, measure = self.host.session.project, commands.options.current, self.measurement()
+        self._offer_variants()
+        project, options = self.host.session.project, commands.options.current
+        measure = self.work_on(project, commands.suite, options)
         if not may_run(self, project, suites, options.scope):
             return
 
@@ -174,7 +200,7 @@ class MeasuringPage(QWidget):
                 self.work.post(stop, partial(set_note, self.status, f"Judged {done:,} of {total:,}…", "muted"))
 
             confirm = partial(confirm_calls, self, self.work, stop)
-            return measure(prepare(project, suites, options), Measurer(confirm, progress, stop))
+            return measure(Measurer(confirm, progress, stop))
 
         set_note(self.status, f"Running {suites[0]}…", "muted")
         self.work.start(work, partial(self._done, project), self._failed)
@@ -196,7 +222,14 @@ class MeasuringPage(QWidget):
         if isinstance(error, NotDownloaded) and get_local_model(self):
             self._start()
 
+    def _offer_variants(self) -> None:
+        suite = self.host.session.project.suites.get(self.host.commands.suite)
+        names, chosen = list(suite.variants) if suite else [], self.variant.currentText()
+        self.variant.offer_names(names, chosen if chosen in names else next(iter(names), ""))
+        self.variant.setVisible(bool(names))
+
     def _refresh(self) -> None:
+        self._offer_variants()
         if self.found and self.isVisible():
             self.show_found()
             self._show_detail()
