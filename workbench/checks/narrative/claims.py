@@ -157,11 +157,13 @@ class Either(_Claim, frozen=True, kw_only=True):
     """A passage with several readings, which is wrong only if all are. If `likely`, the first is the plain one.
 
     `by_elimination` says that the first is of the one metric that the text never names.
+    With a `doubt`, it is left unchecked for that reason where it would be wrong.
     """
 
-    readings: tuple[Trend | Value | Correlation, ...]
+    readings: tuple[Trend | Value | Change | Correlation, ...]
     likely: bool = False
     by_elimination: bool = False
+    doubt: str = ""
 
 
 class Guess(_Claim, frozen=True, kw_only=True):

@@ -23,6 +23,8 @@ METRICS = _load("metrics") | _load("synonyms") | _load("units")
 _FORMS = {form: base for base, forms in WORDS["forms"].items() for form in forms.split()}
 # These are no forms of "rate" and "even".
 _NOUNS = ("rating", "evening")
+# These only end as adverbs and adjectives do.
+_VERBS = ("multiply", "rally", "tally", "supply", "reply", "apply", "revive", "derive", "arrive", "survive")
 _DERIVED = re.compile(r"(?<=\w{4})(?:i?ness|ments?|[ae]nc[ey]|ity|ful|ive|al|age|i?ers?|iest|y)$")
 _TOKEN = re.compile(
     r"[^\W_]{1,12}?(?=n't)|n't|(?<=\w)'(?:s|re|ve|ll|d|m)\b"
@@ -45,7 +47,8 @@ def root(word: str) -> str:
     if (noun := word.removesuffix("s")) in _NOUNS:
         return noun
     word = _FORMS.get(word, word).replace(".", "") or word
-    return stems(word)[0] if word.isalpha() and not word.endswith(("ly", "ive", "al", "ity", "ful")) else word
+    is_derived = word.endswith(("ly", "ive", "al", "ity", "ful")) and word not in _VERBS
+    return stems(word)[0] if word.isalpha() and not is_derived else word
 
 
 @lru_cache(maxsize=20_000)

@@ -96,6 +96,8 @@ def _check_of_metric(claim: _OfMetric, data: Data, settings: Settings) -> Outcom
 def _check_either(claim: kinds.Either, text: str, data: Data, settings: Settings) -> Outcome | None:
     outcomes = [_check(reading, text, data, settings) for reading in claim.readings]
     wrong = [outcome for outcome in outcomes if isinstance(outcome, NarrativeFinding)]
+    if claim.doubt and len(wrong) == len(outcomes):
+        return unchecked(claim, claim.doubt)
     if claim.likely and (len(wrong) == len(outcomes) or outcomes[0] not in wrong):
         return outcomes[0]
     if len(wrong) < len(outcomes):

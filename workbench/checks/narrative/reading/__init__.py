@@ -22,6 +22,7 @@ from workbench.checks.narrative.reading.questions import answered
 from workbench.checks.narrative.reading.relations import read_relations
 from workbench.checks.narrative.reading.repeats import with_doubts
 from workbench.checks.narrative.reading.scope import read_extent
+from workbench.checks.narrative.reading.sureness import follow_heading, with_sureness
 from workbench.checks.narrative.reading.trends import read_trends
 from workbench.checks.narrative.reading.unread import mark_unread
 from workbench.checks.narrative.settings import DEFAULTS, Settings
@@ -33,6 +34,8 @@ MAX_CHARACTERS = 200_000
 
 # The work on a sentence grows faster than its length, so one that never ends is read in pieces.
 _LONGEST_SENTENCE = 120
+# In sentences. A text with a line break needs two fewer.
+_SHORTEST_REPORT = 6
 # Emphasis, odd spaces, and the line breaks of wrapped text.
 _LAYOUT = re.compile(r"[*`\t\r]|\n(?=[a-z])|(?<=[a-z,])\n(?=\d+[^.)\d])")
 _LIST_NUMBER = re.compile(r"^ *\d{1,2}[.)](?= +[A-Z])", re.M)
@@ -58,12 +61,14 @@ def _read(text: str, data: Data, settings: Settings) -> list[Reading]:
     rows = list(answered([mark_up(text, words, names, years) for words in _sentences(text)]))
     mentions = [mark for row in rows for mark in row if not is_agent(mark.words)]
     context = ReadingContext(text, data, settings, {name for mark in mentions for name in mark.metrics})
+    context.is_report = len(rows) + 2 * ("\n" in text.strip()) >= _SHORTEST_REPORT
     patterns = known_patterns(context)
     end = 0
     for row in rows:
         if text.count("\n", end, row[0].start) > 1:
             context.begin_paragraph()
         end = row[-1].end
+        follow_heading(row, context)
         if having(row, "figure") and all(mark.has("figure", "break") for mark in row) and not context.topic:
             context.unclear((row[0].start, row[-1].end), "Nothing says what these figures are.")
             continue
@@ -79,6 +84,7 @@ def _read(text: str, data: Data, settings: Settings) -> list[Reading]:
         read_trends(clauses, context)
         read_confidence(clauses, context)
         mark_unread(clauses, context.claims[count:], context)
+        context.claims[count:] = with_sureness(clauses, context.claims[count:], context)
     return sorted(dict.fromkeys(with_doubts(context.claims, rows)), key=lambda claim: claim.start)
 
 

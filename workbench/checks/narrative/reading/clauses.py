@@ -159,7 +159,8 @@ def _is_supposed(clause: Clause) -> bool:
     """A condition, a time to come, or a statement that its own last word takes back."""
     first, last = clause.marks[0], clause.marks[-1]
     inverted = first.text in ("should", "had", "were") and not clause.joints
-    taken_back = last.has("refuted") or (last.has("unreal") and having(clause.marks[-2:-1], "be"))
+    was_supposed = last.has("unreal") and having(clause.marks[-2:-1], "be") and not clause.opens_with("as")
+    taken_back = last.has("refuted") or was_supposed
     return bool(inverted or having([*clause.joints, first], "condition") or clause.setting("future") or taken_back)
 
 
@@ -169,7 +170,9 @@ def _has_supposed_subject(clause: Clause) -> bool:
         return False
     first, subject = clause.marks[0], clause.before(modals[0])
     is_action = first.text.endswith("ing") and not first.metrics and not first.has("matching")
-    is_indefinite = saying(subject, "a", "an", "any") and not having(subject, "be", "mean", "reach", "detect")
+    is_indefinite = (first.has("figure") or saying(subject, "a", "an", "any")) and not having(
+        subject, "be", "mean", "reach", "detect"
+    )
     is_modal = modals[0].text in ("would", "could", "might", "may", "will", "can", "should")
     return is_action or bool(is_indefinite and is_modal)
 

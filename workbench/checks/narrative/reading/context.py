@@ -40,6 +40,10 @@ class ReadingContext:
     """The end of the series that this sentence keeps to."""
     unit: str = ""
     """Of the last figure in this paragraph that had one."""
+    is_report: bool = False
+    """It is long enough to speak of much that the data does not hold."""
+    in_part: bool = False
+    """The last heading names a part, another time or a target."""
 
     @property
     def unnamed(self) -> list[str]:

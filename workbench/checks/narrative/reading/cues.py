@@ -16,7 +16,7 @@ def cues_of(clause: Clause, mark: Mark, figures: Sequence[Mark]) -> list[Mark]:
         before = before[2:]
     if saying(after[:1], "at", "on") and (own := having(clause.after(mark, 3), "max", "min")):
         return own
-    led = clause.lead.having(*STATISTICS) if clause.lead else []
+    led = clause.lead.having(*STATISTICS) if clause.lead and not clause.lead.having("figure") else []
     is_next_figures = saying(after, "to", "and") and mark is not figures[-1]
     cues = [*reversed(having(before, *STATISTICS)), *([] if is_next_figures else having(after, *STATISTICS)), *led]
     return sorted((cue for cue in cues if not _is_adjective(clause, cue)), key=lambda cue: cue.has("typical"))

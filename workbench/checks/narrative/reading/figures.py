@@ -26,7 +26,7 @@ def read_figures(clauses: Sequence[Clause], context: ReadingContext) -> None:
         if len(figures) > _MOST_FIGURES:
             context.unclear((figures[0].start, figures[-1].end), "It is not clear what these figures are.")
             continue
-        ends = _range_ends(clause, figures)
+        ends, cues = _range_ends(clause, figures), cues if figures else []
         for mark in figures:
             cues = cues_of(clause, mark, figures) or borrowed_cues(clauses, clause, cues)
             if mark not in ends and is_change(clauses, clause, mark, bool(cues)):

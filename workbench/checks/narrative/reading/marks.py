@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 from workbench.checks.narrative.claims import Period
 from workbench.checks.narrative.lexicon import METRICS, SYNONYMS, TAGS, Phrases, Word
@@ -57,7 +58,16 @@ class Mark:
     @property
     def is_content(self) -> bool:
         """A word that no list explains, such as the name of something that is not in the data."""
-        return self.tags <= {"foreign", "aspect", "occasions", "label", "talk"} and not self.text.endswith("ly")
+        return self.tags <= {
+            "foreign",
+            "aspect",
+            "occasions",
+            "label",
+            "talk",
+            "portion",
+            "apart",
+            "beyond",
+        } and not self.text.endswith("ly")
 
 
 def having(marks: Iterable[Mark], *tags: str) -> list[Mark]:
@@ -139,6 +149,23 @@ def _phrase(text: str, words: Sequence[Word], at: int) -> tuple[int, frozenset[s
     return length, tags
 
 
+def _parted_phrase(words: Sequence[Word], at: int) -> Mark | None:
+    """A phrase for a move or a statistic, with adverbs after its first word."""
+    rest = words[at + 1 : at + 10]
+    kept = [words[at], *dropwhile(_is_mere_adverb, rest)]
+    if not (skipped := len(rest) + 1 - len(kept)):
+        return None
+    length, tags = TAGS.longest(kept, 0)
+    is_telling = length > 1 and not tags.isdisjoint(MOVES | STATISTICS)
+    return Mark(words[at : at + length + skipped], tags) if is_telling else None
+
+
+def _is_mere_adverb(word: Word) -> bool:
+    """It neither denies, hedges nor sizes what it stands in."""
+    is_adverb = word.text.endswith("ly") or word.text in ("right", "very", "quite", "pretty", "rather")
+    return is_adverb and TAGS.longest([word], 0)[1] <= {"filler", "vague", "strong", "meaningful", "mostly", "overall"}
+
+
 def _readings(text: str, words: Sequence[Word], at: int, names: MetricNames, years: range) -> Iterable[Mark]:
     """Of two that are equally long, the earlier is meant."""
 
@@ -162,8 +189,7 @@ def _readings(text: str, words: Sequence[Word], at: int, names: MetricNames, yea
         )
     if length and not ("rate" in tags and _is_amount(words, at)):
         yield Mark(words[at : at + length], tags)
-    if growing := _growing(words, at):
-        yield growing
+    yield from filter(None, (_growing(words, at), _parted_phrase(words, at)))
     if counted := figure_at(text, words[at]):
         # A number after "per" belongs to the unit.
         if at and words[at - 1].text == "per":

@@ -32,6 +32,8 @@ def with_doubts(claims: Sequence[Reading], rows: Sequence[Sequence[Mark]]) -> li
         ]
         own = claim.readings if isinstance(claim, Either) else (plain,)
         readings = tuple(dict.fromkeys([*own, *others]))
+        if isinstance(claim, Either):
+            return replace(claim, readings=readings)
         return claim if readings == own else Either(start=claim.start, end=claim.end, readings=readings, likely=True)
 
     return [doubted(claim) for claim in claims]

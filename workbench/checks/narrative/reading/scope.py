@@ -151,6 +151,8 @@ def _counted(clause: Clause, mark: Mark) -> Mark | None:
     before, after = clause.before(mark, 3), clause.after(mark, 3)
     if not after or having(before[-1:], *STATISTICS) or having(after, "rate") or after[0].has("preposition", "article"):
         return None
+    if after[0].has("recent", "elsewhen"):
+        return None
     if readings := having(after[:2], "readings"):
         return readings[0]
     occasions = [word for word in after[:2] if word.has("occasions") or days_in(word.text)]

@@ -94,7 +94,9 @@ def _tells_trend(clause: Clause, mark: Mark) -> bool:
 
 def _names_a_thing(clause: Clause, mark: Mark) -> bool:
     """A word that is also the name of a thing tells a direction only straight after its subject."""
-    return mark.has("thing") and not having(clause.before(mark, 1), "metric", "be", "pronoun", "steep", "stand_in")
+    before = clause.before(mark, 1)
+    is_verb = having(before, "metric", "be", "pronoun", "steep", "stand_in") or saying(before, "to")
+    return mark.text.endswith("ings") or (mark.has("thing") and not is_verb)
 
 
 def _qualifies_a_noun(clause: Clause, mark: Mark) -> bool:
@@ -246,10 +248,9 @@ def _step(clause: Clause, negated: bool, context: ReadingContext) -> float | Non
         return min(spacings, default=1)
     words = [word.text for mark in clause.marks for word in mark.words if word.text not in _EMPHASES]
     steps = [unit for word, unit in pairwise(words) if word in ("every", "each")]
-    steps += [
-        unit for unit, word, again in zip(words, words[1:], words[2:], strict=False) if (word, again) == ("after", unit)
-    ]
-    return next((days_in(unit) for unit in steps if days_in(unit)), None) if spacings else None
+    if spacings:
+        steps += [unit for unit, *rest in zip(words, words[1:], words[2:], strict=False) if rest == ["after", unit]]
+    return next((days_in(unit) for unit in steps if days_in(unit)), None)
 
 
 def _elided(clause: Clause, context: ReadingContext) -> list[Trend]:

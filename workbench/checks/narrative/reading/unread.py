@@ -48,6 +48,8 @@ def _unread(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading], to
         return "This adds to the claim before it, in words that could not be read."
     if _is_aside(clause, marks, claims):
         return ""
+    if _says_more(clause, marks, told):
+        return "Beside its claim, this says something that the data cannot show."
     if _has_unread_yardstick(clause, marks, told) or _has_unread_manner(clause, marks, told):
         return "This comparison could not be read."
     if _only_leads_in(clause, marks):
@@ -77,6 +79,22 @@ def _amends_claim(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]
     links = [claim for claim in earlier if isinstance(claim, kinds.Correlation)]
     is_graded = any(link.strength or link.r is not None for link in links)
     return bool(links) and (not is_graded or marks[-1].text == "causally")
+
+
+def _says_more(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
+    """A trend or figure is ranked, broken down, set against a plan, or followed by a phrase of unknown words."""
+    if not any(isinstance(first_reading(claim), kinds.Trend | kinds.Value | kinds.Change) for claim in told):
+        return False
+    last = clause.marks[-1]
+    was_foreseen = clause.opens_with("as") and last.has("expected") and last.words[0].root != "hope"
+    is_record = last.text == "record" and saying(clause.before(last, 2), "a")
+    if was_foreseen or is_record or having([*clause.joints, *marks], "beyond"):
+        return True
+    is_tail = clause.opens_with(",", "—", "–", "-") and not having(clause.joints, "joint", "and")
+    if not is_tail or _covered(marks, told) or not any(claim.end <= marks[0].start for claim in told):
+        return False
+    is_phrase = marks[0].has("article", "mostly") or marks[0].words[0].text.endswith(("ing", "ed"))
+    return is_phrase and bool(unknown(marks)) and not having(marks, "good", "bad", "be", "figure", "record")
 
 
 def _leaves_a_metric_unsettled(marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
