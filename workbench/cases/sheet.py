@@ -11,7 +11,8 @@ from msgspec import UNSET
 from workbench.document.case import as_part, fingerprint, part_value, read_case
 from workbench.document.errors import EditError
 from workbench.document.extras import cell_value
-from workbench.document.fields import EXTRAS, PARTS, TABLE_COLUMNS, CaseError, Fields, cell_text
+from workbench.document.fields import EXTRAS, FIELDS, PARTS, TABLE_COLUMNS, CaseError, Fields, cell_text
+from workbench.document.labels import Label, label_cells, plain_text, with_label_cells
 from workbench.document.model import Record
 from workbench.document.values import Json, brief, parse_json
 
@@ -48,6 +49,26 @@ class Sheet:
     def ids(self, rows: Iterable[int]) -> list[str]:
         own = self._looked_up(self._ids, self.records)
         return [own[at] or str(at + 1) for at in rows]
+
+    def row_of(self, case_id: str) -> int | None:
+        """The row of the case with this id. It reads no more than the ids, and stops at the first that matches."""
+        for at, record in enumerate(self.records):
+            fields, seen = self.fields.view(record)
+            key = fields.layout(tuple(seen)).keys[FIELDS.index("id")]
+            own = None if key is None else seen[key]
+            if (plain_text(own) or str(at + 1)) == case_id:
+                return at
+        return None
+
+    def with_label(self, at: int, label: Label) -> Records:
+        """With this label in place of the row's own for the same check. Only what differs is written."""
+        try:
+            old = label_cells(read_case(self.records[at], 0, self.fields).stored_label(label.check))
+            cells = {field: text for field, text in label_cells(label).items() if text != old[field]}
+            record = with_label_cells(self.records[at], self.fields, label.check, cells)
+        except CaseError as error:
+            raise EditError(f"Row {at + 1}: {error}") from None
+        return *self.records[:at], record, *self.records[at + 1 :]
 
     def search(self, text: str) -> Sequence[int]:
         rows: Sequence[int] = range(len(self.records))

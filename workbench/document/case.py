@@ -1,13 +1,15 @@
 """What a case record means, however its author spelled it."""
 
 from hashlib import sha256
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import msgspec
 
 from workbench.document.extras import normal_calls
-from workbench.document.fields import ALL_FIELDS, PLAIN, CaseError, Fields
+from workbench.document.fields import ALL_FIELDS, PLAIN, CaseError, Fields, Layout
 from workbench.document.fields import PARTS as PARTS
+from workbench.document.labels import Label, Queue, Verdict, plain_text, read_check_labels, read_queue, read_verdict
+from workbench.document.model import Record
 from workbench.document.values import Json, brief, describe, spelled_number, spelled_truth, to_text
 
 Part: TypeAlias = dict[str, Json] | None
@@ -21,7 +23,8 @@ class Case(msgspec.Struct, frozen=True, omit_defaults=True):
     output: Part = None
     expected: Part = None
     tags: tuple[str, ...] = ()
-    label: Literal["pass", "fail"] | None = None
+    label: Verdict | None = None
+    """On the whole output. Ask `label_on` whether it was given for the output at hand."""
     numbered: bool = False
     """Its author gave it no id, so it has its number."""
     label_for: str = ""
@@ -35,6 +38,8 @@ class Case(msgspec.Struct, frozen=True, omit_defaults=True):
     tool_calls: Json = None
     turns: Json = None
     """User messages to send to the target one after another."""
+    label_queue: Queue = ""
+    check_labels: tuple[Label, ...] = ()
 
     @property
     def question(self) -> Json:
@@ -48,11 +53,23 @@ class Case(msgspec.Struct, frozen=True, omit_defaults=True):
             return self.input
         return self.input | {"turns": self.turns} if self.input else as_part(self.turns)
 
-    def label_of(self, output: Part) -> Literal["pass", "fail"] | None:
-        """The label, if it was given for this output."""
-        if self.label and (self.label_for or fingerprint(self.output)) == fingerprint(output):
-            return self.label
+    def stored_label(self, check: str | None = None) -> Label:
+        """That of a check, or of the whole output, even if it is stale. Where there is none, it has no verdict."""
+        if not check:
+            return Label(self.label, self.label_note, self.label_queue, given_for=self.label_for)
+        return next((label for label in self.check_labels if label.is_on(check)), None) or Label(check=check)
+
+    def label_on(self, output: Part, check: str | None = None) -> Label | None:
+        """That of a check, or of the whole output, if it has a verdict that was given for this output."""
+        label = self.stored_label(check)
+        if label.verdict and (label.given_for or fingerprint(self.output)) == fingerprint(output):
+            return label
         return None
+
+    def label_of(self, output: Part, check: str | None = None) -> Verdict | None:
+        """The verdict of `label_on`."""
+        label = self.label_on(output, check)
+        return label.verdict if label else None
 
 
 def fingerprint(value: Json) -> str:
@@ -70,10 +87,11 @@ def read_case(record: Json, number: int, fields: Fields = PLAIN) -> Case:
     if layout.fault:
         raise CaseError(layout.fault)
     keys, extras = layout.keys, fields.extras(record) if layout.extras else None
+    check_labels = read_check_labels(record, layout.labels) if layout.labels and _labels_checks(record, layout) else ()
     if layout.nested or fields.lists or fields.absent or (fields.table and not all(record.values())):
         record = fields.values(record)
         keys = tuple(field if field in record else None for field in ALL_FIELDS)
-    name, given, output, expected, tags, label, label_for, note, must_fail = keys
+    name, given, output, expected, tags, label, label_for, note, queue, must_fail = keys
     own_id = "" if name is None else _id(record[name])
     # In the order of Case's fields, since keywords are slower and this runs for every case.
     case = Case(
@@ -82,12 +100,15 @@ def read_case(record: Json, number: int, fields: Fields = PLAIN) -> Case:
         None if output is None else as_part(record[output]),
         None if expected is None else as_part(record[expected]),
         () if tags is None else _tags(record[tags]),
-        None if label is None else _label(record[label]),
+        None if label is None else read_verdict(record[label]),
         not own_id,
-        "" if label_for is None else _text(record[label_for]),
-        "" if note is None else _text(record[note]),
+        "" if label_for is None else _of_whole(record[label_for]),
+        "" if note is None else _of_whole(record[note]),
         must_fail is not None and _must_fail(record[must_fail]),
     )
+    if check_labels or queue is not None:
+        came_from = "" if queue is None else read_queue(_of_whole(record[queue]))
+        case = msgspec.structs.replace(case, label_queue=came_from, check_labels=check_labels)
     if not extras:
         return case
     if "tool_calls" in extras:
@@ -115,15 +136,23 @@ def part_value(part: Json) -> Json:
 def _id(value: Json) -> str:
     if isinstance(value, dict | list):
         raise CaseError(f"A case's id must be text or a number, but this is {describe(value)}.")
-    return _text(value)
+    return plain_text(value)
 
 
-def _text(value: Json) -> str:
-    return "" if value is None else to_text(value).strip()
+def _labels_checks(record: Record, layout: Layout) -> bool:
+    for key in layout.labels.values():
+        if type(record[key]) is dict:
+            return True
+    return layout.labels_checks
+
+
+def _of_whole(value: Json) -> str:
+    """An object under a label's field speaks of checks, and not of the whole output."""
+    return "" if isinstance(value, dict) else plain_text(value)
 
 
 def _must_fail(value: Json) -> bool:
-    text = _text(value)
+    text = plain_text(value)
     truth = {"": False, "0": False, "1": True}.get(text, spelled_truth(text))
     if truth is None:
         raise CaseError(f"A case's must_fail must be true or false, but this is {brief(value)}.")
@@ -137,17 +166,3 @@ def _tags(value: Json) -> tuple[str, ...]:
     if not isinstance(tags, list) or any(isinstance(tag, dict | list) for tag in tags):
         raise CaseError(f"A case's tags must be a list of words, but this is {describe(value)}.")
     return tuple(filter(None, (to_text(tag).strip() for tag in tags)))
-
-
-def _label(value: Json) -> Literal["pass", "fail"] | None:
-    text = _text(value).lower()
-    if not text:
-        return None
-    if text in ("pass", "passed", "1") or spelled_truth(text):
-        return "pass"
-    if text in ("fail", "failed", "0") or spelled_truth(text) is False:
-        return "fail"
-    raise CaseError(
-        f"A case's label must be pass or fail, but this is {brief(value)}. "
-        "If it is not a verdict, set `columns: {label: unused}` on the suite."
-    )

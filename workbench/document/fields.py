@@ -21,8 +21,10 @@ EXTRAS = ("context", "metadata", "messages", "tool_calls", "turns")
 GIVEN = (*PARTS, *EXTRAS, "target")
 """All that a validator can be given."""
 FIELDS = ("id", *PARTS, "tags", "label")
-MARKS = ("label_for", "label_note", "must_fail")
-"""Fields that Calibrate and Mutate write. The case table has no columns for them."""
+MARKS = ("label_for", "label_note", "label_queue", "must_fail")
+"""Fields that labelling and Mutate write. The case table has no columns for them."""
+LABEL_FIELDS = ("label", "label_for", "label_note", "label_queue")
+"""Each speaks of the whole output, or of the check whose name follows it after a dot."""
 ALL_FIELDS = (*FIELDS, *MARKS)
 TABLE_COLUMNS = (*FIELDS, *EXTRAS)
 """Those of the case table."""
@@ -52,6 +54,10 @@ class Layout(msgspec.Struct, frozen=True):
     """The place among EXTRAS of every other key that is used, the one with the best claim first."""
     indirect: bool = False
     """A known data set's names or a path bear on these keys, so the record is read through `Fields.view`."""
+    labels: dict[Place, str] = {}
+    """The key of each of LABEL_FIELDS, alone or with a check's name."""
+    labels_checks: bool = False
+    """One of those has a check's name."""
 
 
 def folded_key(key: str) -> str:
@@ -67,6 +73,8 @@ def place_named(key: str) -> Place:
     """What a key stands for, whatever its letter case and word separators."""
     head, *path = (step.strip() for step in key.split("."))
     field = _SPELLINGS.get(folded_key(head))
+    if field in LABEL_FIELDS and any(path):
+        return field, key.partition(".")[2].strip()
     if not field or (path and (field not in _NESTING or not all(path) or len(path) > _DEEPEST)):
         return ()
     return field, *path
@@ -271,7 +279,22 @@ class Fields:
     def with_field(self, record: Record, field: str, value: Json) -> Record:
         """The record with a field set under the keys it already has, or removed if the value is UNSET."""
         fields, seen = self.view(record)
-        edited = dict(fields._with_field(seen, field, value))
+        return self._written_back(record, seen, dict(fields._with_field(seen, field, value)))
+
+    def with_place(self, record: Record, place: Place, value: Json) -> Record:
+        """The same for one field of a check's label, such as `("label_note", "short")`."""
+        fields, seen = self.view(record)
+        edited, key = dict(seen), fields.layout(tuple(seen)).labels.get(place)
+        if value is not UNSET:
+            edited[key or fields._new_key(place)] = value
+        elif key and self.table:
+            edited[key] = ""
+        elif key:
+            del edited[key]
+        return self._written_back(record, seen, edited)
+
+    def _written_back(self, record: Record, seen: Record, edited: dict[str, Json]) -> Record:
+        """An edited view of the record as a record, with each changed cell at the path that it came from."""
         for name, steps in self._paths_into(record).items():
             cell = edited.pop(name, UNSET)
             if cell is seen.get(name, UNSET):
@@ -372,7 +395,7 @@ class Fields:
                 fault = f'"{found[place]}" and "{key}" both give the case\'s {".".join(place)}. Keep one.'
         nested: dict[str, dict[Place, str]] = {}
         for place, key in found.items():
-            if len(place) > 1:
+            if len(place) > 1 and place[0] not in LABEL_FIELDS:
                 nested.setdefault(place[0], {})[place[1:]] = key
             for outer in (found[place[:end]] for end in range(2, len(place)) if place[:end] in found):
                 return Layout((None,) * len(ALL_FIELDS), {}, f'"{key}" is inside "{outer}". Keep one.')
@@ -382,7 +405,10 @@ class Fields:
 
             hint = how_to_map(guess_columns(unknown, FIELDS) or {unknown[-1]: "output"})
             fault = f"A case needs input, output or expected, but this one has only {listed(keys)}. {hint}"
-        return Layout(tuple(found.get((field,)) for field in ALL_FIELDS), nested, fault, self._extra_places(keys))
+        whole = tuple(found.get((field,)) for field in ALL_FIELDS)
+        labels = {place: key for place, key in found.items() if place[0] in LABEL_FIELDS}
+        labels_checks = any(len(place) > 1 for place in labels)
+        return Layout(whole, nested, fault, self._extra_places(keys), labels=labels, labels_checks=labels_checks)
 
     def _extra_places(self, keys: tuple[str, ...]) -> dict[str, Place]:
         named = {key: place for key in keys if (place := self.named(key)) and place[0] in EXTRAS}

@@ -66,7 +66,7 @@ class Followed(NamedTuple):
         if not self.evidence.recorded or digest(now.output) == digest(then.output):
             return now
         # A label belongs to the output that it was given for.
-        marks = {name: getattr(then, name) for name in ("label", *MARKS)}
+        marks = {name: getattr(then, name) for name in ("label", "check_labels", *MARKS)}
         return msgspec.structs.replace(now, output=then.output, **marks)
 
 

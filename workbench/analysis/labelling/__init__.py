@@ -1,0 +1,1 @@
+"""Giving labels, and choosing which outputs to label."""

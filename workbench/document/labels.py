@@ -1,0 +1,136 @@
+"""A person's verdicts on an output, and how a record spells them."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from workbench.document.fields import LABEL_FIELDS, CaseError, Fields, Place, folded_key
+from workbench.document.model import Record
+from workbench.document.values import Json, brief, spelled_truth, to_text
+
+Verdict: TypeAlias = Literal["pass", "fail"]
+Queue: TypeAlias = Literal["random", "doubtful", ""]
+
+_VERDICTS: dict[str, Verdict] = {"pass": "pass", "passed": "pass", "1": "pass"}
+_VERDICTS |= {"fail": "fail", "failed": "fail", "0": "fail"}
+_QUEUES: dict[str, Queue] = {"random": "random", "doubtful": "doubtful", "": "", "none": ""}
+
+
+class Label(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    verdict: Verdict | None = None
+    """None where there is only a note."""
+    note: str = ""
+    queue: Queue = ""
+    """The one that it came from, if any."""
+    check: str = ""
+    """As the record spells it. Empty for the whole output."""
+    given_for: str = ""
+    """The fingerprint of the output that was labelled. Without one, the label is for the case's own output."""
+    unread: str = ""
+    """What the record has in place of a check's verdict. It is reported, and does not stop the case from running."""
+
+    def is_on(self, check: str | None) -> bool:
+        """Whether it speaks of this check, or with none of the whole output."""
+        return check_key(self.check) == check_key(check or "")
+
+
+@lru_cache(maxsize=1024)
+def check_key(name: str) -> str:
+    """What all spellings of a check's name have in common."""
+    return folded_key(name.replace(".", " ")) or name
+
+
+def plain_text(value: Json) -> str:
+    return "" if value is None else to_text(value).strip()
+
+
+def spelled_verdict(text: str) -> Verdict | None:
+    if verdict := _VERDICTS.get(text.lower()):
+        return verdict
+    if (truth := spelled_truth(text)) is None:
+        return None
+    return "pass" if truth else "fail"
+
+
+def read_verdict(value: Json) -> Verdict | None:
+    """That on the whole output. An object holds the labels of checks instead."""
+    if isinstance(value, dict) or not (text := plain_text(value)):
+        return None
+    if verdict := spelled_verdict(text):
+        return verdict
+    raise CaseError(
+        f"A case's label must be pass or fail, but this is {brief(value)}. "
+        "If it is not a verdict, set `columns: {label: unused}` on the suite."
+    )
+
+
+def read_queue(value: Json) -> Queue:
+    queue = _QUEUES.get(plain_text(value).lower())
+    if queue is None:
+        raise CaseError(f"A case's label_queue must be random, doubtful or empty, but this is {brief(value)}.")
+    return queue
+
+
+def check_cells(record: Record, keys: Mapping[Place, str]) -> Iterator[tuple[str, str, Json]]:
+    """The field, check and value of all that a record says of checks, as `label.short` or `label: {short: pass}`."""
+    for (field, *check), key in keys.items():
+        if check:
+            yield field, check[0], record[key]
+        elif isinstance(record[key], dict):
+            yield from ((field, name.strip(), value) for name, value in record[key].items())
+
+
+def read_check_labels(record: Record, keys: Mapping[Place, str]) -> tuple[Label, ...]:
+    """`keys` are the record's `Layout.labels`."""
+    found: dict[str, tuple[str, dict[str, str]]] = {}
+    for field, check, value in check_cells(record, keys):
+        if text := plain_text(value):
+            if not check:
+                raise CaseError(f"The case's {field} has a value with no check's name before it.")
+            _, texts = found.setdefault(check_key(check), (check, {}))
+            if texts.setdefault(field, text) != text:
+                raise CaseError(f"The case gives {brief(f'{field}.{check}')} twice. Keep one.")
+    return tuple(_check_label(check, texts) for check, texts in found.values())
+
+
+def _check_label(check: str, texts: Mapping[str, str]) -> Label:
+    said = texts.get("label", "")
+    verdict, queue = spelled_verdict(said), read_queue(texts.get("label_queue"))
+    note, given_for = texts.get("label_note", ""), texts.get("label_for", "")
+    return Label(verdict, note, queue, check, given_for, "" if verdict else said)
+
+
+def label_cells(label: Label) -> dict[str, str]:
+    """By field. An empty text is one that a record leaves out."""
+    texts = label.verdict or label.unread, label.given_for, label.note, label.queue
+    return dict(zip(LABEL_FIELDS, texts, strict=True))
+
+
+def with_label_cells(record: Record, fields: Fields, check: str, cells: Mapping[str, str]) -> Record:
+    """With these fields of one label set where the record has them, or removed where the text is empty."""
+    for field, text in cells.items():
+        value = text or msgspec.UNSET
+        whole = fields.values(record).get(field)
+        if not check:
+            if isinstance(whole, dict) and not text:
+                continue
+            record = fields.with_field(record, field, value)
+            # The key now speaks of the whole output, so each check that was inside it needs a key of its own.
+            for name, held in whole.items() if isinstance(whole, dict) else ():
+                record = fields.with_place(record, (field, name), held)
+        elif isinstance(whole, dict) and not _own_places(record, fields, field, check):
+            name = next((name for name in whole if check_key(name) == check_key(check)), check)
+            held = {key: item for key, item in (whole | {name: value}).items() if item is not msgspec.UNSET}
+            record = fields.with_field(record, field, held or msgspec.UNSET)
+        else:
+            for place in _own_places(record, fields, field, check) or [(field, check)]:
+                record = fields.with_place(record, place, value)
+    return record
+
+
+def _own_places(record: Record, fields: Fields, field: str, check: str) -> list[Place]:
+    fitted, seen = fields.view(record)
+    places = fitted.layout(tuple(seen)).labels
+    return [place for place in places if place[0] == field and check_key("".join(place[1:])) == check_key(check)]
