@@ -1,7 +1,17 @@
 format: 1
-description: From a weak validator to a good one, with Calibrate and Mutate. The cases are model-labelled.
+description: From a few labels to a validator that agrees with you, and a pass rate to quote. The cases are model-labelled.
 
 graphs:
+  support:
+    nodes:
+      about:
+        type: comment
+        text: This compares a shop's replies with its approved answers, and the threshold is a guess. Choose Trust › Label, then Trust › Calibrate, to see how good a guess it is.
+        width: 440
+    checks:
+      right answer: {type: similarity, threshold: 0.75, ignore_case: true, ignore_order: true}
+      private: {type: no_pii}
+
   weak check:
     nodes:
       about:
@@ -35,6 +45,9 @@ graphs:
       confirms: {type: output, in: {value: find wording}}
 
 suites:
+  support:
+    validator: support
+    cases: trust-support.jsonl
   weak:
     validator: weak check
     min_kappa: 0.8
@@ -45,6 +58,10 @@ suites:
     cases: trust.jsonl
 
 layout:
+  support:
+    about: [0, -140]
+    right answer: [0, 0]
+    private: [280, 0]
   weak check:
     about: [0, -140]
     output: [0, 0]
