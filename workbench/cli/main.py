@@ -24,6 +24,7 @@ COMMANDS = {
     "compare": "say what changed between two runs, or which variant or run won",
     "pairwise": "have a judge say which of two variants or runs has the better outputs",
     "calibrate": "measure a validator against labelled cases",
+    "draft": "draft a validator from labelled cases",
     "mutate": "spoil outputs that pass, and see whether the validator notices",
     "import": "convert another tool's project, or turn transcripts and traces into cases",
     "crosscheck": "put one prompt to several models, and compare their answers",

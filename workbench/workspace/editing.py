@@ -100,7 +100,7 @@ class Workspace:
         self, project: Project, suite: str, path: Path, columns: Mapping[str, str] | None = None
     ) -> Project:
         """Without `columns` the suite keeps its mapping. A file that has been edited here keeps the edits."""
-        name = _relative(path, project.folder) if project.path else path.absolute().as_posix()
+        name = relative_path(path, project.folder) if project.path else path.absolute().as_posix()
         old = project.suites[suite]
         new = replace(old, cases=name, columns=old.columns if columns is None else columns)
         file = project.file(name)
@@ -228,7 +228,8 @@ def _encodings(project: Project) -> set[tuple[str, str]]:
     return {(suite.cases, suite.encoding) for suite in project.suites.values() if isinstance(suite.cases, str)}
 
 
-def _relative(path: Path, folder: Path) -> str:
+def relative_path(path: Path, folder: Path) -> str:
+    """A file as a project in this folder names it."""
     try:
         return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
     except ValueError:
@@ -238,7 +239,7 @@ def _relative(path: Path, folder: Path) -> str:
 
 def _moved(project: Project, folder: Path) -> Project:
     def rebase(name: str) -> str:
-        return _relative(project.folder / name, folder)
+        return relative_path(project.folder / name, folder)
 
     suites = {
         name: replace(suite, cases=rebase(suite.cases)) if isinstance(suite.cases, str) else suite

@@ -1,0 +1,53 @@
+"""A new project file, drafted from a file of labelled cases."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.analysis.drafting.result import Draft
+from workbench.document.atomic import write_atomically
+from workbench.document.errors import FileError, did_you_mean
+from workbench.document.model import Project, Suite
+from workbench.document.project_file import text_to_save
+from workbench.workspace.editing import relative_path
+from workbench.workspace.starting import Start
+
+DRAFTED = "drafted"
+
+
+class NewProject:
+    """The project to come. Whatever would keep it from being written is found before any drafting."""
+
+    def __init__(
+        self, cases: Path, path: Path, encoding: str, columns: Mapping[str, str], *, replacing: bool = False
+    ) -> None:
+        """`columns` correct what is guessed from the file."""
+        self._cases, self._path, self._replacing = cases, path, replacing
+        start = Start(cases, encoding)
+        self._check_path()
+        for name in columns:
+            if name not in start.mapper.choices:
+                raise FileError(cases, f'It has no column "{name}".{did_you_mean(name, start.mapper.choices)}')
+        # A field that the user gave to one column is not also guessed for another.
+        guesses = start.mapper.choices.items()
+        start.mapper.choices = {name: "metadata" if field in columns.values() else field for name, field in guesses}
+        start.mapper.choices.update(columns)
+        mapped = {} if start.is_recording else start.mapper.columns()
+        folder = path.absolute().parent.resolve()
+        self.suite = Suite(DRAFTED, cases=relative_path(cases, folder), columns=mapped, encoding=encoding)
+        self.project = Project(suites={DRAFTED: self.suite}, path=folder / path.name)
+
+    def write(self, draft: Draft) -> None:
+        """Save the project with the draft as its validator."""
+        self._check_path()
+        project = replace(self.project, graphs={DRAFTED: draft.graph}, models=draft.models)
+        write_atomically(self._path, text_to_save(project, self._path).encode())
+
+    def _check_path(self) -> None:
+        path = self._path
+        if path.is_dir() or not path.absolute().parent.is_dir():
+            raise FileError(path, "Name a file in a folder that exists, such as drafted.workbench.yaml.")
+        if path.exists() and path.samefile(self._cases):
+            raise FileError(path, "The file of cases is never overwritten. Choose another name.")
+        if path.exists() and not self._replacing:
+            raise FileError(path, "It exists already. Choose another name, or give --force to replace it.")
