@@ -96,7 +96,7 @@ class Proposer:
             yield Candidate("no forbidden tool", check("tool_calls", forbidden=forbidden), CLOSE_FIT)
 
     def _called_as_expected(self, good: Sequence[int]) -> list[str]:
-        """The tools that good outputs call just as expected. They are free with others, such as those that only read."""
+        """The tools that good outputs call just as expected. They are free with others, such as searches."""
         trials = [Candidate(tool, check("tool_calls", only=[tool])) for tool in self._tools]
         self._bench.run_code(trials)
         strict = []

@@ -130,7 +130,8 @@ def _texts(keys: Keys, good: Sequence[str], bad: Sequence[str]) -> Iterator[Cand
             yield Candidate(_name(keys, "is an allowed value"), node)
     patterns = {name: form for name, form in _FORMATS.items() if _matches(form, good) >= usual}
     codes = Counter(_form(text) for text in good if len(text) <= _LONGEST_CODE and any(map(str.isdigit, text)))
-    patterns |= {"has the usual format": form for form, count in codes.most_common(1) if count >= usual}
+    if codes and max(codes.values()) >= usual:
+        patterns["has the usual format"] = codes.most_common(1)[0][0]
     for name, pattern in patterns.items():
         node = check("regex", path, pattern=pattern, whole_text=True)
         node = node if path else _nested(keys, {"pattern": f"^{pattern}$"})
