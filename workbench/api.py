@@ -19,6 +19,7 @@ from workbench.results.records import CaseResult, Tally
 from workbench.results.snapshot import Scope
 from workbench.results.summary import SliceCounts, Summary, summarise, summarise_variants
 from workbench.runs.assembly import case_file, graph_values, suite_run
+from workbench.runs.job import prepare
 from workbench.runs.options import Options
 
 AnyPath = str | PathLike[str]
@@ -52,6 +53,13 @@ class SuiteResult(Tally):
 
     def __repr__(self) -> str:
         return f"<run {self.run}: {self}>"
+
+
+class CalibrationResult(dict[str, Json]):
+    """What `workbench calibrate --json` prints. It is true only if the gate was met."""
+
+    def __bool__(self) -> bool:
+        return bool(self["ok"])
 
 
 def load(path: AnyPath) -> Project:
@@ -102,6 +110,36 @@ def _suite_result(run: str, tally: Tally, summary: Summary, cases: list[CaseResu
     counts = {name: getattr(tally, name) for name in Tally.__struct_fields__}
     counts["checks"] = summary.checks
     return SuiteResult(**counts, run=run, cases=cases, by=summary.by)
+
+
+def calibrate(
+    project: Project,
+    name: str,
+    *,
+    cases: AnyPath | None = None,
+    encoding: str = "",
+    model: ModelChoice = None,
+    versus: str | Sequence[str] = (),
+    variant: str = "",
+    min_kappa: float | None = None,
+    random_sample: bool = False,
+    concurrency: int = Options.concurrency,
+    cache: bool = True,
+    max_cost: float | None = None,
+    store: AnyPath | None = None,
+) -> CalibrationResult:
+    """Compare a suite's verdicts with its labels, check by check. Raises a WorkbenchError if it cannot finish."""
+    # Every command loads this module, and few need these.
+    from workbench.analysis.calibration import measure
+    from workbench.analysis.calibration.report import report
+    from workbench.analysis.measuring import Measurer
+
+    scope = Scope(case_file(cases), model=_override(model), encoding=encoding, variants=(variant,) if variant else ())
+    job = prepare(project, [name], Options(scope, concurrency, cache, max_cost, Path(store) if store else None))
+    gate = measure.needed_kappa(job, min_kappa)
+    others = [versus] if isinstance(versus, str) else versus
+    found = measure.calibrate(job, Measurer(), others, random_sample=random_sample)
+    return CalibrationResult(msgspec.json.decode(msgspec.json.encode(report(found, gate))))
 
 
 def run_graph(

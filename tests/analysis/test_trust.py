@@ -3,11 +3,13 @@ from dataclasses import replace
 from random import Random
 
 import pytest
+from workbench.analysis.labelling.edits import set_label
 
 import workbench
 from tests.projects import EXAMPLES, SAME, case, command, run, statuses, write_project, write_records
 from workbench.analysis.calibration.agreement import Agreement
-from workbench.analysis.calibration.measure import calibrate, set_label
+from workbench.analysis.calibration.measure import calibrate
+from workbench.analysis.calibration.report import report
 from workbench.analysis.measuring import Measurer, editable_sheet
 from workbench.analysis.mutation.kinds import KINDS, spoil
 from workbench.analysis.mutation.measure import mutate, save_as_case, set_harmless
@@ -83,8 +85,8 @@ def test_two_judges_see_the_same_outputs(tmp_path, model_server):
     model_server.script = lambda seen: "NO" if "Go away" in seen.prompt and seen.body["model"] == "big" else "YES"
     cases = [{"output": "Thank you", "label": "pass"}, {"output": "Go away", "label": "fail"}]
     found = calibrated(load(tmp_path, JUDGE, cases), "openai:big")
-    assert [(judge["kappa"], judge["usage"].calls) for judge in found.report(None)["judges"]] == [(0, 2), (1, 2)]
-    assert found.items[0].case.id == "2"
+    assert [(judge["kappa"], judge["usage"].calls) for judge in report(found, None)["judges"]] == [(0, 2), (1, 2)]
+    assert found.listed()[0].item.case.id == "2"
 
 
 def test_a_label_in_a_csv_belongs_to_the_output_that_a_target_made(tmp_path):
@@ -93,10 +95,11 @@ def test_a_label_in_a_csv_belongs_to_the_output_that_a_target_made(tmp_path):
     (tmp_path / "bot.py").write_text("def echo(given): return given['value']\ndef other(given): return 'b'\n")
     project = load(tmp_path, SAME, "cases.csv", target={"python": "bot:echo"})
     project = replace(project, case_files={"cases.csv": tuple(read_records(path))})
-    labelled = set_label(project, "suite", calibrated(project).items[0], "pass", "Fine; really")
+    (item,) = calibrated(project).items
+    labelled = set_label(project, "suite", item.case, item.output, "pass", note="Fine; really")
     write_records(path, labelled.case_files["cases.csv"])
     (item,) = calibrated(load(tmp_path, SAME, "cases.csv", target={"python": "bot:echo"})).items
-    assert (item.label, item.case.label_note) == ("pass", "Fine; really")
+    assert (item.labels[None].verdict, item.case.label_note) == ("pass", "Fine; really")
     found = calibrated(load(tmp_path, SAME, "cases.csv", target={"python": "bot:other"}))
     assert found.counts == {"labelled": 0, "stale": 1, "unlabelled": 0}
 

@@ -5,13 +5,15 @@ from argparse import ArgumentParser, Namespace
 
 import msgspec
 
-from workbench.analysis.calibration.measure import Calibration, calibrate
+from workbench.analysis.calibration.measure import STANDINGS, Calibration, calibrate, needed_kappa
+from workbench.analysis.calibration.report import FIGURES, caution, figures_row, rate_lines, report
 from workbench.cli.measuring import announcing, declare_measuring, say_table, suite_job
 from workbench.cli.terminal import say
-from workbench.document.errors import WorkbenchError
+from workbench.results.descriptions import shortened
 from workbench.runs.own_judge import own_judge_warning
 
 CASES_SHOWN = 20
+REASONING_SHOWN = 600
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -19,19 +21,18 @@ def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--min-kappa", type=float, metavar="K", help="fail below this kappa, in place of the suite's min_kappa")
     add("--versus", action="append", default=[], metavar="[ROLE=]M", help="also judge the same outputs with this model")
+    add("--random-sample", action="store_true", help="declare the labels a random sample, for the true pass rate")
 
 
 def main(arguments: Namespace) -> bool:
-    if arguments.min_kappa is not None and not -1 <= arguments.min_kappa <= 1:
-        raise WorkbenchError("--min-kappa must be from -1 to 1, such as 0.8.")
     job = suite_job(arguments)
-    gate = job.project.suites[arguments.suite].min_kappa if arguments.min_kappa is None else arguments.min_kappa
-    found = calibrate(job, announcing(), arguments.versus)
+    gate = needed_kappa(job, arguments.min_kappa)
+    found = calibrate(job, announcing(), arguments.versus, random_sample=arguments.random_sample)
     for model in found.own_judges:
         say(own_judge_warning(model), "warning", sys.stderr)
     ok, message = found.conclusion(gate)
     if arguments.json:
-        sys.stdout.buffer.write(msgspec.json.encode(found.report(gate)) + b"\n")
+        sys.stdout.buffer.write(msgspec.json.encode(report(found, gate)) + b"\n")
     else:
         _summarise(found)
         say(message, "pass" if ok else "fail")
@@ -39,18 +40,44 @@ def main(arguments: Namespace) -> bool:
 
 
 def _summarise(found: Calibration) -> None:
-    if doubts := [item for item in found.items if item.standing[0] < 3]:
-        say_table([[item.standing[1], item.case.id] for item in doubts[:CASES_SHOWN]])
-    if len(doubts) > CASES_SHOWN:
-        say(f"… and {len(doubts) - CASES_SHOWN:,} more. --json lists them all.\n")
+    _say_disagreements(found)
+    doubts = [[why, item.case.id] for item, why in found.review() if STANDINGS[why]]
+    if doubts:
+        say_table(doubts[:CASES_SHOWN])
+        _say_rest(len(doubts))
     for judge, (name, usage) in enumerate(found.judges):
         if usage.calls:
             say(f"{name}: {usage}")
-        rows: list[list[object]] = [
-            ["", "Kappa (95%)", "True passes", "False passes", "False failures", "True failures", "Errors"]
-        ]
-        for check in None, *found.checks:
-            agreement = found.agreement(judge, check)
-            rows.append([f"  {check}" if check else "Overall", agreement.kappa_text, *agreement])
-        say_table(rows)
+        rows: list[list[object]] = [["", *FIGURES], ["Overall", *figures_row(found, judge, None)]]
+        say_table(rows + [[f"  {check}", *figures_row(found, judge, check)] for check in found.checks])
+    for line in rate_lines(found):
+        say(line)
+    if warning := caution(found):
+        say(warning, "warning")
     say(", ".join(f"{count:,} {word}" for word, count in found.counts.items()))
+
+
+def _say_disagreements(found: Calibration) -> None:
+    wrong = [each for each in found.listed() if not STANDINGS[each.standing]]
+    for comparison in wrong[:CASES_SHOWN]:
+        scope = f" ({comparison.check})" if comparison.check else ""
+        say(f"{comparison.standing}  {comparison.item.case.id}{scope}", "fail")
+        if comparison.label.note:
+            _say_indented(f"Your note: {comparison.label.note}")
+        for judge, (name, _) in enumerate(found.judges):
+            by = f", by {name}" if len(found.judges) > 1 else ""
+            for check in comparison.deciding(judge) if comparison.disagrees(judge) else ():
+                said = found.reasoning(comparison.item, check.name, judge)
+                _say_indented(f"{check.name} ({check.status}{by}): {said}".removesuffix(": "))
+    if wrong:
+        say("")
+        _say_rest(len(wrong))
+
+
+def _say_indented(text: str) -> None:
+    say("  " + shortened(" ".join(text.split()), REASONING_SHOWN))
+
+
+def _say_rest(count: int) -> None:
+    if count > CASES_SHOWN:
+        say(f"… and {count - CASES_SHOWN:,} more. --json lists them all.\n")

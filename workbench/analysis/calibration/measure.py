@@ -1,110 +1,218 @@
-"""A suite's outputs with each judge's verdicts, what the labels make of them, and the setting of labels."""
+"""A suite's outputs with each judge's verdicts, and what the labels make of them, check by check."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import msgspec
-from msgspec import UNSET
 
 from workbench.analysis.calibration.agreement import Agreement
-from workbench.analysis.measuring import Measurer, editable_sheet, job_on, measured_suite
-from workbench.document import edits
-from workbench.document.case import Case, Part, fingerprint, read_case
-from workbench.document.errors import EditError, WorkbenchError
-from workbench.document.fields import EXTRAS
+from workbench.analysis.calibration.reasoning import reasoning
+from workbench.analysis.labelling.edits import unchanged
+from workbench.analysis.measuring import Measurer, job_on, measured_suite
+from workbench.document.case import Case, Part
+from workbench.document.errors import WorkbenchError
+from workbench.document.labels import Label
 from workbench.document.model import Project
-from workbench.document.values import Json, brief
 from workbench.engine.trace import calls_in
 from workbench.models.usage import Usage, usage_of
 from workbench.results.given import with_output
-from workbench.results.records import CaseResult, Evidence
+from workbench.results.records import CaseResult, CheckResult, Evidence
+from workbench.results.review import Review
 from workbench.runs.checking import suite_cases
 from workbench.runs.job import Job
 from workbench.runs.masking import was_masked
 from workbench.runs.own_judge import judging_own
 
+STANDINGS = {"False pass": 0, "False failure": 0, "No verdict": 1, "Verdicts differ": 1, "Stale label": 2, "Agrees": 3}
+"""Each with its place in the order of review."""
+
 
 @dataclass(frozen=True)
 class Judged:
+    """One output, with what each judge made of it."""
+
     case: Case
-    output: Part
     results: tuple[CaseResult, ...]
-    """By judge."""
-    made: bool
-    """False where the target failed, so that there is nothing to label."""
+    proofs: tuple[Evidence, ...]
+    """Both are by judge."""
+    checks: Sequence[str]
+    """The validator's."""
+
+    @property
+    def evidence(self) -> Evidence:
+        """The first judge's."""
+        return self.proofs[0]
+
+    @property
+    def output(self) -> Part:
+        return self.evidence.output
+
+    @property
+    def made(self) -> bool:
+        """False where the target failed, so that there is nothing to label."""
+        return not self.evidence.fault
 
     @cached_property
-    def label(self) -> str | None:
-        return self.case.label_of(self.output) if self.made else self.case.label
+    def labels(self) -> dict[str | None, Label]:
+        """Those that were given for this output: None has the whole's, and a name that check's."""
+        if not self.made:
+            # Its labels stay, so that the missing verdict counts as an error.
+            return self._stored
+        return {check: label for check, label in self._stored.items() if self.case.label_on(self.output, check)}
+
+    @property
+    def _stored(self) -> dict[str | None, Label]:
+        stored = {check: self.case.stored_label(check) for check in (None, *self.checks)}
+        return {check: label for check, label in stored.items() if label.verdict}
 
     @property
     def stale(self) -> bool:
-        return bool(self.case.label and not self.label)
+        """It has labels, and all of them were given for another output."""
+        return not self.labels and bool(self._stored)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A label beside the verdicts of one check, or with `check` None of the whole validator."""
+
+    item: Judged
+    check: str | None
+    given_for: str | None
+    """The check that the label was given for, or None for the whole output."""
 
     @property
-    def standing(self) -> tuple[int, str]:
-        """Its place in the order of review, and why."""
-        statuses = {result.status for result in self.results}
-        if self.label and statuses - {self.label, "error"}:
-            return 0, "False pass" if self.label == "fail" else "False failure"
-        if "error" in statuses:
-            return 1, "No verdict"
-        if len(statuses) > 1 or any(result.flaky for result in self.results):
-            return 1, "Verdicts differ"
-        if self.label:
-            return 4, "Agrees"
-        return (2, "Stale label") if self.stale else (3, "Unlabelled")
+    def label(self) -> Label:
+        return self.item.labels[self.given_for]
+
+    def status(self, judge: int) -> str:
+        """Empty for an optional check that was not reached."""
+        result = self.item.results[judge]
+        if self.check is None:
+            return result.status
+        return next((check.status for check in result.checks if check.name == self.check), "")
+
+    def disagrees(self, judge: int) -> bool:
+        """An error is no verdict, so it does not."""
+        return self.status(judge) in ("pass", "fail") and self.status(judge) != self.label.verdict
+
+    def deciding(self, judge: int) -> list[CheckResult]:
+        """The checks that the verdict rests on. A pass of the whole rests on all of them."""
+        result = self.item.results[judge]
+        if self.check is None:
+            return [check for check in result.checks if check.status == result.status]
+        return [check for check in result.checks if check.name == self.check]
+
+    @property
+    def standing(self) -> str:
+        """One of STANDINGS."""
+        judges = range(len(self.item.results))
+        if any(map(self.disagrees, judges)):
+            return "False pass" if self.label.verdict == "fail" else "False failure"
+        return "Agrees" if all(self.status(judge) == self.label.verdict for judge in judges) else "No verdict"
 
 
 @dataclass(frozen=True)
 class Calibration:
+    job: Job
     suite: str
     checks: list[str]
     judges: list[tuple[str, Usage]]
     """The models of each, and what its validator used."""
     items: list[Judged]
-    """In the order of review."""
     own_judges: Sequence[str] = ()
     """The models that judged outputs which they had made."""
+    random_sample: bool = False
+    """The user has declared all the labels a random sample."""
+
+    def label(self, item: Judged, check: str | None) -> Label | None:
+        """The label that a check, or with None the whole validator, is measured against."""
+        comparison = self._comparison(item, check)
+        return comparison.label if comparison else None
+
+    def _comparison(self, item: Judged, check: str | None) -> Comparison | None:
+        # A validator of one check has one verdict, so either label speaks of both.
+        sources = [check, None, *self.checks] if len(self.checks) == 1 else [check]
+        return next((Comparison(item, check, source) for source in sources if source in item.labels), None)
+
+    @cached_property
+    def comparisons(self) -> dict[str | None, list[Comparison]]:
+        """Those that agreement is worked out from: under None the whole validator's, and then each check's."""
+        labelled = [item for item in self.items if item.labels]
+        return {
+            check: [found for item in labelled if (found := self._comparison(item, check))]
+            for check in (None, *self.checks)
+        }
+
+    def _implied(self, check: str | None) -> Iterator[Comparison]:
+        """A good output should pass every check. A bad one may well pass any one of them, so it implies nothing."""
+        for whole in self.comparisons[None]:
+            if whole.label.verdict == "pass" and not self._comparison(whole.item, check):
+                yield replace(whole, check=check)
+
+    def implied_failures(self, judge: int, check: str | None) -> int:
+        """How many outputs the check failed that are labelled pass as a whole, and have no label for it."""
+        return sum(comparison.disagrees(judge) for comparison in self._implied(check))
 
     def agreement(self, judge: int, check: str | None = None) -> Agreement:
-        labelled = [(item.label, item.results[judge]) for item in self.items if item.label]
+        """On the labels of a check, or of the whole output."""
+        return Agreement.of((each.label.verdict or "", each.status(judge)) for each in self.comparisons[check])
+
+    def listed(self, check: str | None = None) -> list[Comparison]:
+        """A check's comparisons with its implied false failures, or else every label once. The worst come first."""
         if check is None:
-            return Agreement.of((label, result.status) for label, result in labelled)
-        return Agreement.of((label, c.status) for label, result in labelled for c in result.checks if c.name == check)
+            found = [each for part in self.comparisons.values() for each in part if each.check == each.given_for]
+        else:
+            found = self.comparisons[check] + [
+                each for each in self._implied(check) if each.standing == "False failure"
+            ]
+        return sorted(found, key=lambda each: (STANDINGS[each.standing], each.item.results[0].position))
+
+    def review(self) -> list[tuple[Judged, str]]:
+        """Each output that needs a look and why, the worst first."""
+        by_label = {each.item.case.id: each.standing for each in reversed(self.listed())}
+        found = []
+        for item in self.items:
+            whys = [by_label.get(item.case.id, "Agrees"), *_doubts(item)]
+            if (why := min(whys, key=STANDINGS.__getitem__)) != "Agrees":
+                found.append((item, why))
+        return sorted(found, key=lambda pair: STANDINGS[pair[1]])
+
+    def traced(self, item: Judged, judge: int = 0) -> Review:
+        """The case with that judge's trace, for the canvas."""
+        # A second judge's run knows nothing of variants.
+        result = msgspec.structs.replace(item.results[judge], suite=item.results[0].suite)
+        return Review(self.job.snapshot, result, item.proofs[judge])
+
+    def reasoning(self, item: Judged, check: str, judge: int = 0) -> str:
+        """Why the check gave its verdict, whether that was a pass or not."""
+        reached = next((each for each in item.results[judge].checks if each.name == check), None)
+        return reasoning(self.traced(item, judge), reached) if reached else ""
+
+    def true_rate(self, judge: int) -> None:
+        return None
 
     @property
     def counts(self) -> dict[str, int]:
-        labelled, stale = sum(bool(item.label) for item in self.items), sum(item.stale for item in self.items)
+        """Of outputs. One is labelled if it has a label for the whole or for one of the checks."""
+        labelled = sum(bool(item.labels) for item in self.items)
+        stale = sum(item.stale for item in self.items)
         return {"labelled": labelled, "stale": stale, "unlabelled": len(self.items) - labelled - stale}
 
     def conclusion(self, min_kappa: float | None) -> tuple[bool, str]:
-        """Whether every judge is good enough, and why."""
+        """Whether every judge is good enough, overall and on each check that has labels, and why."""
+        labelled = [check for check, comparisons in self.comparisons.items() if comparisons]
+        if not labelled:
+            return False, "No output has a label, so nothing was measured."
         for judge, (name, _) in enumerate(self.judges):
-            if fault := _shortfall(self.agreement(judge), min_kappa):
-                return False, f"{name}: {fault}" if len(self.judges) > 1 else fault
+            for check in labelled:
+                if fault := _shortfall(self.agreement(judge, check), min_kappa):
+                    fault = fault if check is None else f'Check "{check}": {fault}'
+                    return False, f"{name}: {fault}" if len(self.judges) > 1 else fault
         return True, "Every verdict agrees with its label." if min_kappa is None else f"Kappa reaches {min_kappa:g}."
 
-    def report(self, min_kappa: float | None) -> dict[str, Json]:
-        """The first judge's figures also stand at the top."""
-        judges = [
-            {"model": name, **_figures(self.agreement(judge)), "usage": usage}
-            | {"checks": [{"name": check, **_figures(self.agreement(judge, check))} for check in self.checks]}
-            for judge, (name, usage) in enumerate(self.judges)
-        ]
-        ok, message = self.conclusion(min_kappa)
-        review = [{"id": item.case.id, "why": item.standing[1]} for item in self.items if item.standing[0] < 3]
-        outcome = {"suite": self.suite, "ok": ok, "message": message, "min_kappa": min_kappa}
-        return (
-            outcome
-            | judges[0]
-            | self.counts
-            | {"judges": judges, "review": review, "own_judges": list(self.own_judges)}
-        )
 
-
-def calibrate(job: Job, measurer: Measurer, others: Sequence[str] = ()) -> Calibration:
+def calibrate(job: Job, measurer: Measurer, others: Sequence[str] = (), *, random_sample: bool = False) -> Calibration:
     """`others` are models that judge the same outputs again."""
     suite = measured_suite(job)
     own = set(job.snapshot.own_judges)
@@ -112,7 +220,7 @@ def calibrate(job: Job, measurer: Measurer, others: Sequence[str] = ()) -> Calib
         # A model that is not set up is found before anything is spent.
         versus = job_on(job, [Evidence(Case("", output={}))], model)
         own.update(judging_own(job.snapshot.writers(suite.name).values(), versus.snapshot.models.values()))
-    items, outputs, usage = [], [], Usage()
+    items, usage = [], Usage()
     for result, evidence in measurer.judged(job):
         usage += _usage(evidence)
         if others and was_masked(evidence):
@@ -120,18 +228,34 @@ def calibrate(job: Job, measurer: Measurer, others: Sequence[str] = ()) -> Calib
                 f'The target gave a key away in the case "{result.id}", so no second judge can see it.'
             )
         if not evidence.case.must_fail:
-            items.append(Judged(evidence.case, evidence.output, (result,), not evidence.fault))
-            if others and not evidence.fault:
-                outputs.append(with_output(evidence, evidence.output))
+            items.append(Judged(evidence.case, (result,), (evidence,), suite.checks))
     judges = [(_name(job), usage)]
     for model in others:
-        if not outputs:
-            raise WorkbenchError("The suite gave no output for a second judge to see.")
-        second = [(result, _usage(proof)) for result, proof in measurer.judged(job_on(job, outputs, model))]
-        judges.append((model, sum((used for _, used in second), Usage())))
-        results = (result for result, _ in second)
-        items = [replace(i, results=(*i.results, next(results) if i.made else i.results[0])) for i in items]
-    return Calibration(suite.suite, suite.checks, judges, sorted(items, key=lambda item: item.standing[0]), sorted(own))
+        items, usage = _judged_again(job, measurer, items, model)
+        judges.append((model, usage))
+    return Calibration(job, suite.suite, suite.checks, judges, items, sorted(own), random_sample)
+
+
+def needed_kappa(job: Job, given: float | None) -> float | None:
+    """The gate that was given, or else the suite's."""
+    if given is None:
+        return job.project.suites[measured_suite(job).suite].min_kappa
+    if not -1 <= given <= 1:
+        raise WorkbenchError("The minimum kappa must be from -1 to 1, such as 0.8.")
+    return given
+
+
+def _judged_again(job: Job, measurer: Measurer, items: list[Judged], model: str) -> tuple[list[Judged], Usage]:
+    outputs = [with_output(item.evidence, item.output) for item in items if item.made]
+    if not outputs:
+        raise WorkbenchError("The suite gave no output for a second judge to see.")
+    second = measurer.judged(job_on(job, outputs, model))
+    extended, usage = [], Usage()
+    for item in items:
+        result, proof = next(second) if item.made else (item.results[0], item.evidence)
+        usage += _usage(proof)
+        extended.append(replace(item, results=(*item.results, result), proofs=(*item.proofs, proof)))
+    return extended, usage
 
 
 def _name(job: Job) -> str:
@@ -143,15 +267,22 @@ def _usage(evidence: Evidence) -> Usage:
     return usage_of(call for trace in traces for call in calls_in(trace.details.values()))
 
 
-def _figures(agreement: Agreement) -> dict[str, Json]:
-    return {"kappa": agreement.kappa, "interval": agreement.interval, **agreement._asdict()}
+def _doubts(item: Judged) -> Iterator[str]:
+    """The reasons to look at an output that hold whatever its labels say."""
+    statuses = {result.status for result in item.results}
+    if "error" in statuses:
+        yield "No verdict"
+    if len(statuses) > 1 or any(result.flaky for result in item.results):
+        yield "Verdicts differ"
+    if item.stale:
+        yield "Stale label"
 
 
 def _shortfall(agreement: Agreement, min_kappa: float | None) -> str:
     if agreement.errors:
         return f"No verdict on {agreement.errors:,} of the labelled cases, so the figures leave them out."
     if not agreement.compared:
-        return "No output has a label, so nothing was measured."
+        return "No labelled case reached it, so nothing was measured."
     if min_kappa is None:
         wrong = agreement.false_passes + agreement.false_failures
         return f"The validator disagrees with {wrong:,} of {agreement.compared:,} labels." if wrong else ""
@@ -160,40 +291,15 @@ def _shortfall(agreement: Agreement, min_kappa: float | None) -> str:
     return f"Kappa is {agreement.kappa:.3f}, and {min_kappa:g} is needed." if agreement.kappa < min_kappa else ""
 
 
-def set_label(project: Project, suite: str, item: Judged, label: str | None, note: str) -> Project:
-    """None takes the label away."""
-    if not item.made:
-        raise EditError("The target failed, so there is no output to label.")
-    values = {"label": label, "label_for": label and fingerprint(item.output), "label_note": note.strip()}
-    return _with_marks(project, suite, item, values)
-
-
-def set_note(project: Project, suite: str, item: Judged, note: str) -> Project:
-    """The label, if there is one, stays as it is."""
-    return _with_marks(project, suite, item, {"label_note": note.strip()})
-
-
-def _with_marks(project: Project, suite: str, item: Judged, values: dict[str, Json]) -> Project:
-    sheet = editable_sheet(project, suite)
-    ids = sheet.ids(range(len(sheet.records)))
-    at = ids.index(item.case.id) if item.case.id in ids else -1
-    if at < 0 or not _unchanged(item.case, read_case(sheet.records[at], at + 1, sheet.fields)):
-        raise EditError(f"Case {brief(item.case.id)} has changed since it was judged. Calibrate again first.")
-    return edits.set_cases(project, suite, sheet.with_values((at, key, new or UNSET) for key, new in values.items()))
-
-
 def relabelled(calibration: Calibration, project: Project) -> Calibration:
-    """With the labels as they are now, in the same order. The label of a case that was edited since is stale."""
+    """With the labels as they are now. Those of a case that was edited since are stale."""
     suite = project.suites.get(calibration.suite)
     cases = {case.id: case for case in suite_cases(project, suite)} if suite else {}
     items = []
     for item in calibration.items:
         now = cases.get(item.case.id)
-        if now is None or not _unchanged(item.case, now):
-            now = msgspec.structs.replace(item.case, label_for="changed")
+        if now is None or not unchanged(item.case, now):
+            stale = tuple(msgspec.structs.replace(label, given_for="changed") for label in item.case.check_labels)
+            now = msgspec.structs.replace(item.case, label_for="changed", check_labels=stale)
         items.append(item if now == item.case else replace(item, case=now))
     return replace(calibration, items=items)
-
-
-def _unchanged(then: Case, now: Case) -> bool:
-    return all(getattr(then, part) == getattr(now, part) for part in ("input", "output", "expected", *EXTRAS))

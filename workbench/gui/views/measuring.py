@@ -131,6 +131,9 @@ class MeasuringPage(QWidget):
     def describe(self, page: Page, at: int) -> None:
         raise NotImplementedError
 
+    def describe_none(self, page: Page) -> None:
+        """The detail while no row is selected."""
+
     def arrange(self, settings: Sequence[QWidget], figures: QLayout, commands: QLayout) -> None:
         review = row(self.queue.view, self.detail)
         review.setStretch(0, 1)
@@ -238,4 +241,6 @@ class MeasuringPage(QWidget):
         self._page = Page(self.detail.setPlainText)
         if self.at >= 0:
             self.describe(self._page, self.at)
+        else:
+            self.describe_none(self._page)
         self.detail.setHtml(self._page.html)
