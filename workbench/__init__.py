@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from workbench.api import calibrate, load, run_graph, run_suite
+    from workbench.api import calibrate, draft_validator, load, run_graph, run_suite
     from workbench.document.errors import WorkbenchError
 
-__all__ = ["WorkbenchError", "calibrate", "load", "run_graph", "run_suite"]
+__all__ = ["WorkbenchError", "calibrate", "draft_validator", "load", "run_graph", "run_suite"]
 
 
 def __getattr__(name: str) -> object:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -21,6 +22,9 @@ from workbench.results.summary import SliceCounts, Summary, summarise, summarise
 from workbench.runs.assembly import case_file, graph_values, suite_run
 from workbench.runs.job import prepare
 from workbench.runs.options import Options
+
+if TYPE_CHECKING:
+    from workbench.analysis.drafting.result import Draft
 
 AnyPath = str | PathLike[str]
 ModelChoice = str | Sequence[str] | Mapping[str, str | Sequence[str]] | None
@@ -154,6 +158,29 @@ def run_graph(
     if errors := [str(value) for value in values.values() if isinstance(value, Halt) and value.cause == "error"]:
         raise GraphError("\n".join(dict.fromkeys(errors)))
     return {output: value for output, value in values.items() if not isinstance(value, Halt)}
+
+
+def draft_validator(
+    cases: AnyPath,
+    project: AnyPath,
+    *,
+    model: ModelChoice = None,
+    encoding: str = "",
+    columns: Mapping[str, str] | None = None,
+    force: bool = False,
+    max_cost: float | None = None,
+    store: AnyPath | None = None,
+) -> "Draft":
+    """Draft a validator from a file of labelled cases. The project is written only if the result is true."""
+    from workbench.analysis.drafting.search import draft
+    from workbench.workspace.drafting import DRAFTED, NewProject
+
+    new = NewProject(Path(cases), Path(project), encoding, columns or {}, replacing=force)
+    options = Options(Scope(model=_override(model)), max_cost=max_cost, store=Path(store) if store else None)
+    found = draft(new.project, DRAFTED, options=options)
+    if found:
+        new.write(found)
+    return found
 
 
 def _override(model: ModelChoice) -> Override:
