@@ -3,13 +3,13 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from workbench.analysis.labelling.edits import set_label
 
 import workbench
 from tests.projects import EXAMPLES, SAME, case, command, run, statuses, write_project, write_records
 from workbench.analysis.calibration.agreement import Agreement
 from workbench.analysis.calibration.measure import calibrate
 from workbench.analysis.calibration.report import report
+from workbench.analysis.labelling.edits import set_label
 from workbench.analysis.measuring import Measurer, editable_sheet
 from workbench.analysis.mutation.kinds import KINDS, spoil
 from workbench.analysis.mutation.measure import mutate, save_as_case, set_harmless

@@ -192,7 +192,7 @@ def test_the_minimum_kappa_is_set_and_unset(window, show):
 
 
 def test_labelling_a_workbooks_case_in_calibrate_offers_a_copy(window, show, tmp_path):
-    export(tmp_path / "book.xlsx", (CASES[0],), PLAIN)
+    export(tmp_path / "book.xlsx", (CASES[0] | {"label": "fail"},), PLAIN)
     show("book.xlsx")
     do.go(window, "view", "Calibrate")
     page = window.views.pages["Calibrate"]

@@ -178,8 +178,8 @@ def test_a_panel_keeps_its_file_when_the_project_is_saved_in_another_folder(wind
     do.wait_until(lambda: window.panel_frame.page.states.states == [{"stock": 1}])
 
 
-@pytest.mark.parametrize("marks", [{}, {"label": "pass"}, {"label": "pass", "label_for": "another output"}])
-def test_a_note_is_kept_with_or_without_a_label(window, tmp_path, marks):
+def test_a_note_is_kept_when_its_label_is_taken_away(window, tmp_path):
+    marks = {"label": "pass"}
     page = opened(window, tmp_path, "Calibrate", CONTAINS, [case("a") | marks, case("aa") | marks])
     measure(page)
     QTest.keyClick(page.queue.view, Qt.Key.Key_N)
@@ -189,7 +189,7 @@ def test_a_note_is_kept_with_or_without_a_label(window, tmp_path, marks):
     assert window.session.project.suites["suite"].cases[0] == case("a") | marks | {"label_note": "ask Ana"}
     QTest.keyClick(window.focusWidget(), Qt.Key.Key_Up)
     QTest.keyClick(window.focusWidget(), Qt.Key.Key_U)
-    assert page.note.text() == "ask Ana"
+    assert window.session.project.suites["suite"].cases[0] == case("a") | {"label_note": "ask Ana"}
 
 
 @pytest.mark.parametrize("pause", [True, False])

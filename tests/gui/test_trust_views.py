@@ -22,19 +22,18 @@ def measure(page):
     do.wait_until(lambda: not page.work.busy)
 
 
-def test_labelling_by_keyboard_starts_with_disagreements(window, tmp_path):
-    page = opened(window, tmp_path, "Calibrate", CONTAINS, [case("a"), case("b") | {"label": "pass"}])
+def test_correcting_labels_by_keyboard_starts_with_disagreements(window, tmp_path):
+    page = opened(window, tmp_path, "Calibrate", CONTAINS, [case(text) | {"label": "pass"} for text in "ab"])
     measure(page)
-    assert [row[3] for row in page.queue.rows] == ["False failure", "Unlabelled"]
+    assert [row[4] for row in page.queue.rows] == ["False failure", "Agrees"]
     QTest.keyClick(page.queue.view, Qt.Key.Key_N)
     QTest.keyClicks(window.focusWidget(), "off topic\r")
     QTest.keyClick(window.focusWidget(), Qt.Key.Key_F)
-    QTest.keyClick(window.focusWidget(), Qt.Key.Key_P)
     cases = window.session.project.suites["suite"].cases
     assert [(each["label"], each.get("label_note")) for each in cases] == [("pass", None), ("fail", "off topic")]
-    assert page.figures.rows[0][1].startswith("1.00")
+    assert page.figures.rows[0][2].startswith("1.00")
     window.session.undo_stack.undo()
-    assert page.figures.rows[0][1] == "undefined"
+    assert page.figures.rows[0][2].startswith("0.00")
 
 
 def test_a_survivor_is_dismissed_and_saved(window, tmp_path):
