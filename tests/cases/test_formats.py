@@ -14,6 +14,7 @@ from workbench.cases.files import read_cases, read_records
 from workbench.cases.spreadsheet import read_block, write_block
 from workbench.document.case import part_value
 from workbench.document.errors import FileError, WorkbenchError
+from workbench.document.field_edits import with_field
 from workbench.document.fields import PLAIN
 
 AWKWARD = [
@@ -169,7 +170,7 @@ def test_a_mapping_to_no_field_is_refused(tmp_path):
 def test_an_edit_changes_nothing_else_in_the_file(file, name, encoding, text):
     path = file(text.encode(encoding), name)
     first, second = read_records(path, encoding=encoding)
-    write_records(path, [first, PLAIN.with_field(second, "output", "new")], encoding=encoding)
+    write_records(path, [first, with_field(PLAIN, second, "output", "new")], encoding=encoding)
     assert path.read_bytes() == text.replace("old", "new").encode(encoding)
 
 

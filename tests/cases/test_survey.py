@@ -8,6 +8,7 @@ from workbench.cases.files import first_records, read_cases
 from workbench.cases.survey import guess_choices
 from workbench.document.case import read_case
 from workbench.document.errors import FileError
+from workbench.document.field_edits import with_field
 from workbench.document.fields import CaseError, Fields
 from workbench.document.list_cells import read_list
 
@@ -45,7 +46,7 @@ def test_list_columns_are_read_and_edited():
     case = read_case(record, 1, fields)
     assert (case.context, case.expected, case.tags) == ([], {"value": ["a", "b"]}, ("c", "d"))
     for field in "context", "expectedOutput", "tags":
-        record = fields.with_field(record, field, ["e", "f"])
+        record = with_field(fields, record, field, ["e", "f"])
     case = read_case(record, 1, fields)
     assert (case.context, case.expected, case.tags) == (["e", "f"], {"value": ["e", "f"]}, ("e", "f"))
 
@@ -53,7 +54,7 @@ def test_list_columns_are_read_and_edited():
 def test_an_input_is_a_question_and_further_fields():
     fields, record = Fields(table=True), {"input": QUESTION, "input.lang": "en"}
     assert read_case(record, 1, fields).input == {"value": QUESTION, "lang": "en"}
-    assert fields.with_field(record, "input", {"value": "Wo?", "lang": "de"}) == {"input": "Wo?", "input.lang": "de"}
+    assert with_field(fields, record, "input", {"value": "Wo?", "lang": "de"}) == {"input": "Wo?", "input.lang": "de"}
     with pytest.raises(CaseError, match="both whole and as"):
         read_case({"input": {"lang": "de"}, "input.lang": "en"}, 1)
 

@@ -18,7 +18,8 @@ from workbench.cases.files import (
 from workbench.cases.spreadsheet import inert
 from workbench.document.atomic import write_atomically
 from workbench.document.errors import FileError
-from workbench.document.fields import PARTS, PLAIN, Fields, cell_text, place_named, short_name
+from workbench.document.fields import LABEL_FIELDS, PARTS, PLAIN, Fields, cell_text, place_named, short_name
+from workbench.document.labels import check_cells
 from workbench.document.model import Record
 
 
@@ -44,6 +45,9 @@ def _plain(record: Record, fields: Fields) -> Record:
     """A column that is metadata for want of another meaning keeps its name, as does one that is unused."""
     fields, record = fields.view(record)
     values = {short_name(field): value for field, value in fields.values(record).items()}
+    values = {name: value for name, value in values.items() if not (name in LABEL_FIELDS and isinstance(value, dict))}
+    of_checks = check_cells(record, fields.layout(tuple(record)).labels)
+    values |= {f"{field}.{check}": value for field, check, value in of_checks if value not in (None, "")}
     extras = fields.extras({key: value for key, value in record.items() if fields.named(key)})
     others = {key: value for key, value in record.items() if not fields.named(key)}
     return values | extras | {f"{key} (unused)" if place_named(key) else key: value for key, value in others.items()}

@@ -7,12 +7,14 @@ from itertools import compress, count
 from operator import not_
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
-from workbench.document.case import as_part, fingerprint, part_value, read_case
+from workbench.document.case import Case, as_part, fingerprint, part_value, read_case
 from workbench.document.errors import EditError
 from workbench.document.extras import cell_value
+from workbench.document.field_edits import with_field
 from workbench.document.fields import EXTRAS, FIELDS, PARTS, TABLE_COLUMNS, CaseError, Fields, cell_text
-from workbench.document.labels import Label, label_cells, plain_text, with_label_cells
+from workbench.document.labels import Label, plain_text, with_label, with_label_field
 from workbench.document.model import Record
 from workbench.document.values import Json, brief, parse_json
 
@@ -40,6 +42,9 @@ class Sheet:
             values = self.fields.values(self.records[at]) | self.fields.extras(self.records[at])
         except CaseError:
             return {}
+        if isinstance(values.get("label"), dict):
+            # These are the labels of checks, and the field stands for that of the whole output.
+            del values["label"]
         return {field: part_value(as_part(value)) if field in PARTS else value for field, value in values.items()}
 
     def index(self, start: int, stop: int) -> None:
@@ -63,9 +68,8 @@ class Sheet:
     def with_label(self, at: int, label: Label) -> Records:
         """With this label in place of the row's own for the same check. Only what differs is written."""
         try:
-            old = label_cells(read_case(self.records[at], 0, self.fields).stored_label(label.check))
-            cells = {field: text for field, text in label_cells(label).items() if text != old[field]}
-            record = with_label_cells(self.records[at], self.fields, label.check, cells)
+            old = read_case(self.records[at], 0, self.fields).stored_label(label.check)
+            record = with_label(self.fields, self.records[at], old, label)
         except CaseError as error:
             raise EditError(f"Row {at + 1}: {error}") from None
         return *self.records[:at], record, *self.records[at + 1 :]
@@ -126,7 +130,7 @@ class Sheet:
     def duplicated(self, rows: Sequence[int]) -> Records:
         """The copies follow the last of the rows."""
         end = rows[-1] + 1
-        records = [*self.records[:end], *(self.records[at] for at in rows), *self.records[end:]]
+        records = [*self.records[:end], *(self._as_copy(self.records[at]) for at in rows), *self.records[end:]]
         return self._named(records, range(end, end + len(rows)), copies=True)
 
     def without(self, rows: Collection[int]) -> Records:
@@ -184,20 +188,48 @@ class Sheet:
         return self._named(records, range(len(self.records), len(records)))
 
     def _with_value(self, record: Record, field: str, value: Json) -> Record:
-        """A label stays with the output that it was given for, and a new label is for the output as it is now."""
-        old = self.fields.values(record) if field in ("output", "label") else {}
+        if field == "label":
+            return self._with_verdict(record, value)
         # Text in a column named `output.value` stays in that column.
         fields, seen = self.fields.view(record)
         if isinstance(value, str) and fields.layout(tuple(seen)).nested.get(field, {}).keys() == {("value",)}:
             value = as_part(value)
-        record = self.fields.with_field(record, field, value)
-        if field == "label" and value != old.get("label", UNSET):
-            return self.fields.with_field(record, "label_for", UNSET)
-        if field == "output" and old.get("label") not in (None, "") and "output" in old and not old.get("label_for"):
-            labelled = fingerprint(as_part(old["output"]))
-            if value is UNSET or labelled != fingerprint(as_part(value)):
-                return self.fields.with_field(record, "label_for", labelled)
+        edited = with_field(self.fields, record, field, value)
+        if field != "output" or not (case := self._read(record)) or case.output is None:
+            return edited
+        # A label stays with the output that it was given for.
+        labelled = fingerprint(case.output)
+        if value is UNSET or labelled != fingerprint(as_part(value)):
+            for label in case.labels:
+                if label.verdict and not label.given_for:
+                    edited = with_label(self.fields, edited, label, replace(label, given_for=labelled))
+        return edited
+
+    def _with_verdict(self, record: Record, value: Json) -> Record:
+        """A new label is for the output as it is now. Only a correction keeps the queue of the label before it."""
+        old = self.fields.values(record).get("label", UNSET)
+        if value == old or (value is UNSET and isinstance(old, dict)):
+            return record
+        case = self._read(record)
+        edited = with_label_field(self.fields, record, "label", "", value)
+        if case is None:
+            return edited
+        label = case.stored_label()
+        queue = label.queue if value is not UNSET and case.label_on(case.output) else ""
+        return with_label(self.fields, edited, label, replace(label, given_for="", queue=queue))
+
+    def _as_copy(self, record: Record) -> Record:
+        """No queue drew a copy, so its labels must not count as a part of the random sample."""
+        case = self._read(record)
+        for label in case.labels if case else ():
+            record = with_label(self.fields, record, label, replace(label, queue=""))
         return record
+
+    def _read(self, record: Record) -> Case | None:
+        try:
+            return read_case(record, 0, self.fields)
+        except CaseError:
+            return None
 
     def _blank(self) -> Record:
         return dict.fromkeys(self.records[0], "") if self.fields.table and self.records else {}
@@ -216,7 +248,7 @@ class Sheet:
                 else:
                     continue
                 taken.add(name)
-                records[at] = self.fields.with_field(records[at], "id", name)
+                records[at] = with_field(self.fields, records[at], "id", name)
         return tuple(records)
 
     def _looked_up(self, known: dict[int, str], records: Sequence[Record], *, strict: bool = False) -> list[str]:

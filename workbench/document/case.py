@@ -53,6 +53,11 @@ class Case(msgspec.Struct, frozen=True, omit_defaults=True):
             return self.input
         return self.input | {"turns": self.turns} if self.input else as_part(self.turns)
 
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        """Each `stored_label`, that of the whole output first."""
+        return self.stored_label(), *self.check_labels
+
     def stored_label(self, check: str | None = None) -> Label:
         """That of a check, or of the whole output, even if it is stale. Where there is none, it has no verdict."""
         if not check:

@@ -1,7 +1,6 @@
 """Which key or column of a record holds which field of its case."""
 
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from functools import lru_cache
 
 import msgspec
@@ -9,11 +8,11 @@ from msgspec import UNSET
 
 from workbench.document.datasets import DATA_SETS
 from workbench.document.errors import WorkbenchError
-from workbench.document.extras import add_metadata, cell_value, take_metadata
+from workbench.document.extras import add_metadata, cell_value
 from workbench.document.list_cells import read_list
 from workbench.document.model import Record
-from workbench.document.paths import Steps, plain_steps, value_at, with_value_at
-from workbench.document.values import Json, brief, describe, same, to_text
+from workbench.document.paths import Steps, plain_steps, value_at
+from workbench.document.values import Json, brief, to_text
 
 PARTS = ("input", "output", "expectedOutput")
 EXTRAS = ("context", "metadata", "messages", "tool_calls", "turns")
@@ -120,7 +119,7 @@ class Fields:
         keys = tuple(record)
         if not self.layout(keys).indirect:
             return self, record
-        found = {name: value_at(record, steps) for name, steps in self._paths_into(keys).items()}
+        found = {name: value_at(record, steps) for name, steps in self.paths_into(keys).items()}
         cells = {name: to_text(value) if self.table else value for name, value in found.items() if value is not UNSET}
         seen = {**record, **cells}
         implied = self.implied(keys)
@@ -155,14 +154,14 @@ class Fields:
     def _fields_given(self, keys: Collection[str]) -> set[str]:
         """A column that is only named `context` does not count: in DeepEval it holds the ideal passages."""
         given = set()
-        for name in *keys, *self._paths_into(keys):
+        for name in *keys, *self.paths_into(keys):
             place = self.named(name)
             is_beside = len(place) > 1 and place[0] in ("input", "metadata")
             if place and not is_beside and (place != ("context",) or folded_key(name) in self._mapped):
                 given.add(place[0])
         return given
 
-    def _paths_into(self, keys: Collection[str]) -> dict[str, Steps]:
+    def paths_into(self, keys: Collection[str]) -> dict[str, Steps]:
         """A key that is spelled like the path outranks it."""
         literal = set(map(folded_key, keys)) if self.paths else ()
         return {
@@ -179,9 +178,11 @@ class Fields:
                 implied[key] = UNUSED if key in blank else f"metadata.{key}"
             else:
                 absent.update(rivals)
-        for name, (start, *_) in self._paths_into(keys).items():
+        for name, (start, *_) in self.paths_into(keys).items():
             place = self.named(str(start))
-            if place and place[0] != "metadata" and place[:1] == self.named(name)[:1]:
+            # The label of a check stands beside that of the whole output, and does not take its place.
+            is_beside = len(self.named(name)) > 1 and self.named(name)[0] in LABEL_FIELDS
+            if place and place[0] != "metadata" and place[:1] == self.named(name)[:1] and not is_beside:
                 implied[str(start)] = f"metadata.{start}"
         return _ByKeys({**self.columns, **implied}, absent, table=self.table)
 
@@ -214,10 +215,10 @@ class Fields:
     def extras(self, record: Record) -> dict[str, Json]:
         """Those of EXTRAS that the record has. Every key that is nothing else is in `metadata`."""
         fields, record = self.view(record)
-        return fields._read_extras(record)[0]
+        return fields.placed_extras(record)[0]
 
-    def _read_extras(self, record: Record) -> tuple[dict[str, Json], dict[str, Place]]:
-        """Also where the value of each key went."""
+    def placed_extras(self, record: Record) -> tuple[dict[str, Json], dict[str, Place]]:
+        """Those of a viewed record, and where the value of each key went."""
         parts: dict[str, Json] = {}
         metadata: dict[str, Json] = {}
         went = {}
@@ -276,114 +277,8 @@ class Fields:
                 holder[name] = record[key]
         return values
 
-    def with_field(self, record: Record, field: str, value: Json) -> Record:
-        """The record with a field set under the keys it already has, or removed if the value is UNSET."""
-        fields, seen = self.view(record)
-        return self._written_back(record, seen, dict(fields._with_field(seen, field, value)))
-
-    def with_place(self, record: Record, place: Place, value: Json) -> Record:
-        """The same for one field of a check's label, such as `("label_note", "short")`."""
-        fields, seen = self.view(record)
-        edited, key = dict(seen), fields.layout(tuple(seen)).labels.get(place)
-        if value is not UNSET:
-            edited[key or fields._new_key(place)] = value
-        elif key and self.table:
-            edited[key] = ""
-        elif key:
-            del edited[key]
-        return self._written_back(record, seen, edited)
-
-    def _written_back(self, record: Record, seen: Record, edited: dict[str, Json]) -> Record:
-        """An edited view of the record as a record, with each changed cell at the path that it came from."""
-        for name, steps in self._paths_into(record).items():
-            cell = edited.pop(name, UNSET)
-            if cell is seen.get(name, UNSET):
-                continue
-            try:
-                edited = with_value_at(edited, steps, cell)
-            except ValueError:
-                raise CaseError(f"The path {brief(name)} has no place for this edit. Edit the file itself.") from None
-        return edited
-
-    def _with_field(self, record: Record, field: str, value: Json) -> Record:
-        if field in EXTRAS:
-            return self._with_extra(record, field, value)
-        layout = self.layout(tuple(record))
-        whole = layout.keys[ALL_FIELDS.index(field)]
-        own = {(field, *path): key for path, key in layout.nested.get(field, {}).items()}
-        own |= {} if whole is None else {(field,): whole}
-        if value is UNSET:
-            cells = {}
-        elif self.table:
-            cells = self._table_cells(own, field, value)
-        else:
-            cells = {(field,): value}
-        new = {own.get(place) or self._new_key(place): cell for place, cell in cells.items()}
-        if self.table:
-            return {**record, **dict.fromkeys(own.values(), ""), **new}
-        return {key: item for key, item in record.items() if key in new or key not in own.values()} | new
-
-    def _table_cells(self, own: Mapping[Place, str], field: str, value: Json) -> dict[Place, str]:
-        lists = {place for place, key in own.items() if folded_key(key) in self.lists}
-        if field == "tags" and not lists:
-            value = cell_text(field, value)
-        cells = cells_of((field,), value, lists)
-        question = ("input", "value")
-        if question in cells and len(cells) > 1 and question not in own and ("input",) in own:
-            cells["input",] = cells.pop(question)
-        return cells
-
-    def _with_extra(self, record: Record, part: str, value: Json) -> Record:
-        own = {key: place[1:] for key, place in self._read_extras(record)[1].items() if place[0] == part}
-        if value is UNSET or value is None or (part == "metadata" and value == {}):
-            value, new = UNSET, {}
-        elif part == "metadata":
-            new = self._metadata_cells(record, own, value)
-        else:
-            new = {self._whole_key(record, part): value}
-        if self.table:
-            edited = {**record, **dict.fromkeys(own, ""), **{key: to_text(cell) for key, cell in new.items()}}
-        else:
-            edited = {key: item for key, item in record.items() if key in new or key not in own} | new
-        if value is not UNSET and not same(self.extras(edited).get(part), value):
-            raise CaseError(f"These columns cannot hold {brief(value)} as the {part}. Use a JSON Lines copy.")
-        return edited
-
-    def _metadata_cells(self, record: Record, own: Mapping[str, Place], metadata: Json) -> dict[str, Json]:
-        """Each value stays in its column, or gets one. Those that cannot go together under `metadata`."""
-        if not isinstance(metadata, dict):
-            raise CaseError(f'Metadata must be an object such as {{"tier": "gold"}}, but this is {describe(metadata)}.')
-        places = self.layout(tuple(record)).extras
-        paths = {key: place[1:] for key, place in places.items() if place[0] == "metadata"} | dict(own)
-        if () not in paths.values():
-            taken = {path[0] for path in paths.values()}
-            paths |= {key: (key,) for key in self.unknown(metadata) if key and key == key.strip() and key not in taken}
-        rest, cells = dict(metadata), {}
-        for key, path in paths.items():
-            left = dict(rest)
-            with suppress(KeyError):
-                value = take_metadata(left, path) if path else UNSET
-                if value is not UNSET and (not self.table or (value and isinstance(value, str))):
-                    rest, cells[key] = left, value
-        if not rest:
-            return cells
-        whole = self._whole_key(record, "metadata")
-        if whole in cells:
-            rest[whole] = cells[whole]
-        return cells | {whole: rest}
-
-    def _whole_key(self, record: Record, part: str) -> str:
-        places = self.layout(tuple(record)).extras
-        return next((key for key, place in places.items() if place == (part,)), None) or self._new_key((part,))
-
-    def _new_key(self, place: Place) -> str:
-        for key in *self.columns, ".".join((short_name(place[0]), *place[1:])), ".".join(place):
-            if self.named(key) == place:
-                return key
-        raise CaseError(f"No column can be named {brief('.'.join(place))}. Check the suite's columns.")
-
     def _layout(self, keys: tuple[str, ...]) -> Layout:
-        if self._paths_into(keys) or self.implied(keys):
+        if self.paths_into(keys) or self.implied(keys):
             return Layout((None,) * len(ALL_FIELDS), {}, "", indirect=True)
         return self._direct_layout(keys)
 
@@ -442,20 +337,6 @@ def _beside_fields(whole: Json, paths: Mapping[Place, str]) -> dict[str, Json]:
     if twice := [key for path, key in paths.items() if path[0] in given]:
         raise CaseError(f"The case's input is given both whole and as {listed(twice)}.")
     return given
-
-
-def cells_of(place: Place, value: Json, lists: Collection[Place] = ()) -> dict[Place, str]:
-    """A value as a table's cells, if they would read back as its equal. `lists` are the columns that hold lists."""
-    if isinstance(value, dict) and value and place[0] in PARTS:
-        cells: dict[Place, str] = {}
-        for key, item in value.items():
-            cells |= cells_of((*place, key), item, lists)
-        return cells
-    if isinstance(value, list) and place in lists:
-        return {place: to_text(value)}
-    if value is None or isinstance(value, dict | list):
-        raise CaseError(f"A table's cells are text, and cannot hold {describe(value)}. Use a JSON Lines copy.")
-    return {place: to_text(value)}
 
 
 PLAIN = Fields()

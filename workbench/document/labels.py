@@ -5,7 +5,9 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 import msgspec
+from msgspec import UNSET
 
+from workbench.document.field_edits import with_field, with_place
 from workbench.document.fields import LABEL_FIELDS, CaseError, Fields, Place, folded_key
 from workbench.document.model import Record
 from workbench.document.values import Json, brief, spelled_truth, to_text
@@ -102,35 +104,49 @@ def _check_label(check: str, texts: Mapping[str, str]) -> Label:
     return Label(verdict, note, queue, check, given_for, "" if verdict else said)
 
 
-def label_cells(label: Label) -> dict[str, str]:
-    """By field. An empty text is one that a record leaves out."""
-    texts = label.verdict or label.unread, label.given_for, label.note, label.queue
-    return dict(zip(LABEL_FIELDS, texts, strict=True))
-
-
-def with_label_cells(record: Record, fields: Fields, check: str, cells: Mapping[str, str]) -> Record:
-    """With these fields of one label set where the record has them, or removed where the text is empty."""
-    for field, text in cells.items():
-        value = text or msgspec.UNSET
-        whole = fields.values(record).get(field)
-        if not check:
-            if isinstance(whole, dict) and not text:
-                continue
-            record = fields.with_field(record, field, value)
-            # The key now speaks of the whole output, so each check that was inside it needs a key of its own.
-            for name, held in whole.items() if isinstance(whole, dict) else ():
-                record = fields.with_place(record, (field, name), held)
-        elif isinstance(whole, dict) and not _own_places(record, fields, field, check):
-            name = next((name for name in whole if check_key(name) == check_key(check)), check)
-            held = {key: item for key, item in (whole | {name: value}).items() if item is not msgspec.UNSET}
-            record = fields.with_field(record, field, held or msgspec.UNSET)
-        else:
-            for place in _own_places(record, fields, field, check) or [(field, check)]:
-                record = fields.with_place(record, place, value)
+def with_label(fields: Fields, record: Record, old: Label, new: Label) -> Record:
+    """With `new` in place of the record's label `old`. Only what differs is written."""
+    for field, before, text in zip(LABEL_FIELDS, _cells(old), _cells(new), strict=True):
+        if text != before:
+            record = with_label_field(fields, record, field, new.check, text or UNSET)
     return record
 
 
-def _own_places(record: Record, fields: Fields, field: str, check: str) -> list[Place]:
+def with_label_field(fields: Fields, record: Record, field: str, check: str, value: Json) -> Record:
+    """With one of LABEL_FIELDS set for a check or the whole output, or removed if the value is UNSET."""
+    by_check = fields.values(record).get(field)
+    if not isinstance(by_check, dict):
+        by_check = {}
+    if not check:
+        record = with_field(fields, record, field, value)
+        # The key now speaks of the whole output, so each check that was inside it needs a key of its own.
+        for name, held in by_check.items():
+            record = with_place(fields, record, (field, name), held)
+        return record
+
+    places = _own_places(fields, record, field, check)
+    names = [name for name in by_check if check_key(name) == check_key(check)]
+    if names or (by_check and not places):
+        edited = by_check | dict.fromkeys(names or [check], value)
+        kept = {name: held for name, held in edited.items() if held is not UNSET}
+        record = with_field(fields, record, field, kept or UNSET)
+    elif not places:
+        places = [(field, check)]
+    for place in places:
+        record = with_place(fields, record, place, value)
+    return record
+
+
+def _cells(label: Label) -> tuple[str, ...]:
+    """In the order of LABEL_FIELDS."""
+    return label.verdict or label.unread, label.given_for, label.note, label.queue
+
+
+def _own_places(fields: Fields, record: Record, field: str, check: str) -> list[Place]:
     fitted, seen = fields.view(record)
-    places = fitted.layout(tuple(seen)).labels
-    return [place for place in places if place[0] == field and check_key("".join(place[1:])) == check_key(check)]
+    return [place for place in fitted.layout(tuple(seen)).labels if place[0] == field and names_check(place, check)]
+
+
+def names_check(place: Place, check: str) -> bool:
+    """Whether a key with this place holds some field of the check's label."""
+    return len(place) == 2 and place[0] in LABEL_FIELDS and check_key(place[1]) == check_key(check)

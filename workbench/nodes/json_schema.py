@@ -83,9 +83,10 @@ def _suite() -> dict[str, Json]:
             "messages": {"description": "The conversation."},
             "tool_calls": {"description": "The calls that were made, each with its name and arguments."},
             "tags": {"type": ["array", "string", "null"]},
-            "label": {"description": "A person's own verdict: pass or fail."},
+            "label": {"description": "A person's own verdict: pass or fail, or an object of them by check."},
             "label_for": {"description": "The fingerprint of the output that was labelled."},
             "label_note": {"description": "Why it has that label."},
+            "label_queue": {"description": "The queue that the label came from: random or doubtful."},
             "must_fail": {"description": "The case passes only if the validator fails its recorded output."},
         },
     }

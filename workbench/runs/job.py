@@ -20,6 +20,7 @@ from workbench.models.roles import Override, Roles, override_by_role
 from workbench.results.snapshot import Snapshot, SuiteSnapshot, take_snapshot
 from workbench.runs.case_runner import CaseRunner
 from workbench.runs.checking import NO_CASES, NO_SUITES
+from workbench.runs.label_faults import LabelFaults, labelled_checks
 from workbench.runs.lookup import lineage
 from workbench.runs.options import Options
 from workbench.runs.own_judge import own_judges, writer_models
@@ -53,6 +54,8 @@ class Job:
     suites: dict[str, Suite]
     """All three by the names in the snapshot. A variant is a suite with its own target."""
     snapshot: Snapshot
+    label_problems: Sequence[Problem] = ()
+    """Labels that nothing would use. They change no verdict, so they do not stop a run."""
 
     def judge(self, suite: SuiteSnapshot, models: Models | None = None) -> CaseRunner:
         models = models or self.models
@@ -117,7 +120,7 @@ def prepare(project: Project, suites: Sequence[str] | None = None, options: Opti
     snapshot = take_snapshot(project, planner, parts, used, options.scope)
     snapshot = msgspec.structs.replace(snapshot, own_judges=sorted(own))
     by_key = {entrant.key: entrant.suite for entrant in entrants}
-    return Job(project, options, models, planner, outside, cases, by_key, snapshot)
+    return Job(project, options, models, planner, outside, cases, by_key, snapshot, reader.label_problems)
 
 
 def _entrants(project: Project, names: list[str], options: Options) -> list[Entrant]:
@@ -158,16 +161,25 @@ class _CaseReader:
     def __init__(self, project: Project, options: Options) -> None:
         self._project, self._options = project, options
         self._read: dict[object, Spool] = {}
+        self.label_problems: list[Problem] = []
 
     def read(self, entrant: Entrant) -> Spool:
         scope = self._options.scope
         source = entrant.key if scope.outputs_of else entrant.name
         alike = source, scope.ids_of(entrant.name, entrant.variant)
         if alike not in self._read:
-            self._read[alike] = Spool(items(self._project, entrant.name, self._options, entrant.variant))
+            self._read[alike] = Spool(self._items(entrant))
         if not self._read[alike].count and not scope.narrowed:
             raise WorkbenchError(NO_CASES)
         return self._read[alike]
+
+    def _items(self, entrant: Entrant) -> Iterator[Item]:
+        faults = LabelFaults(labelled_checks(self._project, entrant.name))
+        for item in items(self._project, entrant.name, self._options, entrant.variant):
+            if item[1].check_labels:
+                faults.see(item[1])
+            yield item
+        self.label_problems += [Problem(fault, suite=entrant.name, severity="warning") for fault in faults.messages]
 
 
 def _part(

@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from workbench.cases.files import read_cases
+from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Node, Project
 from workbench.engine.catalog import Catalog
@@ -22,8 +23,10 @@ from workbench.runs.checking import (
     model_problems,
     needed_parts,
     playable,
+    suite_fields,
     takes_recorded,
 )
+from workbench.runs.label_faults import label_examples, label_faults, labelled_checks
 from workbench.runs.own_judge import own_judge_warning, own_judges, writer_models
 from workbench.runs.targets.prompt_source import with_prompts
 from workbench.runs.variants import Entrant, entrant_problems, entrants_of, placed_in_file, shared_graphs
@@ -46,35 +49,45 @@ class PanelProblem(Problem, frozen=True):
 
 
 def case_problems(project: Project, name: str) -> list[Problem]:
-    """Cases held in memory were checked as they came in, so only their columns and turns are checked again."""
-    suite = project.suites[name]
+    """Cases held in memory were checked as they came in, so only their columns, turns and labels are checked again."""
+    suite, checks = project.suites[name], labelled_checks(project, name)
     if (records := held_records(project, suite)) is not None:
         fault = (held_columns_fault(records, suite) or held_turns_fault(records, suite)) if records else NO_CASES
-        return [Problem(fault, suite=name)] if fault else []
-    path, stamp = project.folder / str(suite.cases), None
-    with suppress(OSError):
-        status = path.stat()
-        stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-    columns, recorded = tuple(suite.columns.items()), takes_recorded(suite)
-    fault = _file_fault(path, stamp, columns, needed_parts(project, suite), suite.encoding, recorded)
-    return [Problem(fault, suite=name)] if fault else []
+        of_labels = label_faults(label_examples(records, suite_fields(suite)), checks)
+    else:
+        path, stamp = project.folder / str(suite.cases), None
+        with suppress(OSError):
+            status = path.stat()
+            stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+        columns, recorded = tuple(suite.columns.items()), takes_recorded(suite)
+        fault, labelled = _read_file(path, stamp, columns, needed_parts(project, suite), suite.encoding, recorded)
+        of_labels = label_faults(labelled, checks)
+    if fault:
+        return [Problem(fault, suite=name)]
+    return [Problem(message, suite=name, severity="warning") for message in of_labels]
 
 
 # The window asks after every edit, and the file may be large.
 @lru_cache(maxsize=64)
-def _file_fault(
+def _read_file(
     path: Path,
     stamp: object,
     columns: tuple[tuple[str, str], ...],
     needed: tuple[str, ...],
     encoding: str,
     recorded: bool,
-) -> str:
+) -> tuple[str, list[Case]]:
+    """The file's fault, and the first case to label each check, with a verdict and with something else."""
+    fault = NO_CASES
+    labelled: dict[tuple[str, bool], Case] = {}
     try:
-        cases = playable(read_cases(path, dict(columns), needed, encoding), recorded=recorded)
-        return "" if sum(1 for _ in cases) else NO_CASES
+        for case in playable(read_cases(path, dict(columns), needed, encoding), recorded=recorded):
+            fault = ""
+            for label in case.check_labels:
+                labelled.setdefault((label.check, bool(label.unread)), case)
     except WorkbenchError as error:
-        return str(error)
+        fault = str(error)
+    return fault, list(labelled.values())
 
 
 def project_problems(project: Project, catalog: Catalog | None = None, *, asking: bool = False) -> list[Problem]:

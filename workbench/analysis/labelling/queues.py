@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2b
+from math import ceil
 from typing import NamedTuple, Protocol, TypeVar
 
 from workbench.document.model import Graph
 from workbench.engine.catalog import Catalog
-from workbench.results.records import CaseResult, CheckResult
+from workbench.results.records import CaseResult
 
 NEAR = 0.25
 """A score is near its threshold within this share of the span of the check's scores."""
@@ -29,6 +30,32 @@ class Doubt(NamedTuple):
     """It may give the verdict away, so show it only once the label is given."""
 
 
+class _Scale(NamedTuple):
+    """A check's scores, so that checks with different scales can be ranked together."""
+
+    border: float
+    """Where failing turns to passing."""
+    span: float
+    needs_all: bool
+    """The score is a share, and only the whole passes. That score is at the threshold, but no close call."""
+
+    @classmethod
+    def of(cls, scores: set[float], threshold: float) -> "_Scale":
+        if max(scores) > 1 and all(score % 1 == 0 for score in scores):
+            # With whole scores and a threshold of 4, the close calls are 3 and 4, and not 5.
+            border, least_span = ceil(threshold) - 0.5, 2
+        else:
+            border, least_span = threshold, 1 if 0 <= min(scores) <= max(scores) <= 1 else 0
+        span = max(*scores, border) - min(*scores, border)
+        return cls(border, max(span, least_span), needs_all=threshold == 1 >= max(scores))
+
+    def distance(self, score: float | None) -> float:
+        """From the border, as a share of the span."""
+        if score is None or (self.needs_all and score == 1):
+            return 1
+        return abs(score - self.border) / (self.span or 1)
+
+
 def random_queue(cases: Iterable[T], seed: int = 0) -> list[T]:
     """Cases or results in an order that the seed and their ids alone decide. Any start of it is a random sample."""
     return sorted(cases, key=lambda case: blake2b(f"{seed} {case.id}".encode(), digest_size=8).digest())
@@ -40,7 +67,7 @@ def thresholds_of(graphs: Mapping[str, Graph], validator: str) -> dict[str, floa
     for name, (configured, _, _) in Catalog(graphs).nodes(validator).items():
         node = graphs[validator].nodes.get(name)
         if node and node.is_output:
-            threshold = getattr(configured, "threshold", None)
+            threshold = getattr(configured, "pass_mark", getattr(configured, "threshold", None))
             if node.check and node.check.threshold is not None:
                 threshold = node.check.threshold
             if threshold is not None:
@@ -56,29 +83,28 @@ def doubtful_queue(
     Verdicts that differ come first, then abstentions, then scores by their distance from the threshold.
     """
     cases = [results for results in judged if not results[0].reason]
-    spans = _spans(cases, thresholds)
+    scales = _scales(cases, thresholds)
     ranked = []
     for results in cases:
-        if doubt := _doubt(results, check, thresholds, spans):
+        if doubt := _doubt(results, check, scales):
             rank, why = doubt
             ranked.append((rank, Doubt(results[0], why)))
     ranked.sort(key=lambda pair: pair[0])
     return [doubt for _, doubt in ranked]
 
 
-def _spans(cases: Iterable[Sequence[CaseResult]], thresholds: Mapping[str, float]) -> dict[str, float]:
-    """How far each check's scores spread, with its threshold among them. Checks score on scales of their own."""
-    scores = {name: [threshold] for name, threshold in thresholds.items()}
+def _scales(cases: Iterable[Sequence[CaseResult]], thresholds: Mapping[str, float]) -> dict[str, _Scale]:
+    scores: dict[str, set[float]] = {name: set() for name in thresholds}
     for results in cases:
         for result in results:
             for check in result.checks:
                 if check.score is not None and check.name in scores:
-                    scores[check.name].append(check.score)
-    return {name: max(found) - min(found) for name, found in scores.items()}
+                    scores[check.name].add(check.score)
+    return {name: _Scale.of(found, thresholds[name]) for name, found in scores.items() if found}
 
 
 def _doubt(
-    results: Sequence[CaseResult], check: str | None, thresholds: Mapping[str, float], spans: Mapping[str, float]
+    results: Sequence[CaseResult], check: str | None, scales: Mapping[str, _Scale]
 ) -> tuple[tuple[int, float], str] | None:
     """A case's rank, where lower is more doubtful, and the reason for it."""
     checks = [each for result in results for each in result.checks if not check or each.name == check]
@@ -90,11 +116,5 @@ def _doubt(
         return (_DIFFER, 1), "Repeats differ"
     if any(each.status == "error" for each in checks):
         return (_ABSTAINED, "error" not in statuses), "No verdict"
-    distance = min((_distance(each, thresholds, spans) for each in checks), default=1)
+    distance = min((scales[each.name].distance(each.score) for each in checks if each.name in scales), default=1)
     return ((_CLOSE, distance), "Near the threshold") if distance <= NEAR else None
-
-
-def _distance(check: CheckResult, thresholds: Mapping[str, float], spans: Mapping[str, float]) -> float:
-    if check.score is None or not spans.get(check.name):
-        return 1
-    return abs(check.score - thresholds[check.name]) / spans[check.name]

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from workbench.analysis.labelling.renaming import rename_node
 from workbench.document import edits
 from workbench.document.model import Graph, Node, Position, Project, Wire
 from workbench.engine import editing
@@ -359,7 +360,7 @@ class Canvas(QWidget):
     def rename(self, old: str, new: str) -> None:
         """Rename a node of the shown graph, or have the session say why not."""
         if new != old:
-            self.board.edit("Rename node", lambda project: editing.rename_node(project, self.graph, old, new))
+            self.board.edit("Rename node", lambda project: rename_node(project, self.graph, old, new))
 
     def _arrow(self, across: int, down: int, nudge: bool) -> None:
         self.viewer.cancel_gesture()

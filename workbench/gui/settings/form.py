@@ -9,6 +9,7 @@ from msgspec import UNSET
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QScrollArea, QWidget
 
+from workbench.analysis.labelling.renaming import rename_node
 from workbench.document import edits
 from workbench.document.errors import EditError
 from workbench.document.model import Project
@@ -156,7 +157,7 @@ class NodeForm(QWidget):
         # Replacing this form takes its focus away, which would finish the edit a second time.
         self._name.setText(self._node)
         selected = self._focus.node == self._node
-        rename = partial(editing.rename_node, graph=self._graph, old=self._node, new=name)
+        rename = partial(rename_node, graph=self._graph, old=self._node, new=name)
         if self._session.edit(f"Rename {self._node}", rename) and selected:
             self._focus.reveal.emit(name)
 

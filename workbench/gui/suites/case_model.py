@@ -84,11 +84,11 @@ class CaseModel(QAbstractTableModel):
         if role not in _SHOWN_ROLES:
             return None
         value, field = self.value(index), TABLE_COLUMNS[index.column()]
-        if role == Role.ForegroundRole:
-            return theme.color("disabled") if value is UNSET else None
         text = cell_text(field, value)
-        if role == Role.DisplayRole and field == "label":
-            return self._label(self.rows[index.row()], text)
+        if field == "label" and role != Role.EditRole:
+            text = self._label(self.rows[index.row()], text)
+        if role == Role.ForegroundRole:
+            return theme.color("disabled") if value is UNSET and not text else None
         if role == Role.DisplayRole:
             return str(self.rows[index.row()] + 1) if field == "id" and not text else one_line(text)
         return text if role == Role.EditRole else tip(text)
@@ -113,8 +113,14 @@ class CaseModel(QAbstractTableModel):
             return text
         if case.must_fail:
             return "must fail"
-        other = case.label and case.output is not None and not case.label_of(case.output)
-        return f"{text} (for another output)" if other else text
+        shown = []
+        for label in case.labels:
+            said = f"{label.check}: {label.verdict or label.unread}" if label.check else text
+            if label.verdict and case.output is not None and not case.label_on(case.output, label.check):
+                said += " (for another output)"
+            if label.verdict or label.unread:
+                shown.append(said)
+        return ", ".join(shown)
 
     def _show(self, sheet: Sheet, suite: str) -> None:
         rows = sheet.search(self._query)
