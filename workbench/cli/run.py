@@ -19,6 +19,7 @@ from workbench.importers import importer_for
 from workbench.reports import json_report
 from workbench.results.descriptions import outcome, reasons
 from workbench.results.records import Status
+from workbench.results.sample import rate_lines
 from workbench.results.summary import Summary, summarise
 from workbench.results.tables import tables
 from workbench.runs.assembly import (
@@ -35,6 +36,7 @@ from workbench.runs.job import Job
 from workbench.runs.own_judge import own_judge_warning
 from workbench.runs.partial_projects import with_broken_suites_as_errors
 from workbench.runs.runner import Run
+from workbench.runs.sampled import true_rates
 from workbench.runs.store import Store, StoredRun
 
 FAULTS_SHOWN = 20
@@ -190,6 +192,8 @@ def _show_tables(run: StoredRun, store: Store, seen: dict[str, Summary]) -> None
             titles = [table.heading, *table.columns, table.remarks]
             say_table([titles, *([row.name, *row.cells, row.remark] for row in table.rows)])
             say(f"{table.note}\n" if table.note else "")
+        for line in rate_lines(true_rates(store, run, name)):
+            say(f"{line}\n")
     if any(suite.variant for suite in run.snapshot.suites):
         from workbench.cli.compare import show_variants
 

@@ -105,6 +105,8 @@ class Suite:
     """That of its case file, where this is not UTF-8 and has no byte order mark."""
     variants: Mapping[str, Variant] = field(default_factory=dict)
     """Where there are any, these are run in place of the suite's own target."""
+    random_sample: bool = False
+    """Its labelled cases were chosen at random, so all their labels count towards the true pass rate."""
 
     def as_variant(self, name: str) -> "Suite":
         """The suite with that variant's target, and no variants. The empty name keeps the suite's own target."""

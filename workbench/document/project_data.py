@@ -36,6 +36,7 @@ _SUITE_KEYS = (
     "validator",
     "min_pass_rate",
     "min_kappa",
+    "random_sample",
     "cases",
     "encoding",
     "columns",
@@ -143,6 +144,7 @@ def _suite_data(suite: Suite) -> dict[str, Json]:
         validator=suite.validator,
         min_pass_rate=suite.min_pass_rate if suite.min_pass_rate != 1 else None,
         min_kappa=suite.min_kappa,
+        random_sample=suite.random_sample or None,
         cases=suite.cases if isinstance(suite.cases, str) else [dict(record) for record in suite.cases],
         encoding=suite.encoding,
         columns=dict(suite.columns),
@@ -287,6 +289,7 @@ def _suite(data: Json, keys: Keys) -> Suite:
         columns=columns,
         min_pass_rate=_share(fields.get("min_pass_rate", 1), (*keys, "min_pass_rate")),
         min_kappa=_share(fields["min_kappa"], (*keys, "min_kappa")) if "min_kappa" in fields else None,
+        random_sample=_switch(fields.get("random_sample"), (*keys, "random_sample")),
         harmless={key: _text(change, (*keys, "harmless", key)) for key, change in harmless.items()},
         description=_text(fields.get("description"), (*keys, "description")),
     )

@@ -23,8 +23,10 @@ from workbench.results.insight import insights
 from workbench.results.intervals import percent
 from workbench.results.overview import place_of
 from workbench.results.review import Review
+from workbench.results.sample import rate_lines
 from workbench.results.tables import SLICES_SHOWN, tables
 from workbench.results.transcript import STEPS_SHOWN
+from workbench.runs.sampled import true_rates
 from workbench.runs.store import Store, StoredRun
 from workbench.shipped import RESOURCES
 
@@ -60,6 +62,7 @@ def write(stream: BinaryIO, store: Store, run: StoredRun) -> None:
         case_id=case_id,
         insights=insights(snapshot, store.results(run.id)),
         tables=tables,
+        true_rates={name: rate_lines(true_rates(store, run, name)) for name in snapshot.suite_names},
         slices_shown=SLICES_SHOWN,
         fewest=FEWEST,
         percent=percent,

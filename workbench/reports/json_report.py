@@ -7,6 +7,7 @@ import msgspec
 from workbench.document.values import Json
 from workbench.results.records import Tally
 from workbench.results.summary import Counts, Summary, summarise, summarise_variants
+from workbench.runs.sampled import true_rates
 from workbench.runs.store import Store, StoredRun
 
 
@@ -14,6 +15,9 @@ def write(stream: BinaryIO, store: Store, run: StoredRun) -> None:
     encode = msgspec.json.Encoder().encode
     summaries = summarise(run.snapshot, store.results(run.id))
     suites = {name: _counts(tally) | _summary(summaries[name], tally) for name, tally in run.tally.suites.items()}
+    for name, suite in suites.items():
+        for check, rate in true_rates(store, run, name).items():
+            (suite if check is None else suite["checks"][check])["true_pass_rate"] = rate
     for name, summary in summarise_variants(run.snapshot, store.results(run.id)).items():
         suites[name] = _with_variants(run, name, summary, suites)
     suites = {name: suites[name] for name in run.snapshot.project_suites}

@@ -14,6 +14,7 @@ from workbench.document.control_characters import visible
 from workbench.results.descriptions import circumstances, counts, outcome, reasons, shortened, verdict
 from workbench.results.summary import summarise
 from workbench.results.tables import Table, tables
+from workbench.runs.sampled import true_rates
 from workbench.runs.store import Store, StoredRun
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ def _lines(store: Store, run: StoredRun) -> Iterator[str]:
         yield from _ranking(store, ranking, CASES_SHOWN, TEXT_LENGTH)
     for name, summary in summarise(run.snapshot, store.results(run.id)).items():
         yield f"\n### Suite {_code(name)}"
+        for check, rate in true_rates(store, run, name).items():
+            yield f"\n{rate}" if check is None else f"\n{_code(check)}: {rate}"
         for table in tables(summary, tally.suites[name]):
             yield from _table(table)
     if faults := tally.failed + tally.errors:

@@ -2,15 +2,15 @@
 
 from math import sqrt
 
-_Z = 1.959963984540054
+Z = 1.959963984540054
 
 
-def wilson(passed: int, total: int) -> tuple[float, float]:
-    """The 95% interval."""
+def wilson(passed: float, total: int, z: float = Z) -> tuple[float, float]:
+    """The 95% interval, or one of `z` standard errors."""
     if not total:
         return 0, 1
-    middle = (passed + _Z**2 / 2) / (total + _Z**2)
-    half = _Z * sqrt(passed * (total - passed) / total + _Z**2 / 4) / (total + _Z**2)
+    middle = (passed + z**2 / 2) / (total + z**2)
+    half = z * sqrt(passed * (total - passed) / total + z**2 / 4) / (total + z**2)
     return middle - half if passed else 0, middle + half if passed < total else 1
 
 

@@ -103,6 +103,8 @@ class Snapshot(msgspec.Struct, frozen=True, dict=True):
     name: str = ""
     """What the user calls the run. It works wherever its id does."""
     note: str = ""
+    sampled: dict[str, bool] = {}
+    """The suites that have random labels, by key, and whether all of a suite's labels were declared to be such."""
 
     @cached_property
     def graphs(self) -> dict[str, Graph]:

@@ -9,6 +9,7 @@ from tempfile import SpooledTemporaryFile
 import msgspec
 
 from workbench.document.errors import WorkbenchError
+from workbench.results.sample import has_sampled_label
 from workbench.runs.selection import Item
 
 _BYTES_IN_MEMORY = 8 << 20
@@ -20,7 +21,9 @@ _decode = msgspec.json.Decoder(list[Item]).decode
 class Spool:
     """What is judged is thus what was checked, even if the file changes during the run."""
 
-    def __init__(self, items: Iterator[Item]) -> None:
+    def __init__(self, items: Iterator[Item], declared: bool = False) -> None:
+        """`declared` says that all the labels are a random sample."""
+        self.declared, self.has_sample = declared, False
         self._file = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115 - it lasts as long as this does
         weakref.finalize(self, self._file.close)
         self._sizes: list[int] = []
@@ -33,6 +36,8 @@ class Spool:
             except OSError as error:
                 raise WorkbenchError(f"The cases do not fit in the temporary folder: {error.strerror}.") from None
             self.count += len(chunk)
+            labelled = (case for _, case, _ in chunk if case.label or case.check_labels)
+            self.has_sample = self.has_sample or any(has_sampled_label(case, declared) for case in labelled)
             wanted = max(1, min(2 * wanted, wanted * _BYTES_A_CHUNK // len(data)))
         self.digest = digest.hexdigest()
 
