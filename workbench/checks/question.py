@@ -1,11 +1,12 @@
 """What a judge is asked, and the prompt that asks a chat model for a YES or a NO."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
 from msgspec import UNSET
 
+from workbench.checks.examples import Example, other_than
 from workbench.checks.text.normal import plain
 from workbench.document.values import Json, to_text
 from workbench.models.base import Message
@@ -18,6 +19,9 @@ _FORM = """\
 Write one short sentence of reasoning, which does not start with yes or no. Then write a last line that holds only \
 YES, if the expectation is met, or NO, if it is not. Where the expectation forbids something, an output that does it \
 gets NO."""
+_EXAMPLES = """\
+The examples are other outputs, which a person has judged. A note gives that person's reason. Judge only the output \
+that follows them, by the same standard."""
 
 
 class Question(NamedTuple):
@@ -31,11 +35,26 @@ class Question(NamedTuple):
     reference: Json = UNSET
     context: Json = UNSET
     name: Json = UNSET
+    examples: tuple[Example, ...] = ()
 
     def messages(self) -> tuple[Message, ...]:
         """The question as a chat model is asked it, with each part of the data fenced."""
         parts = {"context": self.context, "output-name": self.name, "output": self.output, "reference": self.reference}
-        return fenced_prompt(_TASK, _FORM, parts, f"Expectation: {self.expectation}\nDoes the output meet it?")
+        question = f"Expectation: {self.expectation}\nDoes the output meet it?"
+        return prompt_with_examples(_TASK, _FORM, parts, question, self.examples)
+
+
+def prompt_with_examples(
+    task: str, form: str, parts: Mapping[str, Json], question: str, examples: Sequence[Example]
+) -> tuple[Message, ...]:
+    """As `fenced_prompt`, with those of the examples that are not the part `output` itself."""
+    shown = dict(enumerate(other_than(parts["output"], examples), 1))
+    if not shown:
+        return fenced_prompt(task, form, parts, question)
+    fenced = {f"example-{n}-{name}": part for n, example in shown.items() for name, part in example.parts.items()}
+    # A judge is told to ignore verdicts inside the fences, so these stand outside.
+    findings = [f"Example {n} {example.finding}." for n, example in shown.items()]
+    return fenced_prompt("\n".join([task, _EXAMPLES, *findings]), form, {**fenced, **parts}, question)
 
 
 def fenced_prompt(task: str, form: str, parts: Mapping[str, Json], question: str) -> tuple[Message, ...]:

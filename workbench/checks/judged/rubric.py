@@ -1,10 +1,12 @@
 """Asking a judge for a score, and reading it from the reply. A score that would have to be guessed is an error."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from workbench.checks.examples import Example
 from workbench.checks.fences import code_blocks
-from workbench.checks.question import fenced_prompt
+from workbench.checks.question import prompt_with_examples
 from workbench.checks.verdict import REASON_KEY, NoVerdict, answer_in, json_fields, own_words, refuse_inability
 from workbench.document.values import Json
 from workbench.models.base import Message
@@ -45,11 +47,13 @@ class Scale(NamedTuple):
     lowest: int
     highest: int
 
-    def messages(self, criteria: str, output: Json, question: Json) -> tuple[Message, ...]:
+    def messages(
+        self, criteria: str, output: Json, question: Json, examples: Sequence[Example] = ()
+    ) -> tuple[Message, ...]:
         """The request for a score. It holds no threshold, so a new threshold needs no new call."""
         form = _FORM.format(lowest=self.lowest, highest=self.highest)
         ask = f"Criteria: {criteria}\nWhat is the output's score, from {self.lowest} to {self.highest}?"
-        return fenced_prompt(_TASK, form, {"question": question, "output": output}, ask)
+        return prompt_with_examples(_TASK, form, {"question": question, "output": output}, ask, examples)
 
     def read(self, reply: str) -> Score:
         """The one score that the reply gives, and its reasons. Raises NoVerdict for anything else."""

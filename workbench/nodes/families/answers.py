@@ -1,12 +1,15 @@
 """Ready-made checks that put a fixed question about an answer to a judge."""
 
+from functools import cached_property
 from typing import ClassVar
 
 from msgspec import UNSET
 
+from workbench.checks.examples import Example
 from workbench.checks.question import Question
 from workbench.document.values import Json
 from workbench.nodes.base import REASON, RESULT, Context, Spec
+from workbench.nodes.examples import Examples, read_examples
 from workbench.nodes.families.judged import OUTPUT, QUESTION, REPLY, Given, JudgedCheck
 from workbench.nodes.judging import judge
 from workbench.nodes.ports import Port
@@ -19,6 +22,15 @@ class FixedQuestion(JudgedCheck, frozen=True):
     local_expectation: ClassVar[str] = ""
     """The same in words that the local judge reads, if it can decide this."""
 
+    examples: Examples = ()
+
+    @cached_property
+    def _examples(self) -> tuple[Example, ...]:
+        return read_examples(self.examples, self.spec.inputs)
+
+    def check(self) -> None:
+        _ = self._examples
+
     async def ask_chat_model(self, context: Context, given: Given) -> tuple[Json, ...]:
         return await self._ask(context, given, self.expectation)
 
@@ -28,7 +40,8 @@ class FixedQuestion(JudgedCheck, frozen=True):
         return await self._ask(context, given, self.local_expectation)
 
     async def _ask(self, context: Context, given: Given, expectation: str) -> tuple[Json, ...]:
-        question = Question(given["output"], expectation, given.get("expected", UNSET), given["question"])
+        reference = given.get("expected", UNSET)
+        question = Question(given["output"], expectation, reference, given["question"], examples=self._examples)
         return await judge(context, self.model, question, self.request())
 
 

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import Annotated, TypeAlias
 
+from workbench.checks.examples import Example
 from workbench.checks.question import is_blank
 from workbench.document.values import Json
 from workbench.models.base import DEFAULT_MAX_TOKENS, Request
 from workbench.nodes.base import REASON, RESULT, Context, NodeType, Site, Spec, setting
+from workbench.nodes.examples import Examples, read_examples
 from workbench.nodes.families.models import MaxTokens, ReasoningEffort, Role, Temperature, request_with
 from workbench.nodes.judging import Undecided, in_turn
 from workbench.nodes.ports import NodeError, Port, Ports
@@ -74,7 +76,8 @@ class JudgedCheck(NodeType, frozen=True, kw_only=True):
 class Rubric(JudgedCheck, frozen=True):
     """Has a judge score an output by your criteria. A missing, doubled or out-of-range score is an error.
 
-    Each `{{name}}` in the setting `criteria` becomes an input, as in Text.
+    Each `{{name}}` in the setting `criteria` becomes an input, as in Text. An example may have a `score` in place of
+    its verdict.
     """
 
     spec = Spec(
@@ -94,13 +97,19 @@ class Rubric(JudgedCheck, frozen=True):
     ] = None
     min_score: Annotated[int, setting("The worst score on the scale.")] = 1
     max_score: Annotated[int, setting("The best score on the scale.")] = 5
+    examples: Examples = ()
+
+    @cached_property
+    def _examples(self) -> tuple[Example, ...]:
+        return read_examples(self.examples, self.spec.inputs, (self.min_score, self.max_score))
 
     @cached_property
     def _prompts(self) -> Prompts:
         return Prompts({"criteria": self.criteria})
 
     @property
-    def _pass_mark(self) -> float:
+    def pass_mark(self) -> float:
+        """The lowest score that passes, whether or not a threshold is set."""
         usual = self.min_score + _USUAL_PASS_MARK * (self.max_score - self.min_score)
         return usual if self.threshold is None else self.threshold
 
@@ -111,10 +120,11 @@ class Rubric(JudgedCheck, frozen=True):
         self._prompts.check()
         if self.min_score >= self.max_score:
             raise NodeError("The max score must be above the min score.")
-        check_threshold(self._pass_mark, self.min_score, self.max_score)
+        check_threshold(self.pass_mark, self.min_score, self.max_score)
+        _ = self._examples
 
     def summary(self) -> str:
-        return f"{self._pass_mark:g}+ of {self.max_score}: {' '.join(self.criteria.split())}".removesuffix(": ")
+        return f"{self.pass_mark:g}+ of {self.max_score}: {' '.join(self.criteria.split())}".removesuffix(": ")
 
     def given(self, ports: Sequence[Port], values: Sequence[Json]) -> Given:
         return self._prompts.filled(ports, values)
@@ -123,10 +133,10 @@ class Rubric(JudgedCheck, frozen=True):
         from workbench.checks.judged.rubric import Scale
 
         scale = Scale(self.min_score, self.max_score)
-        messages = scale.messages(given["criteria"], given["output"], given["question"])
+        messages = scale.messages(given["criteria"], given["output"], given["question"], self._examples)
         reply = await context.chat(self.model, self.request().asking(messages), scale.read)
         score = scale.read(reply)
-        holds, value, comparison = judge_score(score.value, self._pass_mark)
+        holds, value, comparison = judge_score(score.value, self.pass_mark)
         return holds, value, reply, f"{comparison} {score.reason}".strip()
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec.structs import replace
 
+from workbench.checks.examples import Example
 from workbench.checks.fences import NotJson, json_in
 from workbench.checks.question import Question
 from workbench.document.errors import did_you_mean
@@ -14,6 +15,7 @@ from workbench.models.base import DEFAULT_MAX_TOKENS, TOOL_CHOICES, Effort, Mess
 from workbench.models.reasoning import without_reasoning
 from workbench.nodes.base import REASON, Context, Halt, NodeType, Site, Spec, ToolContext, setting
 from workbench.nodes.conversation import call_value, message_value, messages_in, schema_in, tools_in
+from workbench.nodes.examples import Examples, read_examples
 from workbench.nodes.judging import judge
 from workbench.nodes.ports import NodeError, Port, Ports
 from workbench.nodes.prompts import Prompts
@@ -178,6 +180,11 @@ class YesNo(NodeType, frozen=True):
     max_tokens: MaxTokens = DEFAULT_MAX_TOKENS
     temperature: Temperature = None
     reasoning_effort: ReasoningEffort = "auto"
+    examples: Examples = ()
+
+    @cached_property
+    def _examples(self) -> tuple[Example, ...]:
+        return read_examples(self.examples, self.spec.inputs)
 
     @cached_property
     def _prompts(self) -> Prompts:
@@ -188,6 +195,7 @@ class YesNo(NodeType, frozen=True):
 
     def check(self) -> None:
         self._prompts.check()
+        _ = self._examples
 
     def request(self) -> Request:
         return request_with(self.max_tokens, self.temperature, self.reasoning_effort)
@@ -197,7 +205,7 @@ class YesNo(NodeType, frozen=True):
 
     async def run(self, context: Context, *values: Json) -> tuple[bool, str, str]:
         given = self._prompts.filled(context.ports.inputs, values)
-        question = Question(*(given[port.name] for port in self.spec.inputs))
+        question = Question(*(given[port.name] for port in self.spec.inputs))._replace(examples=self._examples)
         if not question.expectation.strip():
             raise NodeError("The expectation is empty, so there is nothing to judge.")
         return await judge(context, self.model, question, self.request())
