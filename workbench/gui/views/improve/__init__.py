@@ -1,0 +1,1 @@
+"""The dialog that improves one check from its disagreements."""
