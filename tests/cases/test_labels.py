@@ -131,10 +131,8 @@ def test_the_case_table_keeps_labels():
 
     assert verdicts(after("label", "pass")) == ["pass", "fail", "pass"]
     assert verdicts(after("label", UNSET)) == [None, "fail", "pass"]
-    assert (verdicts(after("output", "b"), B), verdicts(after("output", "b"), A)) == (
-        [None] * 3,
-        [None, "fail", "pass"],
-    )
+    assert verdicts(after("output", "b"), B) == [None, None, None]
+    assert verdicts(after("output", "b"), A) == [None, "fail", "pass"]
     assert [read_case(record, 1).label_on(A, "short").queue for record in sheet.duplicated([0])] == ["random", ""]
 
 

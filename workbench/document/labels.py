@@ -58,6 +58,9 @@ def spelled_verdict(text: str) -> Verdict | None:
 
 def read_verdict(value: Json) -> Verdict | None:
     """That on the whole output. An object holds the labels of checks instead."""
+    if type(value) is str and (verdict := _VERDICTS.get(value)):
+        # The usual spellings are looked up first, since this runs for every case.
+        return verdict
     if isinstance(value, dict) or not (text := plain_text(value)):
         return None
     if verdict := spelled_verdict(text):
