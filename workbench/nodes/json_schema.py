@@ -104,6 +104,7 @@ def _suite() -> dict[str, Json]:
         min_pass_rate={"description": "The share of cases that must pass.", "type": ["number", "string"]},
         encoding={"description": "The case file's encoding, such as cp1252, where it is not UTF-8.", "type": "string"},
         min_kappa={"description": "The agreement with the labels that calibrate needs.", "type": ["number", "string"]},
+        random_sample={"description": "Whether the labelled cases were chosen at random.", "type": "boolean"},
         harmless=_by_name(_TEXT, "Mutants that may survive: what each changed, by its key."),
         cases={"description": "The cases, or their file's path.", "type": ["array", "string", "null"], "items": case},
         columns=_by_name(

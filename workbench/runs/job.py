@@ -118,7 +118,8 @@ def prepare(project: Project, suites: Sequence[str] | None = None, options: Opti
         raise CannotRun([Problem("No case matches the selection, so nothing would be checked.")])
     used = {role: models.roles.model_for(role) for role in roles}
     snapshot = take_snapshot(project, planner, parts, used, options.scope)
-    snapshot = msgspec.structs.replace(snapshot, own_judges=sorted(own))
+    sampled = {key: spool.declared for key, spool in cases.items() if spool.has_sample}
+    snapshot = msgspec.structs.replace(snapshot, own_judges=sorted(own), sampled=sampled)
     by_key = {entrant.key: entrant.suite for entrant in entrants}
     return Job(project, options, models, planner, outside, cases, by_key, snapshot, reader.label_problems)
 
@@ -168,7 +169,9 @@ class _CaseReader:
         source = entrant.key if scope.outputs_of else entrant.name
         alike = source, scope.ids_of(entrant.name, entrant.variant)
         if alike not in self._read:
-            self._read[alike] = Spool(self._items(entrant))
+            # A suite declares its own cases a random sample, and not a file that replaces them.
+            declared = entrant.suite.random_sample and not scope.cases
+            self._read[alike] = Spool(self._items(entrant), declared)
         if not self._read[alike].count and not scope.narrowed:
             raise WorkbenchError(NO_CASES)
         return self._read[alike]
