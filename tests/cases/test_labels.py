@@ -72,6 +72,11 @@ def test_a_label_reaches_no_validator_and_is_no_part_of_the_identity(key):
     assert identify(case) == identify(bare)
 
 
+@pytest.mark.parametrize(("typed", "verdict"), [("Pass.", "pass"), ("1.0", "pass"), (0.0, "fail"), ("0.5", None)])
+def test_verdicts_are_read_as_people_and_pandas_write_them(typed, verdict):
+    assert read_case({"output": "a", "label.short": typed}, 1).label_of(A, "short") == verdict
+
+
 @pytest.mark.parametrize(
     ("labels", "message"),
     [

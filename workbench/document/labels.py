@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Literal, TypeAlias
+from unicodedata import normalize
 
 import msgspec
 from msgspec import UNSET
@@ -49,7 +50,9 @@ def plain_text(value: Json) -> str:
 
 
 def spelled_verdict(text: str) -> Verdict | None:
-    if verdict := _VERDICTS.get(text.lower()):
+    """What a label says, as people type it or as pandas writes a column of 1 and 0 that has gaps."""
+    text = normalize("NFKC", text).lower().removesuffix(".0").removesuffix(".")
+    if verdict := _VERDICTS.get(text):
         return verdict
     if (truth := spelled_truth(text)) is None:
         return None
