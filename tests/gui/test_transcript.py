@@ -108,7 +108,7 @@ def test_steps_are_numbered_and_only_the_marked_call_is_unfolded(read):
     assert (text.count("Close it."), text.count("Sorry, it is gone.")) == (1, 1)
     assert background(reader.exchange, "Sorry") == theme.color("fail_fill")
     assert find(reader.checks, "  forbidden  ").charFormat().fontFamilies() == [theme.fixed_font().family()]
-    do.shortcut(reader, "U")
+    do.shortcut(reader, "T")
     assert "Balance nil" in reader.exchange.toPlainText()
     assert "<img" not in reader.exchange.toHtml()
 

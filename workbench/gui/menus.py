@@ -1,6 +1,6 @@
 """The menu bar, one function a menu."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from importlib.metadata import version
 
@@ -113,9 +113,11 @@ def add_panels_menu(window: QMainWindow, panels: Iterable[QAction]) -> None:
     _fill(window.menuBar().addMenu("&Panels"), list(panels))
 
 
-def add_trust_menu(window: QMainWindow, session: Session) -> None:
-    """One command for each view."""
+def add_trust_menu(window: QMainWindow, session: Session, focus_view: Callable[[], None]) -> None:
+    """One command for each view, which also gives it the keyboard."""
     views = [action(window, name, partial(session.go, Place("view", name)), icon=VIEWS[name].icon) for name in VIEWS]
+    for view in views:
+        view.triggered.connect(focus_view)
     _fill(window.menuBar().addMenu("&Trust"), views)
 
 

@@ -23,6 +23,8 @@ class Place(NamedTuple):
 
 
 RESULTS = Place("results", "Results")
+LABELLING = Place("view", "Label")
+"""While it is shown, no other part of the window may show a verdict."""
 
 
 class Session(QObject):

@@ -33,7 +33,7 @@ from workbench.gui.runs.options import NotDownloaded
 from workbench.gui.runs.past_window import PastWindow
 from workbench.gui.runs.runner import Costly, Runner
 from workbench.gui.safety import Safety
-from workbench.gui.session import RESULTS, Session
+from workbench.gui.session import LABELLING, RESULTS, Session
 from workbench.gui.settings.form import SettingsPanel
 from workbench.gui.suites.page import SuitePage
 from workbench.gui.views import frame
@@ -127,6 +127,8 @@ class Window(QMainWindow):
 
     def show_panel(self, dock: QDockWidget) -> None:
         panel = dock.widget()
+        if self.session.place == LABELLING and panel is not self.tree:
+            self.results_page.show_canvas()
         if panel is not self.results_page.home or self.session.place != RESULTS:
             dock.show()
             dock.raise_()
@@ -162,7 +164,7 @@ class Window(QMainWindow):
         menus.add_view_menu(self, canvas, parts, action(self, "&Reset Layout", self.arrange_panels), self.preferences)
         menus.add_run_menu(self, self.commands, self.run_bar.model_button.edit)
         menus.add_panels_menu(self, self.tree.panel_actions.values())
-        menus.add_trust_menu(self, self.session)
+        menus.add_trust_menu(self, self.session, self.focus_editor)
         menus.add_help_menu(self)
 
     def _dock(self, name: str, panel: QWidget) -> QDockWidget:
@@ -253,11 +255,17 @@ class Window(QMainWindow):
         """A panel, a view or the Results page has no use for the docks around the canvas."""
         if wide and self._usual_layout is None:
             self._usual_layout = self.saveState()
-            for dock in self.docks.values():
-                dock.setVisible(dock.widget() is self.tree)
+            self._hide_docks()
+        elif self.session.place == LABELLING:
+            # Another view may have brought the table of results back.
+            self._hide_docks()
         elif not wide and self._usual_layout is not None:
             self.restoreState(self._usual_layout)
             self._usual_layout = None
+
+    def _hide_docks(self) -> None:
+        for dock in self.docks.values():
+            dock.setVisible(dock.widget() is self.tree)
 
     def _count_problems(self) -> None:
         count = len(self.session.problems)
@@ -266,7 +274,7 @@ class Window(QMainWindow):
     def _show_results(self) -> None:
         if self.runner.run and not self.runner.reopened:
             self.statusBar().clearMessage()
-        if self.runner.run and self.session.place != RESULTS:
+        if self.runner.run and self.session.place not in (RESULTS, LABELLING):
             self.docks["Results"].show()
             self.docks["Results"].raise_()
 

@@ -64,11 +64,12 @@ def style_sheet() -> str:
 class CasePages:
     """Where a method takes `chosen`, that is a place in `checks`, or None."""
 
-    def __init__(self, review: Review, show_whole: Callable[[str], None]) -> None:
-        self._evidence = review.evidence
+    def __init__(self, review: Review, show_whole: Callable[[str], None], cover: str = "") -> None:
+        """With a `cover`, that text stands in place of the checks, and nothing shows what they found."""
+        self._evidence, self._cover = review.evidence, cover
         self._given = given_to_validator(review.evidence)
         self._result = review.evidence.result or review.result
-        self.checks = sorted(self._result.checks, key=lambda check: status_rank(check.status))
+        self.checks = [] if cover else sorted(self._result.checks, key=lambda check: status_rank(check.status))
         self._conversation, self._calls = (
             StepsPage(transcript, show_whole) for transcript in transcripts(self._given, self.checks)
         )
@@ -127,6 +128,8 @@ class CasePages:
         return "".join(parts)
 
     def _checks(self, chosen: int | None) -> str:
+        if self._cover:
+            return _title("Your verdict") + render_plain(self._cover)
         parts = [_title("Checks")]
         if self._result.reason:
             parts.append(render_plain(self._result.reason))

@@ -80,7 +80,9 @@ class Reader(QWidget):
         super().__init__()
         self._pages: CasePages | None = None
         self._chosen: int | None = None
-        self._status = "pass"
+        self._case: tuple[str, str] | None = None
+        self._status = ""
+        """Empty while the verdict is covered."""
         self.exchange, self.passages, self.checks = Pane("Question and answer"), Pane("Passages"), Pane("Checks")
         self.checks.anchorClicked.connect(self._check_clicked)
         self.exchange.anchorClicked.connect(self._step_clicked)
@@ -89,24 +91,25 @@ class Reader(QWidget):
         key = partial(key_action, self)
         self._raw = key("Raw (R)", self._draw, "R", "code-tags")
         self._raw.setCheckable(True)
-        self._unfold = key("Unfold (U)", self._unfold_all, "U", "unfold-more-horizontal")
+        self._unfold = key("Unfold (T)", self._unfold_all, "T", "unfold-more-horizontal")
         self._unfold.setCheckable(True)
         key("Previous check", lambda: self._step(-1), "Up")
         key("Next check", lambda: self._step(1), "Down")
-        hint = ElidedLabel()
-        hint.set_text("↑ ↓ choose a check")
-        hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._to_graph = key("On the graph (G)", self.graph_wanted.emit, "G", "graph-outline")
+        self._hint = ElidedLabel()
+        self._hint.set_text("↑ ↓ choose a check")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         bar = row(
             key_button(key("Back (Esc)", self.closed.emit, "Esc", "arrow-left")),
             self._sign,
             self.title,
             self.position,
-            hint,
+            self._hint,
             key_button(key("Previous (←)", self.previous.emit, "Left", "chevron-left")),
             key_button(key("Next (→)", self.next.emit, "Right", "chevron-right")),
             key_button(self._unfold),
             key_button(self._raw),
-            key_button(key("On the graph (G)", self.graph_wanted.emit, "G", "graph-outline")),
+            key_button(self._to_graph),
             margin=6,
             spacing=8,
         )
@@ -115,22 +118,34 @@ class Reader(QWidget):
             columns.addWidget(pane)
             columns.setStretchFactor(columns.count() - 1, share)
         columns.setSizes([5000, 3400, 3000])
-        layout = column(bar)
-        layout.addWidget(columns, 1)
-        self.setLayout(layout)
+        self._rows = column(bar)
+        self._rows.addWidget(columns, 1)
+        self.setLayout(self._rows)
         self.setFocusProxy(self.exchange)
 
-    def show_case(self, review: Review, position_text: str) -> None:
-        """`position_text` says where the case is among those listed, such as "3 of 12"."""
-        result = review.result
-        self._pages, self._chosen = CasePages(review, partial(show_whole, self)), None
+    def add_strip(self, strip: QWidget) -> None:
+        """Under the columns."""
+        self._rows.addWidget(strip)
+
+    def show_case(self, review: Review, position_text: str, cover: str = "") -> None:
+        """`position_text` says where the case is among those listed, such as "3 of 12".
+
+        With a `cover`, that text stands in place of the checks, and nothing gives the verdict away.
+        """
+        self._pages, self._chosen = CasePages(review, partial(show_whole, self), cover), None
         self._unfold.setEnabled(bool(self._pages.steps))
-        self._status = result.status
-        self.title.setText(f"Case {case_name(review, _LONGEST_ID)}: {outcome(result)}{review.note}")
+        self._to_graph.setEnabled(not cover)
+        self._hint.setVisible(not cover)
+        self._status = "" if cover else review.result.status
+        verdict = "" if cover else f": {outcome(review.result)}{review.note}"
+        self.title.setText(f"Case {case_name(review, _LONGEST_ID)}{verdict}")
         self.position.set_text(position_text)
         self._unfold_all()
-        for pane in self.exchange, self.passages, self.checks:
-            pane.verticalScrollBar().setValue(0)
+        case = review.result.suite, review.result.id
+        if case != self._case:
+            for pane in self.exchange, self.passages, self.checks:
+                pane.verticalScrollBar().setValue(0)
+        self._case = case
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -140,7 +155,8 @@ class Reader(QWidget):
     def _draw(self) -> None:
         if self._pages is None:
             return
-        self._sign.setPixmap(theme.status_icon(self._status).pixmap(18, 18))
+        sign = theme.status_icon(self._status) if self._status else theme.icon("eye-off-outline")
+        self._sign.setPixmap(sign.pixmap(18, 18))
         passages = self._pages.passages(self._chosen)
         self.passages.setVisible(bool(passages))
         self.passages.show_html(passages)

@@ -12,10 +12,11 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 from workbench.analysis.ranking.table import suites_with_variants
 from workbench.gui.focus import Focus
 from workbench.gui.reader import Reader
+from workbench.gui.reader.label_bar import LabelBar
 from workbench.gui.results.panel import ResultsPanel
 from workbench.gui.results.summary import SummaryView
 from workbench.gui.runs.runner import Runner
-from workbench.gui.session import RESULTS, Place, Session
+from workbench.gui.session import LABELLING, RESULTS, Place, Session
 from workbench.gui.views.frame import Host
 from workbench.gui.widgets import action, button, column, empty_state, label
 from workbench.results.listing import CASE, RESULT
@@ -34,7 +35,7 @@ class ResultsPage(QStackedWidget):
     def __init__(
         self, session: Session, runner: Runner, focus: Focus, panel: ResultsPanel, host: Host | None = None
     ) -> None:
-        """`host` is for pairwise judging."""
+        """`host` is for labelling and pairwise judging."""
         super().__init__()
         self._host = host
         self._session, self._runner, self._focus, self._panel = session, runner, focus, panel
@@ -43,6 +44,7 @@ class ResultsPage(QStackedWidget):
         """Where the reader was opened, if not on this page."""
         self._was_sorted = False
         self.summary, self.reader = SummaryView(runner, panel), Reader()
+        self.label_bar = LabelBar(self.reader, host) if host else None
         self.home, self._seat = _holder(), _holder()
         """`home` holds the table while this page is not shown."""
         self._overview = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -59,7 +61,10 @@ class ResultsPage(QStackedWidget):
         self.open_summary.setToolTip("See each check's pass rate, and where the outputs are weak")
         self._hint = label("Enter reads a case", "muted")
         self._hint.setContentsMargins(4, 0, 8, 0)
+        self.open_labelling = button("Label…", self._go_labelling)
+        self.open_labelling.setToolTip("Give your own verdicts, with the validator's hidden")
         panel.add_tool(self.open_summary)
+        panel.add_tool(self.open_labelling)
         panel.add_tool(self._hint)
 
         focus.reading_wanted.connect(self._read)
@@ -125,6 +130,14 @@ class ResultsPage(QStackedWidget):
         self.open_summary.setText("Variants (F4)" if self.tabs.count() > 1 else "Summary (F4)")
         self._show_overview()
 
+    def _go_labelling(self) -> None:
+        if self._host and (run := self._runner.run):
+            suites = [name for name in run.snapshot.project_suites if name in self._session.project.suites]
+            if suites and self._host.commands.suite not in suites:
+                self._host.commands.choose(suites[0])
+        self._session.go(LABELLING)
+        self.turned.emit()
+
     def _switch(self) -> None:
         if self._session.place == RESULTS:
             self.show_canvas()
@@ -141,6 +154,7 @@ class ResultsPage(QStackedWidget):
             self._panel.table.prefer([])
         self.open_summary.setVisible(not here)
         self._hint.setVisible(here)
+        self.open_labelling.setVisible(here and self._host is not None)
         if not here:
             self._came_from = None
         elif not self._came_from and not self._was_sorted:
@@ -182,6 +196,8 @@ class ResultsPage(QStackedWidget):
         position = f"{at + 1:,} of {len(self._panel.model.rows):,}" if at >= 0 else "no longer among those listed"
         if subset := self._panel.subset:
             position += f" in {subset.title}"
+        if self.label_bar:
+            self.label_bar.show_case(review)
         self.reader.show_case(review, position)
 
     def _step(self, by: int) -> None:

@@ -11,7 +11,7 @@ from workbench.gui.live.follower import Follower
 from workbench.gui.models.button import ModelButton
 from workbench.gui.runs.commands import RunCommands
 from workbench.gui.runs.runner import Runner
-from workbench.gui.session import RESULTS, Session
+from workbench.gui.session import LABELLING, RESULTS, Session
 from workbench.gui.widgets import Choice, action, label, row, set_note
 
 
@@ -70,6 +70,7 @@ class RunBar(QToolBar):
         for signal in session.changed, session.moved:
             signal.connect(self._follow)
         session.moved.connect(self._mark_page)
+        session.moved.connect(self._show_progress)
         for signal in runner.run_changed, runner.arrived, runner.busy_changed, runner.relocated, follower.changed:
             signal.connect(self._show_progress)
         self._show_progress()
@@ -102,7 +103,8 @@ class RunBar(QToolBar):
         set_note(self.source, *notes.get(state, settled))
         self.progress.setMaximum(tally.total or int(not self._runner.busy))
         self.progress.setValue(tally.done)
-        self.progress.setToolTip(str(tally))
+        is_labelling = self._session.place == LABELLING
+        self.progress.setToolTip("" if is_labelling else str(tally))
         texts = (
             f"✓ {tally.passed:,} passed",
             f"✕ {tally.failed:,} failed",
@@ -111,7 +113,7 @@ class RunBar(QToolBar):
         counts = tally.passed, tally.failed, tally.errors
         for (status, widget), text, count in zip(self.counts.items(), texts, counts, strict=True):
             set_note(widget, text, status if count else "muted")
-            widget.setVisible(state != "blocked")
+            widget.setVisible(state != "blocked" and not is_labelling)
 
 
 def _graphs_of(suite: Suite) -> list[str]:

@@ -62,6 +62,7 @@ class Runner(QObject):
         super().__init__(parent)
         self.run: ShownRun | None = None
         self.tally = RunTally()
+        self._stored: list[CaseResult] = []
         self.live: Verdicts | None = None
         """What is shown in place of the run's own results. `run` and `tally` are always the stored ones."""
         self._work = Background(self)
@@ -70,6 +71,11 @@ class Runner(QObject):
         self._loading = False
         self.reopened = False
         """The run is shown because its project was opened, and not because the user asked for it."""
+
+    @property
+    def results(self) -> list[CaseResult]:
+        """Those that are shown: the live ones, or else the run's own."""
+        return self.live.results if self.live else self._stored
 
     @property
     def busy(self) -> bool:
@@ -169,11 +175,12 @@ class Runner(QObject):
 
     def _show(self, run: ShownRun | None) -> None:
         self.run, self.tally = run, run.snapshot.blank_tally() if run else RunTally()
-        self.live = None
+        self.live, self._stored = None, []
         self.run_changed.emit()
 
     def _add(self, results: list[CaseResult]) -> None:
         self.tally.add(results)
+        self._stored += results
         self.arrived.emit(results)
 
 

@@ -20,6 +20,7 @@ class View(NamedTuple):
 
 
 VIEWS = {
+    "Label": View("tag-check-outline", "label.page:LabelPage"),
     "Calibrate": View("scale-balance", "calibrate.page:CalibratePage"),
     "Mutate": View("dna", "mutate.page:MutatePage"),
     "Compare": View("file-compare", "compare.page:ComparePage"),
