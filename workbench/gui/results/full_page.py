@@ -43,7 +43,7 @@ class ResultsPage(QStackedWidget):
         self._came_from: Place | None = None
         """Where the reader was opened, if not on this page."""
         self._was_sorted = False
-        self.summary, self.reader = SummaryView(runner, panel), Reader()
+        self.summary, self.reader = SummaryView(session, runner, panel), Reader()
         self.label_bar = LabelBar(self.reader, host) if host else None
         self.home, self._seat = _holder(), _holder()
         """`home` holds the table while this page is not shown."""

@@ -16,6 +16,8 @@ from workbench.gui.results.charts import WHOLE_CASE, Chart, HeatGrid, Histogram,
 from workbench.gui.results.page import score_text
 from workbench.gui.results.panel import ResultsPanel, Subset
 from workbench.gui.runs.runner import Runner
+from workbench.gui.session import Session
+from workbench.gui.true_rate import TrueRateLines
 from workbench.gui.widgets import Choice, ElidedLabel, column, empty_state, label, row
 from workbench.results.descriptions import verdict
 from workbench.results.insight import Insight, insights
@@ -35,7 +37,7 @@ class _Pick(NamedTuple):
 
 
 class SummaryView(QSplitter):
-    def __init__(self, runner: Runner, panel: ResultsPanel) -> None:
+    def __init__(self, session: Session, runner: Runner, panel: ResultsPanel) -> None:
         super().__init__(childrenCollapsible=False)
         self._runner, self._panel = runner, panel
         self._insights: dict[str, Insight] = {}
@@ -48,7 +50,7 @@ class SummaryView(QSplitter):
         self.rates, self.heat = Rates(), HeatGrid()
         self.histograms: dict[str, Histogram] = {}
         self._scores = column(spacing=2)
-        self._standing = ElidedLabel()
+        self._standing, self.true_rates = ElidedLabel(), TrueRateLines(session, runner)
         self._gates, self.savings = label(tone="fail", wrap=True), label(tone="muted", wrap=True)
         self.headline, self.findings = label(tone="muted", wrap=True), QLabel(wordWrap=True)
         self.findings.setTextFormat(Qt.TextFormat.RichText)
@@ -78,9 +80,8 @@ class SummaryView(QSplitter):
         for sheet in checks, slices:
             sheet.setObjectName("sheet")
         heading = row(self.title, self._standing, self.suites)
-        checks.setLayout(
-            column(heading, self._gates, self.savings, self.rates, self._scores, None, margin=12, spacing=6)
-        )
+        notes = self.true_rates, self._gates, self.savings
+        checks.setLayout(column(heading, *notes, self.rates, self._scores, None, margin=12, spacing=6))
         scroll = QScrollArea(widgetResizable=True)
         scroll.setWidget(checks)
         heading = row(label("Weakest slices", "heading"), None, self._by, self.keys)
@@ -164,6 +165,7 @@ class SummaryView(QSplitter):
         self.suites.offer_names(self._insights, self._suite)
         self.suites.setVisible(len(self._insights) > 1)
         self.rates.setVisible(insight is not None)
+        self.true_rates.follow(self._suite if insight else "")
         self._draw_slices()
         self._draw_histograms()
         tally = (live.tally if live else self._runner.tally).suites.get(self._suite)

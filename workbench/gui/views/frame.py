@@ -22,6 +22,7 @@ class View(NamedTuple):
 VIEWS = {
     "Label": View("tag-check-outline", "label.page:LabelPage"),
     "Calibrate": View("scale-balance", "calibrate.page:CalibratePage"),
+    "Draft": View("playlist-plus", "draft.page:DraftPage"),
     "Mutate": View("dna", "mutate.page:MutatePage"),
     "Compare": View("file-compare", "compare.page:ComparePage"),
 }
