@@ -121,7 +121,7 @@ def test_only_the_check_is_judged_again_and_errors_count(tmp_path, server):
     cases = [{"output": case["output"], "label.polite": case["label"]} for case in replies()]
     study = study_of(
         project_with(tmp_path, graph, cases),
-        scope=Options().within(model={"judge": "openai:big", "second": "openai:small"}).scope,
+        scope=Options().within(model=("judge=openai:big", "second=openai:small")).scope,
     )
     server.requests.clear()
     server.script = "Hard to say."
