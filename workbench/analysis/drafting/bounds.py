@@ -36,7 +36,7 @@ def _ceilings(good: Sequence[float], bad: Sequence[float]) -> Iterator[tuple[flo
     for highest in dict.fromkeys([ordered[-1], ordered[-1 - doubted]]):
         clear = highest + _CLEARANCE * (highest - ordered[0])
         for start, tries in (clear, READY_MADE), (highest, CLOSE_FIT):
-            if beyond := [value for value in bad if value > start]:
+            if beyond := [value for value in bad if value >= start and value > highest]:
                 yield _roundest(highest, min(beyond)), tries
 
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from math import ceil, exp, lgamma
+from math import ceil, exp, lgamma, log
 from random import Random
 from typing import NamedTuple
 
-from workbench.analysis.drafting.candidates import PLAIN_FAULT, Bench, Candidate
+from workbench.analysis.drafting.candidates import CLOSE_FIT, PLAIN_FAULT, Bench, Candidate
 from workbench.analysis.drafting.result import DraftedCheck, Figures
 from workbench.document.case import Case, fingerprint
 from workbench.document.model import Node
@@ -18,9 +18,11 @@ FEWEST_GROUPS = 4
 _MOST_CHECKS = 8
 _MOST_FALSE_ALARMS = 0.15
 """As a share of the good outputs, for the whole validator."""
-_FALSE_ALARM_COST = 2
+_FALSE_ALARM_COST = 1.5
 _ABSTENTION_COST = 0.3
 """In catches, for a good output that no longer passes."""
+_LUCKY_CATCHES, _MOST_LUCKY_CATCHES = 0.8, 2.5
+"""With these, a plain fault needs one catch, a ready-made check two, and a close fit three."""
 _LUCK_FOR_A_CHECK = 0.5
 """The most candidates that may be expected to do as well by luck."""
 _LUCK_FOR_A_VALIDATOR = 0.01
@@ -78,22 +80,29 @@ class Chooser:
                 candidates.append(candidate)
 
     def choice(self) -> Choice:
-        """From the candidates so far."""
-        *in_folds, final = map(self._choose, self._seen, self._candidates)
-        held_out = {place: chosen for fold, chosen in zip(self._folds, in_folds, strict=True) for place in fold}
-        whole = {place: self._status(chosen, place) for place, chosen in held_out.items()}
-        checks, kept = [], []
-        for name in dict.fromkeys(candidate.name for candidate in final if self._beats_luck(whole)):
-            versions = _of_name(final, name)
-            own = {place: self._status(_of_name(chosen, name), place) for place, chosen in held_out.items()}
-            figures = self._figures(own)
-            # A leak or broken JSON is a fault even if it was seen once, and so could not be caught from another fold.
-            if figures.catches or versions[0].tries == PLAIN_FAULT:
-                checks.append(DraftedCheck(name, _joined(versions), figures))
-                kept += versions
+        """From the candidates so far. A check that catches nothing it did not learn from makes way for others."""
+        unproven: set[str] = set()
+        while True:
+            offered = ([each for each in candidates if each.name not in unproven] for candidates in self._candidates)
+            *in_folds, final = map(self._choose, self._seen, offered)
+            held_out = {place: chosen for fold, chosen in zip(self._folds, in_folds, strict=True) for place in fold}
+            whole = {place: self._status(chosen, place) for place, chosen in held_out.items()}
+            if not self._beats_luck(whole):
+                final = []
+            checks = {each.name: self._measured(each.name, final, held_out) for each in final}
+            # A leak or broken JSON is a fault even if it was seen once, and so in one fold alone.
+            idle = {each.name for each in final if each.tries != PLAIN_FAULT and not checks[each.name].figures.catches}
+            if not idle:
+                break
+            unproven |= idle
         failures = self._bench.labelled("fail", self._all)
-        uncaught = [place for place in failures if self._status(kept, place) != "fail"]
-        return Choice(checks, self._figures(whole), uncaught)
+        uncaught = [place for place in failures if self._status(final, place) != "fail"]
+        return Choice(list(checks.values()), self._figures(whole), uncaught)
+
+    def _measured(self, name: str, final: list[Candidate], held_out: Mapping[int, list[Candidate]]) -> DraftedCheck:
+        """Each case is judged by the version of the check that was chosen without its fold, if one was."""
+        statuses = {place: self._status(_of_name(chosen, name), place) for place, chosen in held_out.items()}
+        return DraftedCheck(name, _joined(_of_name(final, name)), self._figures(statuses))
 
     def _status(self, chosen: Sequence[Candidate], place: int) -> Status:
         return worst_status({self._bench.statuses(candidate)[place] for candidate in chosen}, if_none="pass")
@@ -109,15 +118,17 @@ class Chooser:
         return _luck(found.catches, found.failures, found.false_alarms, found.good) <= _LUCK_FOR_A_VALIDATOR
 
     def _choose(self, places: Sequence[int], candidates: Sequence[Candidate]) -> list[Candidate]:
-        """Each step adds the check whose further catches are the least likely to be luck."""
+        """Each step adds the check that is worth the most beside those already chosen."""
         bad, good = set(self._bench.labelled("fail", places)), set(self._bench.labelled("pass", places))
         offered = [self._verdicts(candidate, bad, good) for candidate in candidates]
         chosen: list[_Verdicts] = []
         while offered and len(chosen) < _MOST_CHECKS:
-            doubts = [_doubt(each, chosen, len(bad), len(good)) for each in offered]
-            if min(doubts) > _LUCK_FOR_A_CHECK:
+            worths = ((_worth(each, chosen, len(bad), len(good)), each) for each in offered)
+            useful = [(worth, each) for worth, each in worths if worth > 0]
+            if not useful:
                 break
-            best = offered[doubts.index(min(doubts))]
+            # A close fit also takes in failures of other kinds by accident, so their own checks come first.
+            _, best = max(useful, key=lambda pair: (pair[1].candidate.tries != CLOSE_FIT, pair[0]))
             chosen.append(best)
             offered = [each for each in offered if not _are_rivals(each.candidate, best.candidate)]
         for each in list(chosen):
@@ -134,17 +145,20 @@ class Chooser:
         )
 
 
-def _doubt(new: _Verdicts, chosen: Sequence[_Verdicts], failures: int, good: int) -> float:
-    """How many candidates would add as much by luck. It is infinite for one that does more harm than good."""
+def _worth(new: _Verdicts, chosen: Sequence[_Verdicts], failures: int, good: int) -> float:
+    """Its further catches, less its harm and what luck would give. It is 0 or less for one not to keep."""
     caught = set().union(*(each.catches for each in chosen))
     alarmed = set().union(*(each.false_alarms for each in chosen))
     catches, false_alarms = len(new.catches - caught), len(new.false_alarms - alarmed)
     harm = _FALSE_ALARM_COST * false_alarms + _ABSTENTION_COST * len(new.good_left_open)
     # Where good outputs are few, each stands for more of them.
     harm *= max(1, failures / max(good, 1))
-    if not catches or catches < harm or len(alarmed) + false_alarms > ceil(_MOST_FALSE_ALARMS * good):
-        return float("inf")
-    return new.candidate.tries * _luck(catches, failures - len(caught), false_alarms, good - len(alarmed))
+    if not catches or len(alarmed) + false_alarms > ceil(_MOST_FALSE_ALARMS * good):
+        return 0
+    tries = new.candidate.tries
+    if tries * _luck(catches, failures - len(caught), false_alarms, good - len(alarmed)) > _LUCK_FOR_A_CHECK:
+        return 0
+    return catches - harm - min(_LUCKY_CATCHES * log(tries), _MOST_LUCKY_CATCHES)
 
 
 def _luck(catches: int, failures: int, false_alarms: int, good: int) -> float:

@@ -1,5 +1,6 @@
 """Every candidate that asks no model, for the parts that the cases have."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ from workbench.document.values import Json
 from workbench.results.given import given_to_validator
 from workbench.results.records import Evidence
 
+_ONLY_READS = re.compile(r"(?i:get|list|search|find|read|fetch|look_?up|query)(?![a-z])")
 _MOST_TOOLS = 40
 _MOST_FIELDS = 20
 
@@ -37,7 +39,9 @@ class Proposer:
 
     def __init__(self, bench: Bench) -> None:
         self._bench = bench
-        self._structure = Structure({place: _data(case.output) for place, case in enumerate(bench.cases)})
+        outputs = {place: _data(case.output) for place, case in enumerate(bench.cases)}
+        held_as_text = any(outputs[place] != part_value(case.output) for place, case in enumerate(bench.cases))
+        self._structure = Structure(outputs, held_as_text=held_as_text)
         self._wordings = [Wording(path, texts) for path, texts in self._structure.texts()]
         self._calls = [_tools_called(case) for case in bench.cases]
         self._tools = [name for name, _ in Counter(name for calls in self._calls for name in calls).most_common()]
@@ -85,8 +89,10 @@ class Proposer:
         extras, arguments = ({}, {"extra": "allow"}), ({}, {"arguments": "subset"}, {"arguments": "ignore"})
         for order, extra, argument in product(({}, {"order": "in_order"}), extras, arguments):
             yield Candidate(name, Node("tool_calls", {**order, **extra, **argument}, check=Check()))
-        if strict := self._called_as_expected(good):
-            yield Candidate(name, check("tool_calls", only=strict))
+        strict = self._called_as_expected(good)
+        for only in [tool for tool in strict if not _ONLY_READS.match(tool)], strict:
+            if only:
+                yield Candidate(name, check("tool_calls", only=only))
         counts = ([[len(self._calls[place])] for place in places] for places in (good, bad))
         for side, limit, tries in bounds(*counts):
             if side == "max":

@@ -82,7 +82,7 @@ class _Search:
         """A judge that cannot be asked leaves the draft as it stands."""
         waiting = list(ready_made(self._bench.cases))
         try:
-            while waiting and self._choice.uncaught:
+            while waiting and self._is_worth_asking():
                 self._bench.models.require(JUDGE)
                 self._try(waiting[0])
                 del waiting[0]
@@ -91,9 +91,15 @@ class _Search:
             names = [f'"{candidate.name}"' for candidate in waiting] + ["criteria from the notes"] * self._can_chat
             self._not_tried.append(f"Not tried, because the judge could not be asked: {', '.join(names)}. {error}")
 
+    def _is_worth_asking(self) -> bool:
+        """A judge is kept only for two catches or more."""
+        return len(self._choice.uncaught) > 1
+
     def _try_notes(self) -> None:
         cases, read = self._bench.cases, set[str]()
         while notes := [note for at in self._choice.uncaught if (note := cases[at].label_note) and note not in read]:
+            if not self._is_worth_asking():
+                return
             if not self._can_chat:
                 self._not_tried.append("No criteria were drawn from the notes, because that takes a chat model.")
                 return
@@ -105,7 +111,7 @@ class _Search:
             self._stage("Drawing criteria from a note.")
             sources = [place for place in self._places if cases[place].label_note == note]
             for candidate in self._criteria(note):
-                if self._choice.uncaught:
+                if self._is_worth_asking():
                     self._try(candidate, sources)
 
     def _criteria(self, note: str) -> list[Candidate]:
