@@ -122,7 +122,7 @@ class DraftPage(MeasuringPage):
             part.setVisible(bool(found))
         for part in self.uncaught, self.queue.view, self.detail:
             part.setVisible(bool(found.uncaught))
-        self.uncaught.setText(f"Failures that nothing catches, even when fitted to every label: {len(found.uncaught):,}")
+        self.uncaught.setText(f"Failures that nothing catches, once fitted to every label: {len(found.uncaught):,}")
         rows = [[case.id, case.label_note or ""] for case in found.uncaught]
         self.queue.fill(("Case", "Your note"), rows)
         self._show_choice()
