@@ -32,7 +32,7 @@ class CaseTable(QObject):
         self._model, self._search = model, search
         self.view = view = table_view(model, "Cases")
         view.setItemDelegate(_Delegate(self))
-        for index, width in enumerate((80, 160, 190, 150, 70, 50, 160, 160, 120, 120, 200)):
+        for index, width in enumerate((80, 160, 190, 150, 70, 190, 160, 160, 120, 120, 200)):
             view.setColumnWidth(index, width)
         # A header that knows the selection asks about every selected cell each time it is painted.
         for header in view.horizontalHeader(), view.verticalHeader():
