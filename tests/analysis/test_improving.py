@@ -83,6 +83,13 @@ def test_a_label_is_not_measured_by_a_threshold_that_it_chose(tmp_path):
     assert agreement_text(trial.after).startswith("12 of 14, 85.7% (")
 
 
+def test_a_gain_that_costs_false_passes_says_so(tmp_path):
+    cases = scored([*[(1, "fail")] * 6, (5, "fail"), *[(5, "pass")] * 12, (9, "pass")])
+    gained, words = fit_threshold(study_of(project_with(tmp_path, SCORED | {"threshold": 8}, cases))).conclusion
+    assert gained
+    assert words.endswith("False passes rise from 0 to 1.")
+
+
 def test_examples_are_measured_on_other_outputs_and_never_held_out_later(tmp_path, server):
     cases = replies() + [case | {"output": case["output"].upper() + " "} for case in replies()[::2]]
     project = project_with(tmp_path, POLITE, cases)

@@ -67,6 +67,7 @@ def test_a_threshold_is_applied_as_one_undo_step(window, improving, model_server
     dialog = improving(RUBRIC)
     assert dialog.way.finding.text() == "Change the threshold from 4 to 5."
     assert [row[1].partition(",")[0] for row in dialog.figures.rows] == ["12 of 24", "24 of 24"]
+    assert [row[3] for row in dialog.way.moved.rows] == ["fail, rightly"] * 12
     do.click(dialog.apply)
     assert the_check(window.session.project).check.threshold == 5
     assert not model_server.requests

@@ -57,6 +57,12 @@ def fit_threshold(study: Study) -> Trial:
     return Trial.of(Change(node, "threshold", int(best) if best % 1 == 0 else best), measured, statuses)
 
 
+def moved_by(study: Study, threshold: float) -> list[Labelled]:
+    """The labelled outputs whose verdict this threshold turns, by score."""
+    moved = [item for item in study.labelled if _status(item, threshold, study.grounds.negated) != item.status]
+    return sorted(moved, key=lambda item: item.score or 0)
+
+
 def _status(item: Labelled, threshold: float, negated: bool) -> str:
     if item.score is None:
         return item.status

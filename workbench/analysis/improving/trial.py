@@ -36,7 +36,13 @@ class Trial(NamedTuple):
 
     @property
     def conclusion(self) -> tuple[bool, str]:
-        """Whether a gain has been shown, and the finding in words."""
+        """Whether a gain has been shown, and the finding in words. More false passes are never left unsaid."""
+        gained, words = self._finding()
+        if self.after.false_passes > self.before.false_passes:
+            words += f" False passes rise from {self.before.false_passes:,} to {self.after.false_passes:,}."
+        return gained, words
+
+    def _finding(self) -> tuple[bool, str]:
         counts = f"It mends {self.fixed:,} and breaks {self.broken:,} of {self.distinct:,} distinct outputs"
         if self.distinct < FEWEST_LABELS:
             return False, f"Too few labels to tell. {counts}, and at least {FEWEST_LABELS} are needed."

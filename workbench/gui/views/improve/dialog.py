@@ -19,7 +19,7 @@ from workbench.gui.views.improve.ways import WAYS, Way
 from workbench.gui.views.measuring import FiguresModel, confirm_calls
 from workbench.gui.widgets import button, column, empty_state, label, row, set_note
 
-_FIGURES = "Held-out labels", "Agrees (95%)", "Kappa (95%)", "False pass", "False fail", "Errors"
+_FIGURES = "Held out", "Agrees (95%)", "Kappa (95%)", "False passes", "False failures", "Errors"
 _BORROWED = (
     "Labels of the whole output stand in for this check's own on {count:,} outputs. A failure counts against it "
     "where no other check accounts for that."
@@ -59,7 +59,7 @@ class ImproveDialog(QDialog):
         if study.borrowed:
             layout.insertWidget(1, label(_BORROWED.format(count=study.borrowed), "muted", wrap=True))
         self.setLayout(layout)
-        self.resize(820, 560)
+        self.resize(880, 560)
         self.tabs.currentChanged.connect(self._show)
         self.work.busy_changed.connect(self._enable)
         self.finished.connect(lambda: self.work.cancel())

@@ -8,13 +8,15 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTextBrowser, QWidget
 
 from workbench.analysis.improving.examples import choose_examples, with_examples
 from workbench.analysis.improving.rewording import current_wording, propose_wording, with_wording
-from workbench.analysis.improving.study import Study
-from workbench.analysis.improving.threshold import FOLDS, current_threshold, fit_threshold
+from workbench.analysis.improving.study import Labelled, Study
+from workbench.analysis.improving.threshold import FOLDS, current_threshold, fit_threshold, moved_by
 from workbench.analysis.improving.trial import Trial, try_change
 from workbench.analysis.measuring import Measurer
 from workbench.document.values import to_text
-from workbench.gui.results.page import Page, show_whole
+from workbench.gui.results.page import Page, score_text, show_whole
+from workbench.gui.views.measuring import FiguresModel
 from workbench.gui.widgets import button, column, label, row
+from workbench.results.descriptions import part_text
 
 
 class Way(QWidget):
@@ -64,7 +66,15 @@ class ThresholdWay(Way):
             f"The figures below are cross-validated in {FOLDS} folds: each label is compared with the verdict of a "
             "threshold that was fitted without it."
         )
-        self.setLayout(column(self.finding, label(method, "muted", wrap=True), None, margin=12, spacing=8))
+        self.moved = FiguresModel("The verdicts that would change")
+        self.moved.fill(("Case", "Score", "Label", "Would", "Output"), list(map(_moved_row, moved_by(study, fitted))))
+        self.setLayout(column(self.finding, label(method, "muted", wrap=True), self.moved.view, margin=12, spacing=8))
+
+
+def _moved_row(item: Labelled) -> list[str]:
+    turn = f"{'fail' if item.status == 'pass' else 'pass'}, {'rightly' if item.disagrees else 'wrongly'}"
+    output = " ".join(part_text(item.judged.output).split())
+    return [item.judged.case.id, score_text(item.score or 0), item.label, turn, output]
 
 
 class ExamplesWay(Way):
