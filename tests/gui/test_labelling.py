@@ -138,7 +138,7 @@ def test_one_check_is_labelled_and_its_reason_follows(window, tmp_path):
     press(window, "C", "P")
     assert (labels(window), labels(window, "no apology")) == ({}, {"a": ("pass", "random")})
     told = page.walk.last.toPlainText()
-    assert "the check disagrees, and said fail" in told
+    assert "but the check said fail" in told
     assert window.runner.results[0].faults()[0].reason in told
     assert "short" not in told
 
@@ -221,3 +221,14 @@ def test_a_run_of_some_cases_gives_no_sample_and_a_dock_leaves_the_page(window, 
     assert "left some cases out" in window.views.pages["Label"].status.text()
     press(window, "Ctrl+6")
     assert window.session.place.kind == "graph"
+
+
+def test_a_file_of_transcripts_is_labelled_in_a_copy(window, tmp_path):
+    said = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello there"}]
+    (tmp_path / "chats.jsonl").write_text(json.dumps({"id": "a", "messages": said}) + "\n", encoding="utf-8")
+    open_project(window, tmp_path, "chats.jsonl")
+    page = label_page(window)
+    with do.answering("JSON Lines Copy"):
+        press(window, "Return", "F")
+    assert labels(window) == {"a": ("fail", "random")}
+    assert "short (pass): It has 2 words." in page.walk.last.toPlainText()

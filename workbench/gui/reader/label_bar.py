@@ -14,6 +14,7 @@ from workbench.gui import widgets
 from workbench.gui.reader.reader import Reader, key_action, key_button
 from workbench.gui.views.frame import Host
 from workbench.gui.widgets import Choice, ElidedLabel, ask, label, row
+from workbench.results.descriptions import shortened
 from workbench.results.review import Review
 from workbench.workspace.labelling import CurrentCases
 
@@ -26,7 +27,11 @@ _ONE_LABEL = (
 
 def subjects(checks: Sequence[str]) -> list[tuple[str, object]]:
     """What a label can be about, as the options of a drop-down."""
-    return [("the whole output", None), *((f"the check {name}", name) for name in checks)]
+    return [(_subject(check), check) for check in (None, *checks)]
+
+
+def _subject(check: str | None) -> str:
+    return f'the check "{shortened(check, 40)}"' if check else "the whole output"
 
 
 class LabelBar(QWidget):
@@ -46,7 +51,7 @@ class LabelBar(QWidget):
         self.subject.setToolTip("Label the whole output, or one check (C)")
         self.note = QLineEdit(placeholderText="Why")
         self.note.setAccessibleName("Note on the label")
-        self.state, self.fault = label(), ElidedLabel()
+        self._lead, self.state, self.fault = label("Label"), label(), ElidedLabel()
         key = partial(key_action, reader)
         self._keys = [
             key("Pass (P)", partial(self._label, "pass"), "P", "thumb-up-outline"),
@@ -59,7 +64,7 @@ class LabelBar(QWidget):
             item.setAutoRepeat(False)
         self._next_subject = key("Label another check", self._cycle, "C")
         buttons = map(key_button, self._keys)
-        layout = row(label("Label"), self.subject, *buttons, self.note, self.state, self.fault, margin=6, spacing=8)
+        layout = row(self._lead, self.subject, *buttons, self.note, self.state, self.fault, margin=6, spacing=8)
         self.setLayout(layout)
         reader.add_strip(self)
 
@@ -71,7 +76,8 @@ class LabelBar(QWidget):
     def fix_subject(self, check: str | None) -> None:
         """Label only this, as a queue does."""
         self._check = check
-        self.subject.setEnabled(False)
+        self.subject.hide()
+        self._lead.setText(f"Label {_subject(check)}")
         self._next_subject.setEnabled(False)
 
     def show_case(self, review: Review, queue: Queue = "") -> None:
@@ -121,8 +127,9 @@ class LabelBar(QWidget):
             stored, is_stale = self._stored(self._review)
         except WorkbenchError as error:
             fault = str(error)
-        for part in *self._keys, self.note:
-            part.setEnabled(not fault)
+        for key in self._keys:
+            key.setEnabled(not fault)
+        self.note.setEnabled(not fault)
         self.fault.set_text(fault)
         self.fault.setVisible(bool(fault))
         self.state.setVisible(not fault)

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QTextBrowser
 
+from workbench.analysis.calibration.reasoning import reasoning
 from workbench.document.case import Case
 from workbench.document.labels import Queue, Verdict
 from workbench.engine.catalog import Catalog
@@ -154,15 +155,21 @@ def _compare(page: Page, review: Review, check: str | None, mine: str, remarks: 
         theirs = checks[0].status if checks else "skipped"
     judge = "the check" if check else "the validator"
     if theirs in ("pass", "fail"):
-        mark, ending = ("pass", "agrees") if theirs == mine else ("fail", f"disagrees, and said {theirs}")
+        mark, ending = ("pass", "agrees") if theirs == mine else ("fail", f"said {theirs}")
     else:
         mark, ending = "error", "gave no verdict"
-    title = f"Last label, case {case_name(review, 40)}: you said {mine}, and {judge} {ending}."
+    joint = "and" if theirs == mine else "but"
+    title = f"Last label, case {case_name(review, 40)}: you said {mine}, {joint} {judge} {ending}."
     page.verdict(mark, title, " · ".join(filter(None, remarks)), link=read)
     if review.result.reason:
         page.text(review.result.reason, "muted", 16)
-    # Of the checks that passed, those with something to say come first.
-    for each in sorted(checks, key=lambda each: (status_rank(each.status), not each.reason)):
+    silent = []
+    for each in sorted(checks, key=lambda each: status_rank(each.status)):
         score = "" if each.score is None else f", score {score_text(each.score)}"
-        words = f"{each.name} ({each.status}{score}): {each.reason}".removesuffix(": ")
-        page.text(words, "muted" if each.status == "pass" and not each.reason else "text", 16)
+        said = reasoning(review, each)
+        if said or each.status != "pass":
+            page.text(f"{each.name} ({each.status}{score}): {said}".removesuffix(": "), indent=16)
+        else:
+            silent.append(each.name)
+    if silent:
+        page.text(f"Passed: {', '.join(silent)}.", "muted", 16)
