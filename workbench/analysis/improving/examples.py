@@ -2,7 +2,7 @@
 
 from itertools import chain, zip_longest
 
-from workbench.analysis.improving.study import Change, Labelled, NotApplicable, Study
+from workbench.analysis.improving.study import Labelled, NotApplicable, SettingChange, Study
 from workbench.document.values import Json, to_json
 
 MOST_ADDED = 6
@@ -35,7 +35,7 @@ def as_example(study: Study, item: Labelled) -> dict[str, Json]:
     return item.given | {"verdict": study.wanted_answer(item)} | ({"note": item.note} if item.note else {})
 
 
-def with_examples(study: Study, chosen: list[Labelled]) -> Change:
+def with_examples(study: Study, chosen: list[Labelled]) -> SettingChange:
     """The change that adds these after the examples that the node has."""
     examples = [*study.written.settings.get("examples", ()), *(as_example(study, item) for item in chosen)]
-    return Change(study.grounds.step.name, "examples", examples)
+    return SettingChange(study.grounds.step.name, "examples", examples)

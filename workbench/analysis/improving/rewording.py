@@ -3,7 +3,7 @@
 from functools import partial
 
 from workbench.analysis.improving.examples import LONGEST_EXAMPLE
-from workbench.analysis.improving.study import WORDINGS, Change, Labelled, NotApplicable, Study
+from workbench.analysis.improving.study import WORDINGS, Labelled, NotApplicable, SettingChange, Study
 from workbench.analysis.measuring import Measurer
 from workbench.checks.question import fenced_prompt, is_blank
 from workbench.checks.template import Template
@@ -41,12 +41,12 @@ def current_wording(study: Study) -> tuple[str, str]:
     return name, getattr(study.judge, name)
 
 
-def with_wording(study: Study, wording: str) -> Change:
+def with_wording(study: Study, wording: str) -> SettingChange:
     """The change to this wording."""
     name, current = current_wording(study)
     if is_blank(wording) or wording.strip() == current.strip():
         raise WorkbenchError("Write another wording first, or have one proposed.")
-    return Change(study.grounds.step.name, name, wording.strip())
+    return SettingChange(study.grounds.step.name, name, wording.strip())
 
 
 def propose_wording(study: Study, model: str, measurer: Measurer) -> str:

@@ -62,7 +62,7 @@ class Labelled(NamedTuple):
         return self.status != self.label
 
 
-class Change(NamedTuple):
+class SettingChange(NamedTuple):
     """A new value for one setting of one node."""
 
     node: str
@@ -170,7 +170,7 @@ class Study:
                 "No output has a label for this check yet. Label some for it, in Calibrate or the reader."
             )
 
-    def applied(self, project: Project, change: Change) -> Project:
+    def applied(self, project: Project, change: SettingChange) -> Project:
         """The project with the change. Raises EditError if it is no longer the one that was measured."""
         self.require_unchanged(project)
         if change.setting == "threshold" and project.graphs[self.plan.name].nodes[change.node].check:
@@ -182,7 +182,7 @@ class Study:
         if not self.job.snapshot.ran_as(project.graphs) or project.models != self.job.project.models:
             raise EditError("A graph or model has changed since it was measured. Calibrate again first.")
 
-    def judged_with(self, change: Change, measurer: Measurer) -> list[str]:
+    def judged_with(self, change: SettingChange, measurer: Measurer) -> list[str]:
         """The check's status on each held-out output after the change. No target and no other check is run."""
         if not self.held_out:
             raise NotApplicable("No label is left to measure on. Label more outputs.")

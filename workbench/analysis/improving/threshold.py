@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import floor
 
 from workbench.analysis.calibration.agreement import Agreement
-from workbench.analysis.improving.study import Change, Labelled, NotApplicable, Study
+from workbench.analysis.improving.study import Labelled, NotApplicable, SettingChange, Study
 from workbench.analysis.improving.trial import Trial
 from workbench.document.case import fingerprint
 from workbench.models.names import LOCAL
@@ -54,7 +54,7 @@ def fit_threshold(study: Study) -> Trial:
         fitted = _best([item for item in study.labelled if fold_of.get(item.key) != fold], current, negated)
         thresholds.append(current if fitted is None else fitted)
     statuses = [_status(item, thresholds[fold_of[item.key]], negated) for item in measured]
-    return Trial.of(Change(node, "threshold", int(best) if best % 1 == 0 else best), measured, statuses)
+    return Trial.of(SettingChange(node, "threshold", int(best) if best % 1 == 0 else best), measured, statuses)
 
 
 def moved_by(study: Study, threshold: float) -> list[Labelled]:

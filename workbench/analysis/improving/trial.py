@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workbench.analysis.calibration.agreement import Agreement
 from workbench.analysis.comparison.statistics import mcnemar
-from workbench.analysis.improving.study import Change, Labelled, Study
+from workbench.analysis.improving.study import Labelled, SettingChange, Study
 from workbench.analysis.measuring import Measurer
 from workbench.results.intervals import percent, percent_range, wilson
 
@@ -14,7 +14,7 @@ _CHANCE = 0.05
 
 
 class Trial(NamedTuple):
-    change: Change
+    change: SettingChange
     before: Agreement
     after: Agreement
     fixed: int
@@ -23,7 +23,7 @@ class Trial(NamedTuple):
     distinct: int
 
     @classmethod
-    def of(cls, change: Change, items: Sequence[Labelled], statuses: Sequence[str]) -> "Trial":
+    def of(cls, change: SettingChange, items: Sequence[Labelled], statuses: Sequence[str]) -> "Trial":
         """`statuses` are those of the items after the change."""
         pairs = list(zip(items, statuses, strict=True))
         gains = dict.fromkeys((item.key for item in items), 0)
@@ -58,7 +58,7 @@ class Trial(NamedTuple):
         return True, f"It agrees better. {counts} ({p_value})."
 
 
-def try_change(study: Study, change: Change, measurer: Measurer) -> Trial:
+def try_change(study: Study, change: SettingChange, measurer: Measurer) -> Trial:
     """Judge the held-out outputs with the change made."""
     return Trial.of(change, study.held_out, study.judged_with(change, measurer))
 
