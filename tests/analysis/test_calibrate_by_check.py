@@ -82,3 +82,16 @@ def test_the_terminal_shows_the_reasoning_of_a_false_pass_and_warns_of_doubtful_
     path = write(tmp_path, [SHORT, POLITE], [case | {"label_queue.polite": "doubtful"}])
     assert "no fair sample" in printed(capsys, path)[1]
     assert by_name(json.loads(printed(capsys, path, "--json")[1]))["polite"]["doubtful_labels"] == 1
+
+
+def test_a_label_for_no_check_is_refused(tmp_path):
+    with pytest.raises(workbench.WorkbenchError, match="shrot"):
+        calibrated(tmp_path, [SHORT], [{"output": "no", "label.shrot": "pass"}])
+
+
+def test_a_true_pass_rate_needs_a_random_sample(tmp_path, capsys):
+    cases = [{"output": "no", "label": label} for label in ["pass", "fail"] * 15] + [{"output": "no"}] * 30
+    path = write(tmp_path, [SHORT], cases)
+    assert json.loads(printed(capsys, path, "--json")[1])["true_pass_rate"] is None
+    rate = json.loads(printed(capsys, path, "--json", "--random-sample")[1])["true_pass_rate"]
+    assert rate["low"] < rate["estimate"] == 0.5 < rate["high"] < 1

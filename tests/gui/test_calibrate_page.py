@@ -24,7 +24,8 @@ def test_a_false_pass_shows_its_reasoning_and_leads_to_its_node(window, tmp_path
     model_server.script = lambda seen: "<b>Brevity</b> is courtesy.\nYES"
     cases = [{"id": "unseen", "output": "Hello"}, {"id": "rude", "output": "Go away", "label.polite": "fail"}]
     page = opened(window, write(tmp_path, [SHORT, POLITE], cases))
-    measure(page)
+    with do.answering("Run"):
+        measure(page)
     assert page.queue.rows == [["rude", "polite", "fail", "pass", "False pass"]]
     assert "<b>Brevity</b> is courtesy." in page.detail.toPlainText()
     assert "short" not in page.detail.toPlainText()
@@ -55,7 +56,8 @@ def test_selecting_a_check_narrows_the_list_and_a_key_corrects_the_label_that_is
     assert page.at == 0
 
 
-def test_both_views_measure_the_chosen_variant(window, tmp_path, model_server):
+def test_both_views_measure_the_chosen_variant(window, tmp_path, model_server, monkeypatch):
+    monkeypatch.setattr("workbench.runs.estimate.cost_of", lambda *_: 0)
     model_server.script = lambda seen: "a refund"
     path = write(tmp_path, [REFUND], [{"input": "a"}], VARIANTS)
     for view, key, prompt in ("Calibrate", Qt.Key.Key_Down, "Two a"), ("Mutate", Qt.Key.Key_Up, "One a"):

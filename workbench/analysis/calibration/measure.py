@@ -19,6 +19,8 @@ from workbench.models.usage import Usage, usage_of
 from workbench.results.given import with_output
 from workbench.results.records import CaseResult, CheckResult, Evidence
 from workbench.results.review import Review
+from workbench.results.sample import Sample
+from workbench.results.true_rate import TrueRates
 from workbench.runs.checking import suite_cases
 from workbench.runs.job import Job
 from workbench.runs.masking import was_masked
@@ -189,8 +191,12 @@ class Calibration:
         reached = next((each for each in item.results[judge].checks if each.name == check), None)
         return reasoning(self.traced(item, judge), reached) if reached else ""
 
-    def true_rate(self, judge: int) -> None:
-        return None
+    def true_rates(self, judge: int) -> TrueRates:
+        """For the whole output and for each check, where there is a random sample of labels."""
+        sample = Sample(self.checks, self.random_sample or any(self.job.snapshot.sampled.values()))
+        for item in self.items:
+            sample.add(item.results[judge], item.case, item.output, item.made)
+        return sample.rates()
 
     @property
     def counts(self) -> dict[str, int]:
@@ -215,6 +221,8 @@ class Calibration:
 def calibrate(job: Job, measurer: Measurer, others: Sequence[str] = (), *, random_sample: bool = False) -> Calibration:
     """`others` are models that judge the same outputs again."""
     suite = measured_suite(job)
+    if job.label_problems:
+        raise WorkbenchError("\n".join(problem.message for problem in job.label_problems))
     own = set(job.snapshot.own_judges)
     for model in others:
         # A model that is not set up is found before anything is spent.

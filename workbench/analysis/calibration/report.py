@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+import msgspec
+
 from workbench.analysis.calibration.measure import Calibration, Comparison
 from workbench.document.values import Json
+from workbench.results import sample
 
 FIGURES = "Labels", "Kappa (95%)", "True passes", "False passes", "False failures", "True failures", "Errors"
 
@@ -12,10 +15,13 @@ def report(found: Calibration, min_kappa: float | None) -> dict[str, Json]:
     """The first judge's figures also stand at the top."""
     judges = []
     for judge, (name, usage) in enumerate(found.judges):
-        checks = [{"name": check, **_figures(found, judge, check)} for check in found.checks]
+        rates = msgspec.to_builtins({check or "": rate for check, rate in found.true_rates(judge).items()})
+        checks = [
+            {"name": check, **_figures(found, judge, check), "true_pass_rate": rates.get(check)}
+            for check in found.checks
+        ]
         overall = _figures(found, judge, None)
-        rate = found.true_rate(judge)
-        judges.append({"model": name, **overall, "usage": usage, "checks": checks, "true_pass_rate": rate})
+        judges.append({"model": name, **overall, "usage": usage, "checks": checks, "true_pass_rate": rates.get("")})
     ok, message = found.conclusion(min_kappa)
     return {
         "suite": found.suite,
@@ -46,8 +52,8 @@ def rate_lines(found: Calibration) -> list[str]:
     """The true pass rate by each judge, where there is a random sample."""
     lines = []
     for judge, (name, _) in enumerate(found.judges):
-        if rate := found.true_rate(judge):
-            lines.append(f"{name}: {rate}" if len(found.judges) > 1 else str(rate))
+        for line in sample.rate_lines(found.true_rates(judge)):
+            lines.append(f"{name}: {line}" if len(found.judges) > 1 else line)
     return lines
 
 
