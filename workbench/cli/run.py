@@ -192,8 +192,9 @@ def _show_tables(run: StoredRun, store: Store, seen: dict[str, Summary]) -> None
             titles = [table.heading, *table.columns, table.remarks]
             say_table([titles, *([row.name, *row.cells, row.remark] for row in table.rows)])
             say(f"{table.note}\n" if table.note else "")
-        for line in rate_lines(true_rates(store, run, name)):
-            say(f"{line}\n")
+        if lines := rate_lines(true_rates(store, run, name)):
+            for line in *lines, "":
+                say(line)
     if any(suite.variant for suite in run.snapshot.suites):
         from workbench.cli.compare import show_variants
 

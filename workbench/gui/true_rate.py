@@ -25,9 +25,9 @@ class TrueRateLines(QWidget):
         self._session, self._runner = session, runner
         self._suite = ""
         self.work = Background(self)
-        self.lines = label(wrap=True)
-        self.lines.hide()
-        self.setLayout(column(self.lines))
+        self.lines, self._others = label(wrap=True), label(tone="muted", wrap=True)
+        self.setLayout(column(self.lines, self._others, spacing=4))
+        self._show({})
         session.changed.connect(self._refresh)
         runner.run_changed.connect(lambda: self.follow(""))
         for signal in runner.finished, runner.failed, runner.live_changed:
@@ -56,8 +56,10 @@ class TrueRateLines(QWidget):
             self.work.start(rates, self._show, self._failed)
 
     def _show(self, rates: TrueRates) -> None:
-        self.lines.setText("\n".join(rate_lines(rates)))
-        self.lines.setVisible(bool(rates))
+        lines = rate_lines(rates)
+        for part, shown in (self.lines, lines[:1]), (self._others, lines[1:]):
+            part.setText("\n".join(shown))
+            part.setVisible(bool(shown))
 
     def _failed(self, _: WorkbenchError) -> None:
         """Cases that cannot be read are among the project's problems already."""

@@ -50,5 +50,10 @@ class Sample:
 
 
 def rate_lines(rates: TrueRates) -> list[str]:
-    """Each in words. A line may hold a check's name, which is the user's text."""
-    return [str(rate) if check is None else f"{check}: {rate}" for check, rate in rates.items()]
+    """Each in words, with its advice unless the line above gave it. A check's name is the user's text."""
+    lines, advice = [], ""
+    for check, rate in rates.items():
+        words = rate.finding if rate.advice == advice else str(rate)
+        lines.append(words if check is None else f"{check}: {words}")
+        advice = rate.advice
+    return lines

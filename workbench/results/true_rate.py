@@ -54,8 +54,13 @@ class TrueRate(msgspec.Struct, frozen=True):
         labels = "1 random label" if self.labels == 1 else f"{self.labels:,} random labels"
         return f"only {labels}" if self.labels < FEW_LABELS else labels
 
+    @property
+    def finding(self) -> str:
+        """The estimate beside the raw rate."""
+        return f"True pass rate {self.figure} from {self.basis}; the raw rate is {percent(self.raw)}."
+
     def __str__(self) -> str:
-        return f"True pass rate {self.figure} from {self.basis}; the raw rate is {percent(self.raw)}. {self.advice}"
+        return f"{self.finding} {self.advice}"
 
 
 TrueRates: TypeAlias = dict[str | None, TrueRate]
