@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -59,7 +60,9 @@ def main(arguments: Namespace) -> bool:
 class _Progress(ExitStack):
     """A line for each stage, and a bar for its run."""
 
-    _bar = None
+    def __init__(self) -> None:
+        super().__init__()
+        self._bar: Callable[[int, str], None] | None = None
 
     def stage(self, sentence: str) -> None:
         self.close()
@@ -80,7 +83,7 @@ def _column(text: str) -> tuple[str, str]:
 
 def _summarise(found: Draft, path: Path) -> None:
     if found:
-        say_table([list(HEADINGS), *map(list, found.rows())])
+        say_table([[*row] for row in (HEADINGS, *found.rows())])
     if found and found.uncaught:
         say(f"Nothing catches {len(found.uncaught):,} of the failures:")
         shown = found.uncaught[:CASES_SHOWN]

@@ -29,21 +29,25 @@ def bounds(good: Sequence[Sequence[float]], bad: Sequence[Sequence[float]]) -> I
 
 
 def _ceilings(good: Sequence[float], bad: Sequence[float]) -> Iterator[tuple[float, int]]:
-    """Above every good value, and above all but the few that may be mislabelled."""
+    """Loose ones and close ones, each above every good value or above all but the few that may be mislabelled."""
     ordered, doubted = sorted(good), spare(len(good))
     if len(ordered) <= doubted:
         return
-    for highest in dict.fromkeys([ordered[-1], ordered[-1 - doubted]]):
-        clear = highest + _CLEARANCE * (highest - ordered[0])
-        for start, tries in (clear, READY_MADE), (highest, CLOSE_FIT):
-            if beyond := [value for value in bad if value >= start and value > highest]:
-                yield _roundest(highest, min(beyond)), tries
+    usual = ordered[-1 - doubted]
+    margin = _CLEARANCE * (usual - ordered[0])
+    but_outliers = max(value for value in ordered if value <= usual + margin)
+    for highest in dict.fromkeys([ordered[-1], but_outliers]):
+        if clear := [value for value in bad if value > highest and value >= highest + margin]:
+            yield _roundest(highest, min(clear)), READY_MADE
+    for highest in dict.fromkeys([ordered[-1], usual]):
+        if beyond := [value for value in bad if value > highest]:
+            yield _roundest(highest, min(beyond)), CLOSE_FIT
 
 
 def _roundest(low: float, high: float) -> float:
     """The number with the fewest digits from `low` up to but not at `high`, nearest their middle."""
     largest = ceil(log10(max(abs(low), abs(high))))
-    for power in range(largest, largest - _DIGITS, -1):
+    for power in range(largest, max(largest - _DIGITS, -_DIGITS), -1):
         step = 10.0**power
         middle = (low / 2 + high / 2) / step
         for count in sorted((floor(middle), ceil(middle)), key=lambda count: abs(count - middle)):

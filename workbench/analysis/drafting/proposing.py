@@ -20,6 +20,11 @@ from workbench.results.given import given_to_validator
 from workbench.results.records import Evidence
 
 _ONLY_READS = re.compile(r"(?i:get|list|search|find|read|fetch|look_?up|query)(?![a-z])")
+_WAYS_TO_MATCH_CALLS: list[list[dict[str, str]]] = [
+    [{}, {"order": "in_order"}],
+    [{}, {"extra": "allow"}],
+    [{}, {"arguments": "subset"}, {"arguments": "ignore"}],
+]
 _MOST_TOOLS = 40
 _MOST_FIELDS = 20
 
@@ -86,8 +91,7 @@ class Proposer:
     def _of_calls(self, good: Sequence[int], bad: Sequence[int]) -> Iterator[Candidate]:
         yield Candidate("no repeated calls", check("no_repeated_calls"))
         name = "right tool calls"
-        extras, arguments = ({}, {"extra": "allow"}), ({}, {"arguments": "subset"}, {"arguments": "ignore"})
-        for order, extra, argument in product(({}, {"order": "in_order"}), extras, arguments):
+        for order, extra, argument in product(*_WAYS_TO_MATCH_CALLS):
             yield Candidate(name, Node("tool_calls", {**order, **extra, **argument}, check=Check()))
         strict = self._called_as_expected(good)
         for only in [tool for tool in strict if not _ONLY_READS.match(tool)], strict:
