@@ -127,8 +127,7 @@ class Chooser:
             useful = [(worth, each) for worth, each in worths if worth > 0]
             if not useful:
                 break
-            # A close fit also takes in failures of other kinds by accident, so their own checks come first.
-            _, best = max(useful, key=lambda pair: (pair[1].candidate.tries != CLOSE_FIT, pair[0]))
+            _, best = max(useful, key=lambda pair: (-_turn(pair[1].candidate), pair[0]))
             chosen.append(best)
             offered = [each for each in offered if not _are_rivals(each.candidate, best.candidate)]
         for each in list(chosen):
@@ -143,6 +142,13 @@ class Chooser:
         return _Verdicts(
             candidate, failed & bad, failed & good, {place for place in good if statuses[place] == "error"}
         )
+
+
+def _turn(candidate: Candidate) -> int:
+    """Learned phrases, and close fits still more, take in failures of other kinds by accident. So they come later."""
+    if candidate.tries < CLOSE_FIT:
+        return 0
+    return 1 if "parts" in candidate.node.settings else 2
 
 
 def _worth(new: _Verdicts, chosen: Sequence[_Verdicts], failures: int, good: int) -> float:

@@ -25,6 +25,7 @@ _WAYS_TO_MATCH_CALLS: list[list[dict[str, str]]] = [
     [{}, {"extra": "allow"}],
     [{}, {"arguments": "subset"}, {"arguments": "ignore"}],
 ]
+_SIMILARITIES = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _MOST_TOOLS = 40
 _MOST_FIELDS = 20
 
@@ -81,7 +82,9 @@ class Proposer:
         for type_name in "contains", "contains_any", "contains_all":
             yield Candidate(name, check(type_name, ignore_case=True, whole_word=True))
             yield Candidate(name, check(type_name, ignore_case=True))
-        yield Candidate(name, check("similarity", ignore_case=True))
+        for threshold in _SIMILARITIES:
+            alike = Node("similarity", {"ignore_case": True, "ignore_order": True}, check=Check(threshold=threshold))
+            yield Candidate(name, alike)
         objects = (expected for case in cases if isinstance(expected := _data(case.expected), dict))
         for key, _ in Counter(key for expected in objects for key in expected).most_common(_MOST_FIELDS):
             if path := path_of((key,)):

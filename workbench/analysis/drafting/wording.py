@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import regex
 
 from workbench.analysis.drafting.bounds import bounds
-from workbench.analysis.drafting.candidates import CLOSE_FIT, PLAIN_FAULT, Candidate, check, named, spare
+from workbench.analysis.drafting.candidates import CLOSE_FIT, PLAIN_FAULT, READY_MADE, Candidate, check, named, spare
 from workbench.checks.local_judge.language import language_name, written_in
 from workbench.checks.text.normal import folded
 from workbench.checks.text.words import count_words
@@ -26,6 +26,7 @@ _FORBIDDEN_FORMS = {
     "no link": r"https?://",
 }
 _REQUIRED_FORMS = {"ends its sentence": r"[.!?。！？]\W{0,9}$", "has a list": r"(?m)^ *([-*•]|\d+[.)]) "}
+_PLAIN_FAULTS = {"does not decline", "no placeholder", "no stack trace", "ends its sentence"}
 _UNITS: dict[str, Callable[[str], int]] = {"words": count_words, "characters": len}
 _LENGTH_NAMES = {"min": "not too short", "max": "not too long"}
 
@@ -60,12 +61,11 @@ class Wording:
     def _stock(self) -> Iterator[Candidate]:
         path = self._path
         yield Candidate(named(path, "not empty"), check("length", path, unit="words", min=1), PLAIN_FAULT)
-        for name, parts in _STOCK_PHRASES.items():
-            yield Candidate(named(path, name), self._without(parts))
-        for name, pattern in _FORBIDDEN_FORMS.items():
-            yield Candidate(named(path, name), check("regex", path, negated=True, pattern=pattern))
-        for name, pattern in _REQUIRED_FORMS.items():
-            yield Candidate(named(path, name), check("regex", path, pattern=pattern))
+        nodes = {name: self._without(parts) for name, parts in _STOCK_PHRASES.items()}
+        nodes |= {name: check("regex", path, negated=True, pattern=form) for name, form in _FORBIDDEN_FORMS.items()}
+        nodes |= {name: check("regex", path, pattern=form) for name, form in _REQUIRED_FORMS.items()}
+        for name, node in nodes.items():
+            yield Candidate(named(path, name), node, PLAIN_FAULT if name in _PLAIN_FAULTS else READY_MADE)
 
     def _without(self, parts: Sequence[str]) -> Node:
         return check("contains_any", self._path, negated=True, parts=list(parts), ignore_case=True, whole_word=True)
