@@ -29,6 +29,7 @@ def test_a_false_pass_shows_its_reasoning_and_leads_to_its_node(window, tmp_path
     assert page.queue.rows == [["rude", "polite", "fail", "pass", "False pass"]]
     assert "<b>Brevity</b> is courtesy." in page.detail.toPlainText()
     assert "short" not in page.detail.toPlainText()
+    do.activate(page.queue.view)
     QTest.keyClick(page.queue.view, Qt.Key.Key_G)
     assert (window.session.place, window.focus.node) == (Place("graph", "v"), "polite")
     assert all(text in window.inspector.toPlainText() for text in ("Case rude", "is courtesy."))
