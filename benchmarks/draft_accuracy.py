@@ -37,8 +37,10 @@ def row(labelled: Sequence[Case], unseen: Sequence[Case], store: Path) -> list[s
         draft = workbench.draft_validator(saved(labelled, Path(folder, "labelled.jsonl")), project, store=store)
         if not draft:
             return [" ".join(["No validator.", *draft.not_tried]), "", "", "", "", ""]
-        cases = saved(unseen, Path(folder, "unseen.jsonl"))
-        results = workbench.run_suite(workbench.load(project), "drafted", cases=cases, store=store).cases
+        results = []
+        if unseen:
+            cases = saved(unseen, Path(folder, "unseen.jsonl"))
+            results = workbench.run_suite(workbench.load(project), "drafted", cases=cases, store=store).cases
     found = Figures.of((case["label"], result.status) for case, result in zip(unseen, results, strict=True))
     return [
         " ".join([", ".join(check.name for check in draft.checks), *draft.not_tried]),
