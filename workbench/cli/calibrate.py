@@ -41,7 +41,7 @@ def main(arguments: Namespace) -> bool:
 
 def _summarise(found: Calibration) -> None:
     _say_disagreements(found)
-    doubts = [[why, item.case.id] for item, why in found.review() if STANDINGS[why]]
+    doubts: list[list[object]] = [[why, item.case.id] for item, why in found.review() if STANDINGS[why]]
     if doubts:
         say_table(doubts[:CASES_SHOWN])
         _say_rest(len(doubts))
