@@ -1,7 +1,10 @@
 """The checks that a suite's labels call for, to tick and take, and the failures that none of them catches."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from threading import Event
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
@@ -13,8 +16,10 @@ from workbench.document.case import part_value
 from workbench.document.edits import free_name
 from workbench.document.model import Project
 from workbench.document.values import to_text
+from workbench.gui.models.dialog import get_local_model
 from workbench.gui.results.model import Index, Role
 from workbench.gui.results.page import Page
+from workbench.gui.runs.options import refuse_download
 from workbench.gui.session import Place
 from workbench.gui.views.frame import Host
 from workbench.gui.views.measuring import FiguresModel, MeasuringPage
@@ -33,6 +38,8 @@ _NEW_GRAPH = "drafted"
 class _Found(NamedTuple):
     suite: str
     draft: Draft
+    lacks_model: bool
+    """The local judge would have been asked, had it been downloaded."""
 
 
 class _Proposals(FiguresModel):
@@ -89,6 +96,7 @@ class DraftPage(MeasuringPage):
         super().__init__(host, "Draft", _INVITATION)
         self.proposals = _Proposals()
         self.notes, self.uncaught = label("", "muted", wrap=True), label()
+        self.get_model = button("Get the Local Judge…", self._get_model)
         self.add = button("Add to Validator", self._add)
         self.add.setToolTip("Add the ticked checks to those that the suite's validator has.")
         self.use = button("Use as New Validator", self._use)
@@ -96,24 +104,31 @@ class DraftPage(MeasuringPage):
         self.queue.view.setAccessibleName("Failures that nothing catches")
         self.queue.view.horizontalHeader().setStretchLastSection(True)
         self.proposals.ticked.connect(self._show_choice)
-        accepting = row(self.notes, self.add, self.use)
+        accepting = row(self.notes, self.get_model, self.add, self.use)
         accepting.setStretch(0, 1)
         self.arrange([], column(self.proposals.view, accepting, self.uncaught, spacing=6), row())
 
     def work_on(self, project: Project, suite: str, options: Options) -> Callable[[Measurer], object]:
+        model_wanted = Event()
+
+        def fetch(stop: Event) -> Path:
+            model_wanted.set()
+            return refuse_download(stop)
+
         def work(measurer: Measurer) -> _Found:
             def stage(sentence: str) -> None:
                 self.work.post(measurer.stop, partial(self.summary.set_text, sentence))
 
             try:
-                return _Found(suite, draft(project, suite, measurer, options, stage))
+                found = draft(project, suite, measurer, replace(options, fetch=fetch), stage)
+                return _Found(suite, found, model_wanted.is_set())
             finally:
                 stage("")
 
         return work
 
     def show_found(self) -> None:
-        suite, found = self.found
+        suite, found, _ = self.found
         if not self.work.busy:
             mark, tone = ("✓", "pass") if found else ("✕", "fail")
             set_note(self.status, f"{mark} {suite}: {found.message}", tone)
@@ -122,7 +137,9 @@ class DraftPage(MeasuringPage):
             part.setVisible(bool(found))
         for part in self.uncaught, self.queue.view, self.detail:
             part.setVisible(bool(found.uncaught))
-        self.uncaught.setText(f"Failures that nothing catches, once fitted to every label: {len(found.uncaught):,}")
+        self.get_model.setVisible(self.found.lacks_model)
+        fitted = ", once fitted to every label" if found else ""
+        self.uncaught.setText(f"Failures that nothing catches{fitted}: {len(found.uncaught):,}")
         rows = [[case.id, case.label_note or ""] for case in found.uncaught]
         self.queue.fill(("Case", "Your note"), rows)
         self._show_choice()
@@ -135,6 +152,15 @@ class DraftPage(MeasuringPage):
         for name, part in parts.items():
             if part is not None:
                 page.value(name, to_text(part_value(part) if isinstance(part, dict) else part, 2))
+
+    def _done(self, project: Project, found: object) -> None:
+        super()._done(project, found)
+        # With no checks to list, the failures take the room.
+        self._body.setSizes([280, 300] if self.found.draft else [1, self.height()])
+
+    def _get_model(self) -> None:
+        if not self.work.busy and get_local_model(self):
+            self._start()
 
     def _offer_variants(self) -> None:
         """A draft reads recorded outputs, which no variant changes."""
@@ -160,7 +186,7 @@ class DraftPage(MeasuringPage):
         self._accept(free_name(_NEW_GRAPH, self.host.session.project.graphs))
 
     def _accept(self, graph: str) -> None:
-        suite, found = self.found
+        suite, found, _ = self.found
         change = partial(accept_draft, suite=suite, graph=graph, draft=found, chosen=self.proposals.chosen)
         self.host.session.edit("Accept drafted checks", change, then=Place("graph", graph))
 
