@@ -85,6 +85,15 @@ def test_labels_that_are_noise_leave_nothing_to_accept(window, tmp_path):
     assert not page.add.isVisible()
 
 
+def test_a_local_judge_that_was_missed_is_offered_and_not_fetched_unasked(window, tmp_path):
+    cases = [each | {"expected": "Monday"} for each in replies()]
+    page = drafted(window, tmp_path, [*cases, *(cases[at] | {"label": "fail"} for at in (1, 2))])
+    assert "has not been downloaded" in page.notes.text()
+    with do.answering(lambda dialog: dialog.reject()):
+        do.click(page.get_model)
+    assert not page.work.busy
+
+
 def test_paid_calls_are_announced_and_can_be_stopped(window, tmp_path, model_server, monkeypatch):
     monkeypatch.setattr("workbench.runs.estimate.cost_of", lambda *_: 0.01)
     page = opened(window, tmp_path, "Draft", CONTAINS, replies())

@@ -135,8 +135,8 @@ class DraftPage(MeasuringPage):
         self.proposals.propose(found)
         for part in self.proposals.view, self.add, self.use:
             part.setVisible(bool(found))
-        for part in self.uncaught, self.queue.view, self.detail:
-            part.setVisible(bool(found.uncaught))
+        for review in self.uncaught, self.queue.view, self.detail:
+            review.setVisible(bool(found.uncaught))
         self.get_model.setVisible(self.found.lacks_model)
         fitted = ", once fitted to every label" if found else ""
         self.uncaught.setText(f"Failures that nothing catches{fitted}: {len(found.uncaught):,}")
