@@ -25,6 +25,11 @@ def replies():
     ]
 
 
+def replies_for_a_judge():
+    """Enough failures are left uncaught that a judge is worth asking."""
+    return [*replies(), *(labelled(f"Your {thing} ships on Sunday.", "fail") for thing in THINGS[:4])]
+
+
 def drafted(window, folder, cases):
     page = opened(window, folder, "Draft", CONTAINS, cases)
     measure(page)
@@ -86,8 +91,7 @@ def test_labels_that_are_noise_leave_nothing_to_accept(window, tmp_path):
 
 
 def test_a_local_judge_that_was_missed_is_offered_and_not_fetched_unasked(window, tmp_path):
-    cases = [each | {"expected": "Monday"} for each in replies()]
-    page = drafted(window, tmp_path, [*cases, *(cases[at] | {"label": "fail"} for at in (1, 2))])
+    page = drafted(window, tmp_path, replies_for_a_judge())
     assert "has not been downloaded" in page.notes.text()
     with do.answering(lambda dialog: dialog.reject()):
         do.click(page.get_model)
@@ -96,7 +100,7 @@ def test_a_local_judge_that_was_missed_is_offered_and_not_fetched_unasked(window
 
 def test_paid_calls_are_announced_and_can_be_stopped(window, tmp_path, model_server, monkeypatch):
     monkeypatch.setattr("workbench.runs.estimate.cost_of", lambda *_: 0.01)
-    page = opened(window, tmp_path, "Draft", CONTAINS, replies())
+    page = opened(window, tmp_path, "Draft", CONTAINS, replies_for_a_judge())
     with do.answering("Cancel"):
         measure(page)
     assert "Cancelled" in page.status.text()
