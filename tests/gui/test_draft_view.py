@@ -1,3 +1,4 @@
+from dataclasses import replace
 from random import Random
 
 from PySide6.QtCore import QPoint, Qt
@@ -91,7 +92,9 @@ def test_labels_that_are_noise_leave_nothing_to_accept(window, tmp_path):
 
 
 def test_a_local_judge_that_was_missed_is_offered_and_not_fetched_unasked(window, tmp_path):
-    page = drafted(window, tmp_path, replies_for_a_judge())
+    page = opened(window, tmp_path, "Draft", CONTAINS, replies_for_a_judge())
+    window.session.edit("Choose the local judge", lambda old: replace(old, models={"judge": "local"}))
+    measure(page)
     assert "has not been downloaded" in page.notes.text()
     with do.answering(lambda dialog: dialog.reject()):
         do.click(page.get_model)

@@ -8,6 +8,7 @@ from threading import Event
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHeaderView
 
 from workbench.analysis.drafting.result import HEADINGS, Draft
 from workbench.analysis.drafting.search import draft
@@ -51,7 +52,7 @@ class _Proposals(FiguresModel):
         super().__init__("Proposed checks")
         self.draft = Draft("")
         self.chosen: set[str] = set()
-        self.view.horizontalHeader().setStretchLastSection(True)
+        self.view.setWordWrap(False)
 
     def propose(self, found: Draft) -> None:
         """Show a draft. A new one starts with every check ticked."""
@@ -61,6 +62,7 @@ class _Proposals(FiguresModel):
         settings = [_spelled_out(check["check"]) for check in found.report()["checks"]]
         rows = [[*cells, setting] for cells, setting in zip(found.rows(), [*settings, ""], strict=True)]
         self.fill((*HEADINGS, "What it checks"), rows)
+        self.view.horizontalHeader().setSectionResizeMode(len(HEADINGS), QHeaderView.ResizeMode.Stretch)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
@@ -69,6 +71,8 @@ class _Proposals(FiguresModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.CheckStateRole and (name := self._check_at(index)):
             return Qt.CheckState.Checked if name in self.chosen else Qt.CheckState.Unchecked
+        if role == Role.DisplayRole and index.column() == len(HEADINGS):
+            return self.rows[index.row()][index.column()]
         return super().data(index, role)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
