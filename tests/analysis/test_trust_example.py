@@ -1,30 +1,40 @@
 """The figures that the trust guide quotes."""
 
-import json
-import shutil
+from dataclasses import replace
 
 import pytest
 
-from tests.projects import EXAMPLES, command
+import workbench
+from workbench.analysis.calibration.measure import calibrate
+from workbench.analysis.drafting.search import draft
+from workbench.analysis.measuring import Measurer
+from workbench.document import edits
+from workbench.gui.runs.options import refuse_download
+from workbench.runs.job import prepare
+from workbench.runs.options import Options
+from workbench.workspace.drafts import accept_draft
+from workbench.workspace.editing import example_copy
 
 
-def calibrated(folder, threshold):
-    shutil.copy(EXAMPLES / "trust-support.jsonl", folder)
-    project = folder / "trust.workbench.yaml"
-    text = (EXAMPLES / project.name).read_text(encoding="utf-8")
-    project.write_text(text.replace("threshold: 0.75", f"threshold: {threshold}"), encoding="utf-8")
-    return json.loads(command("calibrate", project, "--suite", "support", "--json").stdout)
+def calibrated(project):
+    return calibrate(prepare(project, ["support"]), Measurer()).report(None)
 
 
-def test_the_first_threshold_fails_good_replies(tmp_path):
-    found = calibrated(tmp_path, 0.75)
-    assert (round(found["kappa"], 2), found["false_failures"], found["false_passes"]) == (0.39, 12, 6)
+def with_threshold(project, threshold):
+    graph = project.graphs["support"]
+    node = graph.nodes["right answer"]
+    fitted = replace(node, settings={**node.settings, "threshold": threshold})
+    return edits.put_graph(project, "support", edits.put_node(graph, "right answer", fitted))
 
 
-def test_the_fitted_threshold_overstates_quality_and_the_labels_correct_it(tmp_path):
-    found = calibrated(tmp_path, 0.5)
-    assert found["false_failures"] == 0
-    rate = found["true_pass_rate"]
-    assert [rate[key] for key in ("raw", "estimate", "low", "high")] == pytest.approx(
-        [0.81, 0.68, 0.56, 0.78], abs=0.005
-    )
+def test_the_loop_needs_no_model_and_corrects_an_overstated_rate():
+    project = workbench.load(example_copy("trust"))
+    first = calibrated(project)
+    assert (round(first["kappa"], 2), first["false_failures"], first["false_passes"]) == (0.39, 12, 6)
+
+    found = draft(project, "support", options=Options(fetch=refuse_download))
+    assert [check.name for check in found.checks] == ["matches expected", "no placeholder"]
+    last = calibrated(accept_draft(with_threshold(project, 0.5), "support", "support", found, ["no placeholder"]))
+    assert last["false_failures"] == 0
+    rate = [last["true_pass_rate"][key] for key in ("raw", "estimate", "low", "high")]
+    assert rate == pytest.approx([0.79, 0.69, 0.57, 0.79], abs=0.005)

@@ -100,6 +100,7 @@ class DraftPage(MeasuringPage):
         super().__init__(host, "Draft", _INVITATION)
         self.proposals = _Proposals()
         self.notes, self.uncaught = label("", "muted", wrap=True), label()
+        self.uncaught.setAlignment(Qt.AlignmentFlag.AlignBottom)
         self.get_model = button("Get the Local Judge…", self._get_model)
         self.add = button("Add to Validator", self._add)
         self.add.setToolTip("Add the ticked checks to those that the suite's validator has.")
@@ -160,7 +161,9 @@ class DraftPage(MeasuringPage):
     def _done(self, project: Project, found: object) -> None:
         super()._done(project, found)
         # With no checks to list, the failures take the room.
-        self._body.setSizes([280, 300] if self.found.draft else [1, self.height()])
+        share = 0.48 if self.found.draft else 0.2
+        room = self._body.height()
+        self._body.setSizes([round(room * share), round(room * (1 - share))])
 
     def _get_model(self) -> None:
         if not self.work.busy and get_local_model(self):
