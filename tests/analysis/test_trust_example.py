@@ -5,19 +5,16 @@ from dataclasses import replace
 import pytest
 
 import workbench
-from workbench.analysis.calibration.measure import calibrate
 from workbench.analysis.drafting.search import draft
-from workbench.analysis.measuring import Measurer
 from workbench.document import edits
 from workbench.gui.runs.options import refuse_download
-from workbench.runs.job import prepare
 from workbench.runs.options import Options
 from workbench.workspace.drafts import accept_draft
 from workbench.workspace.editing import example_copy
 
 
 def calibrated(project):
-    return calibrate(prepare(project, ["support"]), Measurer()).report(None)
+    return workbench.calibrate(project, "support")
 
 
 def with_threshold(project, threshold):
