@@ -20,7 +20,7 @@ def calibrated(project):
 def with_threshold(project, threshold):
     graph = project.graphs["support"]
     node = graph.nodes["right answer"]
-    fitted = replace(node, settings={**node.settings, "threshold": threshold})
+    fitted = replace(node, check=replace(node.check, threshold=threshold))
     return edits.put_graph(project, "support", edits.put_node(graph, "right answer", fitted))
 
 
