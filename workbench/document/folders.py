@@ -16,3 +16,14 @@ def user_folder(kind: Literal["cache", "config", "data", "state"]) -> Path:
     usual = PlatformDirs("validation-workbench", appauthor=False)
     folder: Path = getattr(usual, f"user_{kind}_path")
     return folder
+
+
+def home_of(folder: Path) -> Path:
+    """A folder's repository, or else itself. A repository that holds all of the user's files is not its own."""
+    folder, users = folder.resolve(), Path.home().resolve()
+    for parent in folder, *folder.parents:
+        if users.is_relative_to(parent):
+            break
+        if (parent / ".git").exists():
+            return parent
+    return folder

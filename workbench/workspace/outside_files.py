@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
 
-from workbench.document.folders import user_folder
+from workbench.document.folders import home_of, user_folder
 from workbench.document.model import Panel, Project, Suite
 from workbench.document.targets import CommandTarget, PromptTarget, PythonTarget, Target
 from workbench.document.values import to_text
@@ -18,7 +18,7 @@ def withheld(project: Project, files: Iterable[Path]) -> list[Path]:
     if project.path is None:
         # Nobody else has had a hand in a project that was never saved.
         return []
-    home = _home_of(project)
+    home = home_of(project.folder)
     outside = (file for file in dict.fromkeys(files) if not file.is_relative_to(home))
     return [file for file in outside if not _mark(project, file).exists()]
 
@@ -79,17 +79,6 @@ def target_files(project: Project, target: Target) -> list[Path]:
     elif isinstance(target, PromptTarget) and target.file:
         names = (target.file,)
     return [project.file(name) for name in names if os.path.isfile(project.folder / name)]  # noqa: PTH113
-
-
-def _home_of(project: Project) -> Path:
-    """Its repository, or else its folder. A repository that holds all of the user's files is not the project's own."""
-    folder, users = project.folder.resolve(), Path.home().resolve()
-    for parent in folder, *folder.parents:
-        if users.is_relative_to(parent):
-            break
-        if (parent / ".git").exists():
-            return parent
-    return folder
 
 
 def _mark(project: Project, file: Path) -> Path:
