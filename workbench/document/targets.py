@@ -15,6 +15,9 @@ Seconds = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 
+WHOLE_INPUT = "$"
+"""The name under which a target's graph is given the case's input as one object."""
+
 PROMPT_GRAPH = "Prompt\u00a0target"
 """How the name of a prompt's graph starts. No graph of a project can have a no-break space in its name."""
 

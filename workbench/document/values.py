@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, TypeAlias
 
 import msgspec
@@ -118,3 +119,21 @@ def parse_json(text: str | bytes) -> Json:
     if deep:
         raise ValueError(f"nested more than {MAX_NESTING} levels deep")
     return value
+
+
+def texts_in(value: Json) -> Iterator[str]:
+    """Each text in a value, at any depth. Keys are not among them."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)
+
+
+def map_texts(value: Json, change: Callable[[str], Json]) -> Json:
+    """The value with each of `texts_in` changed."""
+    if isinstance(value, dict):
+        return {key: map_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value

@@ -16,7 +16,7 @@ class Input(NodeType, frozen=True):
     A validator is given the objects `input`, `output` and `expectedOutput`. Where the case has a plain text,
     number or list, checks and prompts are given that itself; Field, scripts and expressions find it under `value`.
     A target graph is given each property of
-    the case's input; a plain text input is named `value`.
+    the case's input; a plain text input is named `value`, and the whole input is named `$`.
     """
 
     spec = Spec("input", "Input", "Graph", "import")

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from time import perf_counter
 
 from workbench.document.errors import WorkbenchError
+from workbench.document.targets import WHOLE_INPUT
 from workbench.document.values import Json
 from workbench.engine.execute import Executor
 from workbench.engine.outcomes import outcomes
@@ -27,7 +28,7 @@ class GraphAnswerer:
         """Run the graph once."""
         answer, started = TargetAnswer(graph=self._plan.name), perf_counter()
         try:
-            answer.trace = await self._executor.run(self._plan, given)
+            answer.trace = await self._executor.run(self._plan, {**given, WHOLE_INPUT: given})
             answer.made, reported = _read_outputs(self._plan, answer.trace)
             usage = graph_usage(calls_in(answer.trace.details.values()), self._executor.models.roles)
             answer.reported = reported | {"usage": usage | reported.get("usage", {})}
