@@ -1,7 +1,7 @@
 // Calls a script, and gives a function that returns the answer as JSON once the pending jobs have run.
 (script, longest) => {
   const { stringify } = JSON;
-  const [inputs, outputs] = JSON.parse(__given);
+  const [inputs, outputs, onOutput] = JSON.parse(__given);
   const SKIP = Symbol("SKIP");
   const quiet = () => {};
   Object.defineProperty(globalThis, "SKIP", { value: SKIP });
@@ -13,6 +13,7 @@
   function strict(key) {
     const value = this[key];
     const kind = typeof value;
+    if (onOutput && value === undefined && !Array.isArray(this)) return value;
     if (value === null || kind === "string" || kind === "boolean" || Number.isFinite(value)) return value;
     if (kind === "object" && (Array.isArray(value) || Object.prototype.toString.call(value) === "[object Object]")) {
       return value;
@@ -37,14 +38,30 @@
     return text.length > longest ? "" : text;
   }
 
+  let lacks;
+  function guarded(parts, path) {
+    const get = (_, key) => {
+      // The language itself asks any object for these.
+      if (key in parts || typeof key === "symbol" || key === "then" || key === "toJSON") return parts[key];
+      lacks ??= `${path}.${key}`;
+      throw new ReferenceError(lacks);
+    };
+    return new Proxy(parts, { get });
+  }
+
+  async function callOnOutput({ output, context }) {
+    if (context.test) context.test = guarded(context.test, "context.test");
+    return { result: (await script(output, guarded(context, "context"))) ?? null };
+  }
+
   let answer = () => {
     throw "The code waits for a promise that never settles.";
   };
-  script(inputs).then(
+  (onOutput ? callOnOutput : script)(inputs).then(
     (returned) => (answer = () => answerFor(returned)),
     (error) => (answer = () => {
       throw error;
     }),
   );
-  return () => answer();
+  return () => (lacks ? stringify({ lacks }) : answer());
 }

@@ -23,21 +23,21 @@ class _Thrown(Exception):
         self.lines = [int(line) for line in _FRAME.findall(text)]
 
 
-def parse(code: str) -> None:
+def parse(code: str, on_output: bool) -> None:
     try:
         # The whole source is compiled before its first statement stops it.
-        _evaluate(f'throw "{_PARSED}"; {_function(code)}', "")
+        _evaluate(f'throw "{_PARSED}"; {_function(code, on_output)}', "")
     except _Thrown as thrown:
         if thrown.message != _PARSED:
             raise syntax_fault(code, next(iter(thrown.lines), 0), thrown.message) from None
 
 
-def run(code: str, inputs: dict[str, Json], outputs: list[str]) -> str:
-    given = to_json([inputs, outputs])
+def run(code: str, inputs: dict[str, Json], outputs: list[str], on_output: bool) -> str:
+    given = to_json([inputs, outputs, on_output])
     if _LONG_DIGITS.search(given):
         json.loads(given, parse_int=_refuse_inexact)
     # The script comes first, so that its lines keep their numbers, and it cannot see the harness's names.
-    source = f"[{_function(code)}].map(script => ({_HARNESS})(script, {limits.OUTPUT_CHARACTERS}))[0]"
+    source = f"[{_function(code, on_output)}].map(script => ({_HARNESS})(script, {limits.OUTPUT_CHARACTERS}))[0]"
     try:
         text = _evaluate(source, given)
     except _Thrown as thrown:
@@ -49,8 +49,9 @@ def run(code: str, inputs: dict[str, Json], outputs: list[str]) -> str:
     return text
 
 
-def _function(code: str) -> str:
-    return f"(async function (inputs) {{{code}\n}})"
+def _function(code: str, on_output: bool) -> str:
+    parameters = "output, context" if on_output else "inputs"
+    return f"(async function ({parameters}) {{{code}\n}})"
 
 
 def _refuse_inexact(digits: str) -> None:

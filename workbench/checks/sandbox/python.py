@@ -24,7 +24,7 @@ _BREAK_COMMENT_OR_STRING = re.compile(
 )
 
 # The outputs become JSON inside the sandbox, since Monty would hand over a function or a cycle as its repr.
-_CALL = f"""
+_ANSWER = f"""
  return None
 def SKIP(): pass
 def _answer(returned):
@@ -42,23 +42,53 @@ def _answer(returned):
                 return json.dumps({{"not_json": name, "why": str(error)}})
     text = '{{"values":{{' + ",".join(parts) + "}}}}"
     return text if len(text) <= {limits.OUTPUT_CHARACTERS} else None
-_answer(_script(_inputs))
+"""
+_CALL = "_answer(_script(_inputs))"
+
+# Monty cannot subclass dict, so the context is a class of its own that `isinstance` takes for one.
+_CALL_ON_OUTPUT = """
+_lacks = []
+class _Guarded:
+    def __init__(self, parts, path):
+        self._parts, self._path = parts, path
+    def __getitem__(self, key):
+        if key not in self._parts:
+            _lacks.append(f"{self._path}.{key}")
+        return self._parts[key]
+    def get(self, key, default=None): return self[key]
+    def __contains__(self, key): return self[key] is not None
+    def keys(self): return self._parts.keys()
+    def items(self): return self._parts.items()
+_isinstance = isinstance
+def isinstance(value, kind): return _isinstance({} if _isinstance(value, _Guarded) else value, kind)
+def _call(output, context):
+    import json
+    if "test" in context:
+        context["test"] = _Guarded(context["test"], "context.test")
+    try:
+        returned = _script(output, _Guarded(context, "context"))
+    except Exception:
+        if not _lacks:
+            raise
+    return json.dumps({"lacks": _lacks[0]}) if _lacks else _answer({"result": returned})
+_call(_inputs["output"], _inputs["context"])
 """
 
 
-def parse(code: str) -> None:
+def parse(code: str, on_output: bool) -> None:
     try:
         # The whole source is compiled before its first line stops it.
-        _feed(f"raise StopIteration\n{_function(code)}\n pass", {})
+        _feed(f"raise StopIteration\n{_function(code, on_output)}\n pass", {})
     except (MontySyntaxError, MontyRuntimeError) as error:
         if not isinstance(error.exception(), StopIteration):
             line = next((frame.line - 2 for frame in error.traceback()), 0)
             raise syntax_fault(code, line, error.display("type-msg")) from None
 
 
-def run(code: str, inputs: dict[str, Json], outputs: list[str]) -> str:
+def run(code: str, inputs: dict[str, Json], outputs: list[str], on_output: bool) -> str:
+    source = _function(code, on_output) + _ANSWER + (_CALL_ON_OUTPUT if on_output else _CALL)
     try:
-        text = _feed(_function(code) + _CALL, {"_inputs": inputs, "_outputs": outputs})
+        text = _feed(source, {"_inputs": inputs, "_outputs": outputs})
     except (MontySyntaxError, MontyRuntimeError) as error:
         message = error.display("type-msg")
         if message.startswith("TimeoutError: feed time limit"):
@@ -72,10 +102,11 @@ def run(code: str, inputs: dict[str, Json], outputs: list[str]) -> str:
 
 
 @lru_cache(maxsize=256)
-def _function(code: str) -> str:
+def _function(code: str, on_output: bool) -> str:
     """Every line is indented, except within a string."""
     body = _BREAK_COMMENT_OR_STRING.sub(lambda found: "\n " if found[0] == "\n" else found[0], f"\n{code}")
-    return f"def _script(inputs):{body}"
+    parameters = "output, context" if on_output else "inputs"
+    return f"def _script({parameters}):{body}"
 
 
 def _feed(source: str, given: dict[str, Json]) -> Json:

@@ -12,16 +12,28 @@ Language: TypeAlias = Literal["python", "javascript"]
 
 
 @lru_cache(maxsize=256)
-def check_syntax(language: Language, code: str) -> None:
-    """Raises ScriptError. None of the code is run."""
+def check_syntax(language: Language, code: str, *, on_output: bool = False) -> None:
+    """Raises ScriptError. None of the code is run. `on_output` is for code that `run_on_output` will run."""
     if len(code) > CODE_CHARACTERS:
         raise ScriptError(f"The code is longer than {CODE_CHARACTERS:,} characters.")
-    import_module(f"{__package__}.{language}").parse(code)
+    import_module(f"{__package__}.{language}").parse(code, on_output)
 
 
 def run_script(language: Language, code: str, inputs: Mapping[str, Json], outputs: Sequence[str]) -> dict[str, Json]:
     """The value of each output, but for those returned as SKIP. Raises ScriptError."""
-    text = import_module(f"{__package__}.{language}").run(code, dict(inputs), list(outputs))
+    return _values(import_module(f"{__package__}.{language}").run(code, dict(inputs), list(outputs), False))
+
+
+def run_on_output(language: Language, code: str, output: Json, context: Mapping[str, Json]) -> Json:
+    """What the code returns as the body of a function of `output` and `context`. Raises ScriptError.
+
+    Reading a key that the context or its `test` lacks is an error, even if the code catches it.
+    """
+    inputs = {"output": output, "context": dict(context)}
+    return _values(import_module(f"{__package__}.{language}").run(code, inputs, ["result"], True)).get("result")
+
+
+def _values(text: str) -> dict[str, Json]:
     try:
         answer = parse_json(text)
     except ValueError as error:
@@ -31,6 +43,8 @@ def run_script(language: Language, code: str, inputs: Mapping[str, Json], output
             return values
         case {"missing": str(name)}:
             raise ScriptError(f'The code returned no value for "{name}". Return an object with one for each output.')
+        case {"lacks": str(path)}:
+            raise ScriptError(f"The code read {path[:200]}, which it is not given here.")
         case {"not_json": str(name), "why": str(why)}:
             raise ScriptError(f'The output "{name}" is not JSON: {why[:200]}.')
     raise ScriptError("The code changed a built-in that is needed to read its outputs.")
