@@ -53,7 +53,8 @@ def measured_suite(job: Job) -> SuiteSnapshot:
 def job_on(job: Job, unjudged: Sequence[Evidence], model: Override) -> Job:
     """The job's validator on this evidence, with no target."""
     suite = measured_suite(job)
-    outputs = tuple({"output": evidence.output} for evidence in unjudged)
+    # What is expected may hold checks, whose roles and graphs the job must know.
+    outputs = tuple({"output": evidence.output, "expected": evidence.case.expected} for evidence in unjudged)
     project = edits.put_suite(job.project, suite.suite, Suite(suite.validator, cases=outputs))
     prepared = prepare(project, [suite.suite], replace(job.options, scope=Scope(model=model)))
     # No case record can say what a target took, so the evidence is judged as that of a past run is.

@@ -1,10 +1,12 @@
 """A project's nodes joined to their types: settings read and ports worked out, once each."""
 
 from collections.abc import Iterator, Mapping
+from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.document.errors import did_you_mean
 from workbench.document.model import Graph, Node, Wire
+from workbench.document.values import parse_json
 from workbench.nodes import registry
 from workbench.nodes.as_check import (
     PART_NAMES,
@@ -16,11 +18,12 @@ from workbench.nodes.as_check import (
     split_path,
     written_sources,
 )
-from workbench.nodes.base import NodeType, Site
+from workbench.nodes.base import Editor, NodeType, Site
 from workbench.nodes.families.boundary import Input, Output
+from workbench.nodes.families.check_group import CheckGroup, read_members
 from workbench.nodes.families.flow import Placeholder
 from workbench.nodes.families.subgraphs import Subgraph
-from workbench.nodes.ports import Port, Ports
+from workbench.nodes.ports import NodeError, Port, Ports
 from workbench.nodes.settings import configure, named_by
 
 if TYPE_CHECKING:
@@ -38,12 +41,23 @@ class BoundNode(NamedTuple):
     faults: list[str]
 
 
+class Group(NamedTuple):
+    """A Check Group's members as a graph, in a catalog that has it beside the project's."""
+
+    catalog: "Catalog"
+    graph: str
+    weights: dict[str, float]
+
+
 class Catalog:
     def __init__(self, graphs: Mapping[str, Graph]) -> None:
         self.graphs = graphs
         self._bound: dict[str, dict[str, BoundNode]] = {}
         self._ports: dict[str, Ports] = {}
+        self._groups: dict[str, list[NodeType]] = {}
         self._depth = 0
+        self.held: dict[object, NodeType] = {}
+        """Once a run's cases have been read, one of each kind of their own checks that names a role or a graph."""
 
     def nodes(self, graph: str) -> dict[str, BoundNode]:
         if graph not in self._bound:
@@ -74,7 +88,7 @@ class Catalog:
     def can_be_check(self, type_name: str) -> bool:
         """Whether the type gives a verdict, at least with some settings."""
         configured, ports, _ = self.bind_type(Node(type_name))
-        if configured is None:
+        if configured is None or isinstance(configured, Placeholder):
             return False
         declared = Ports(outputs=(*ports.outputs, *configured.spec.outputs))
         return isinstance(configured, Subgraph) or bool(deciding_outputs(configured, declared))
@@ -160,10 +174,44 @@ class Catalog:
         bound = self.nodes(graph).get(wire.node)
         return bound.ports.output(wire.port) if bound else None
 
+    def group(self, written: str) -> Group:
+        """The members that this JSON spells. Raises NodeError where they are wrongly written."""
+        graph, weights = read_members(parse_json(written))
+        name = f"group {blake2b(written.encode(), digest_size=4).hexdigest()}"
+        return Group(Catalog({**self.graphs, name: graph}), name, weights)
+
+    def working(self, node: NodeType | None) -> list[NodeType]:
+        """The node itself, and for a Check Group its members at any depth."""
+        if not isinstance(node, CheckGroup):
+            return [node] if node else []
+        found = [node] if node.reads_case else [node, *self._members(node.written)]
+        return [*found, *self.held.values()] if any(map(reads_case, found)) else found
+
+    def _members(self, written: str) -> list[NodeType]:
+        if written not in self._groups:
+            try:
+                catalog, graph, _ = self.group(written)
+            except NodeError:
+                return []
+            self._groups[written] = catalog.working_in(graph)
+        return self._groups[written]
+
+    def working_in(self, *graphs: str) -> list[NodeType]:
+        """The nodes of these graphs, and the members of their groups."""
+        return [node for graph in graphs for bound in self.nodes(graph).values() for node in self.working(bound.node)]
+
+    def named(self, node: NodeType | None, editor: Editor) -> list[str]:
+        """The graphs or the roles that a node or its members name."""
+        return [name for one in self.working(node) for name in named_by(one, editor)]
+
     def called(self, graph: str) -> list[str]:
         """The existing graphs that a graph's nodes run."""
-        named = (name for bound in self.nodes(graph).values() if bound.node for name in named_by(bound.node, "graph"))
+        named = (name for node in self.working_in(graph) for name in named_by(node, "graph"))
         return [name for name in dict.fromkeys(named) if name in self.graphs]
+
+    def runs_held_checks(self, graph: str) -> bool:
+        """Whether the graph, or one that it runs, has a group that reads the case's own checks."""
+        return any(map(reads_case, self.working_in(*self.reached(graph))))
 
     def reached(self, *graphs: str) -> list[str]:
         """The graphs themselves and all that they run, at any depth."""
@@ -173,8 +221,13 @@ class Catalog:
         return found
 
     def roles(self, *graphs: str) -> list[str]:
-        nodes = (bound.node for name in self.reached(*graphs) for bound in self.nodes(name).values())
-        return list(dict.fromkeys(role for node in nodes if node for role in named_by(node, "role")))
+        nodes = self.working_in(*self.reached(*graphs))
+        return list(dict.fromkeys(role for node in nodes for role in named_by(node, "role")))
+
+
+def reads_case(node: NodeType | None) -> bool:
+    """Whether it is a group that runs the checks which each case holds."""
+    return isinstance(node, CheckGroup) and node.reads_case
 
 
 def flow(graph: Graph) -> "nx.DiGraph[str]":

@@ -8,15 +8,17 @@ import msgspec
 
 from workbench.document.values import Json
 from workbench.engine import steps
+from workbench.engine.members import read_group
 from workbench.engine.outcomes import outcomes
 from workbench.engine.plan import Plan, Planner, Step
 from workbench.engine.stopping import heed_stop
-from workbench.engine.trace import Child, Detail, Trace
+from workbench.engine.trace import Child, Detail, GroupRun, Trace
 from workbench.models.base import ModelCall, Request
 from workbench.models.hub import Models, Reader
 from workbench.models.names import LOCAL
 from workbench.models.secrets import Secrets, model_keys
-from workbench.nodes.base import Halt, Outcome
+from workbench.nodes.base import CaseSpan, Halt, Outcome
+from workbench.nodes.families.check_group import Member
 from workbench.nodes.ports import NodeError
 
 if TYPE_CHECKING:
@@ -186,6 +188,20 @@ class _Context:
             traces = [executor.run_pure(plan, inputs) for executor, inputs in work]
         self._detail.children += (Child(label, name, trace) for label, trace in zip(runs, traces, strict=True))
         return [outcomes(plan, trace) for trace in traces]
+
+    async def run_group(
+        self, written: str, given: Mapping[str, Json], *, held: bool
+    ) -> tuple[list[Member], list[CaseSpan]]:
+        planner = self._executor.planner
+        group = planner.group(written, held=held)
+        if held and not group.askers.keys() <= planner.catalog.held.keys():
+            raise NodeError("Checks that ask a model or run a graph must stand in the case's own expected.checks.")
+        plan = group.plan
+        (executor,) = self._executor.inside(self._step.name, plan.name, [self._step.name])
+        trace = await executor.run(plan, given)
+        members, spans = read_group(group, trace, given)
+        self._detail.children.append(Child(self._step.name, plan.name, trace, GroupRun(written, plan.shape, members)))
+        return members, spans
 
     def explain(self, port: str, reason: str) -> None:
         if reason:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from workbench.document.edits import free_name
 from workbench.document.model import Check, Graph, Node, Wire
 from workbench.document.values import Json
-from workbench.engine.catalog import Catalog
+from workbench.engine.catalog import Catalog, reads_case
 from workbench.nodes.as_check import (
     EXPECTED,
     EXPECTED_OUTPUT,
@@ -63,6 +63,8 @@ class Expansion:
         verdict_port, *others = [port.name for port in self._catalog.bind(node).ports.outputs] or [""]
         ways_to_verdict = {Wire(name), Wire(name, verdict_port)}
         settings = _output_settings(check, handed)
+        if reads_case(configured):
+            settings["optional"] = True
         if threshold is not None and not check.negated:
             settings["threshold"], verdict = threshold, values[0]
             if ways_to_verdict & self._wired_from:

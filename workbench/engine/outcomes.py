@@ -8,12 +8,12 @@ from msgspec import UNSET
 from workbench.document.values import Json, brief, to_text
 from workbench.engine.plan import Plan, Step
 from workbench.engine.trace import Trace
-from workbench.nodes.base import REASON_LENGTH, Outcome
+from workbench.nodes.base import REASON_LENGTH, Halt, Outcome
 from workbench.nodes.families.boundary import Output
 from workbench.nodes.families.logic import Not
 from workbench.nodes.families.subgraphs import Subgraph
 from workbench.nodes.ports import fit
-from workbench.nodes.scores import SCORE, as_score, judge_score
+from workbench.nodes.scores import NO_THRESHOLD, SCORE, as_score, judge_score
 from workbench.nodes.verdicts import verdict_of
 
 
@@ -43,6 +43,14 @@ def outcome(plan: Plan, trace: Trace, step: Step, grounds: "Grounds | None" = No
         reason = "\n".join(dict.fromkeys(_reasons(plan, trace, step.reads[0])))
     # A true value has a reason too, for the caller that negates it.
     return Outcome(value, reason if verdict else f"{node.message} {reason}".strip(), score=score)
+
+
+def why_no_verdict(reached: Outcome) -> str:
+    """The reason of a check that is an error."""
+    if isinstance(reached.value, Halt):
+        return reached.reason
+    hint = "" if as_score(reached.value) is None else f" {NO_THRESHOLD}"
+    return f"{brief(reached.value)} is not true, false, yes or no.{hint}"
 
 
 def _value(plan: Plan, trace: Trace, slot: int) -> Json:

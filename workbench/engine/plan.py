@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from inspect import iscoroutinefunction
 from operator import itemgetter
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import UNSET
 
@@ -12,12 +13,14 @@ from workbench.document.case import is_wrapper, part_value
 from workbench.document.model import Wire
 from workbench.document.values import Json, kind_of
 from workbench.engine.catalog import Catalog, running_flow
+from workbench.engine.contract import runnable_problems
 from workbench.engine.expansion import Expansion
-from workbench.engine.rules import node_faults
+from workbench.engine.rules import member_faults, node_faults
 from workbench.engine.trace import NodeShape, Shape
 from workbench.nodes.as_check import part_name
 from workbench.nodes.base import NodeType
 from workbench.nodes.families.boundary import Comment, Input, Output
+from workbench.nodes.families.check_group import CheckGroup
 from workbench.nodes.guard import guarded_run
 from workbench.nodes.ports import NodeError, Port, Ports, always_fits
 from workbench.nodes.settings import named_by, setting_for
@@ -25,6 +28,7 @@ from workbench.nodes.settings import named_by, setting_for
 Gather: TypeAlias = Callable[[list[Json]], Sequence[Json]]
 
 EXACT_TYPES = {"string": str, "number": int, "boolean": bool, "object": dict, "list": list}
+GROUPS_KEPT = 1000
 
 
 @dataclass(slots=True, eq=False)
@@ -91,25 +95,58 @@ class Plan:
     waits: bool
 
 
+class GroupPlan(NamedTuple):
+    """The members of a Check Group, ready to run."""
+
+    plan: Plan
+    weights: dict[str, float]
+    askers: dict[object, NodeType]
+    """Those that name a role or a graph, by all that is checked of them before a run."""
+
+
 class Planner:
     """Plans each graph once. The graphs must have passed `runnable_problems`."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.plans: dict[str, Plan] = {}
+        self._groups = lru_cache(GROUPS_KEPT)(self._make_group)
 
     def plan(self, graph: str) -> Plan:
         if graph not in self.plans:
-            self.plans[graph] = self._make(graph)
+            self.plans[graph] = self._make(self.catalog, graph)
         return self.plans[graph]
 
-    def _make(self, graph: str) -> Plan:
+    def group(self, written: str, *, held: bool = False) -> GroupPlan:
+        """The plan for a group's members, which a case `held` or a setting gave. Raises NodeError with their faults."""
+        group = self._groups(written, held)
+        if isinstance(group, str):
+            raise NodeError(group)
+        return group
+
+    def _make_group(self, written: str, held: bool) -> GroupPlan | str:
+        try:
+            group = self.catalog.group(written)
+        except NodeError as error:
+            return str(error)
+        catalog, graph, weights = group
+        # The members of a setting were checked with their graph.
+        if held:
+            problems = runnable_problems(catalog, *catalog.called(graph))
+            faults = [*member_faults(group), *(str(problem) for problem in problems if problem.severity == "error")]
+            if catalog.runs_held_checks(graph):
+                faults.append('A group among a case\'s own checks needs the setting "checks", or it would run itself.')
+            if faults:
+                return "\n".join(faults)
+        return GroupPlan(self._make(catalog, graph), weights, _askers(catalog.working_in(graph)))
+
+    def _make(self, source: Catalog, graph: str) -> Plan:
         import networkx as nx
 
-        written = self.catalog.graphs[graph]
-        expansion = Expansion(self.catalog, graph, written.checks)
+        written = source.graphs[graph]
+        expansion = Expansion(source, graph, written.checks)
         document = expansion.graph
-        catalog = Catalog({**self.catalog.graphs, graph: document}) if written.checks else self.catalog
+        catalog = Catalog({**source.graphs, graph: document}) if written.checks else source
         bound, digraph = catalog.nodes(graph), running_flow(document)
         order = [name for name in nx.topological_sort(digraph) if not isinstance(bound[name].node, Comment)]
         # In a trace, a check is the node of its own type. The others that it stands for are not shown.
@@ -131,11 +168,12 @@ class Planner:
         blank: list[Json] = [None] * len(writers)
         shape = []
         for name, step in steps.items():
-            fault = next(node_faults(self.catalog, graph, step.name), "") if name in shown else ""
+            fault = next(node_faults(source, graph, step.name), "") if name in shown else ""
             wires = document.nodes[name].wires if digraph.pred[name] else {}
             node_shape = self._wire(step, wires, fault, steps, blank)
             if name in shown:
-                shape.append(self._check_shape(graph, node_shape, expansion, steps) if step.of_check else node_shape)
+                ports = source.nodes(graph)[step.name].ports
+                shape.append(self._check_shape(ports, node_shape, expansion, steps) if step.of_check else node_shape)
         taken = {slot for step in steps.values() for slot in step.reads}
         for step in steps.values():
             outputs = zip(step.writes, step.ports.outputs, strict=False)
@@ -154,9 +192,9 @@ class Planner:
             waits=any(step.waits for step in nodes),
         )
 
-    def _check_shape(self, graph: str, test: NodeShape, expansion: Expansion, steps: dict[str, Step]) -> NodeShape:
+    def _check_shape(self, ports: Ports, test: NodeShape, expansion: Expansion, steps: dict[str, Step]) -> NodeShape:
         """A check as one node: what the node of its type was given, and the verdict that reached its Output."""
-        verdict, *others = [port.name for port in self.catalog.nodes(graph)[test.name].ports.outputs] or ["value"]
+        verdict, *others = [port.name for port in ports.outputs] or ["value"]
         outputs = {verdict: steps[test.name].writes[0]} | {port: test.outputs[port] for port in others}
         parts = {part: steps[given].writes[0] for part, given in expansion.parts[test.name].items()}
         return NodeShape(test.name, test.inputs, outputs, test.constants, parts, own=test.outputs)
@@ -208,8 +246,20 @@ class Planner:
             step.takes_context = iscoroutinefunction(step.call)
             step.called = [self.plan(name) for name in named_by(step.node, "graph")]
             inner_waits = [plan.waits for plan in step.called]
+            if isinstance(step.node, CheckGroup):
+                # Only a case can tell whether its own checks wait.
+                inner_waits.append(step.node.reads_case or self.group(step.node.written).plan.waits)
             step.waits = step.takes_context and (any(inner_waits) or not step.node.spec.delegates)
         return shape
+
+
+def _askers(nodes: Sequence[NodeType]) -> dict[object, NodeType]:
+    found: dict[object, NodeType] = {}
+    for node in nodes:
+        roles, graphs = tuple(named_by(node, "role")), tuple(named_by(node, "graph"))
+        if roles or graphs:
+            found[roles, graphs, node.chats(), repr(node.request())] = node
+    return found
 
 
 def _wants_plain_part(node: NodeType, port: Port) -> bool:

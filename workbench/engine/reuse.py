@@ -6,14 +6,14 @@ from typing import NamedTuple
 import msgspec
 
 from workbench.document.model import Graph
+from workbench.document.targets import PROMPT_GRAPH
 from workbench.document.values import Json
 from workbench.engine import steps
-from workbench.engine.catalog import Catalog, flow
+from workbench.engine.catalog import Catalog, flow, reads_case
 from workbench.engine.execute import Executor
 from workbench.engine.plan import Plan, Planner, Step
 from workbench.engine.trace import NodeShape, Shape, Trace
 from workbench.models.hub import Models
-from workbench.nodes.settings import named_by
 
 _encode = msgspec.json.Encoder().encode
 
@@ -37,7 +37,11 @@ def unaffected(
         node = now.nodes(graph)[name].node
         if name in also or not _same_node(then[graph], document, name):
             return True
-        called, asked = (named_by(node, "graph"), named_by(node, "role")) if node else ([], [])
+        called, asked = now.named(node, "graph"), now.named(node, "role")
+        if any(map(reads_case, now.working(node))):
+            # A case's own checks may ask any role, and run any graph that does not lead back to them.
+            asked += roles
+            called += [g for g in then if g != graph and not (g.startswith(PROMPT_GRAPH) or now.runs_held_checks(g))]
         return any(role in roles for role in (*asked, *now.roles(*called))) or not all(
             inner in then and inner in now.graphs and _same_slots(then[inner], now.graphs[inner])
             for inner in (*called, *now.reached(*called))
@@ -181,7 +185,7 @@ class Reusing(Executor):
             detail = trace.details.get(baseline.indexes[outer].get(node, -1))
             runs: dict[str, list[Trace]] = {}
             for child in detail.children if detail else ():
-                if child.graph == graph:
+                if child.graph == graph and not child.group:
                     runs.setdefault(child.label, []).append(child.trace)
             for label, earlier in found.items():
                 if len(runs.get(label, ())) == 1:

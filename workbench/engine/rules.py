@@ -9,12 +9,13 @@ from workbench.document.errors import WorkbenchError, did_you_mean
 from workbench.document.fields import GIVEN, PARTS
 from workbench.document.model import Wire
 from workbench.document.values import KIND_PHRASES, spelled_truth
-from workbench.engine.catalog import Catalog, running_flow, upstream
+from workbench.engine.catalog import Catalog, Group, running_flow, upstream
 from workbench.engine.problems import Problem
 from workbench.nodes.as_check import PART_NAMES, deciding_outputs, own_threshold, split_path, written_sources
 from workbench.nodes.base import Site
 from workbench.nodes.families.boundary import Input, Output
 from workbench.nodes.families.branches import Match
+from workbench.nodes.families.check_group import CheckGroup
 from workbench.nodes.families.flow import Placeholder
 from workbench.nodes.families.logic import Not
 from workbench.nodes.ports import FIELD_HINT, may_fit
@@ -38,8 +39,8 @@ def graph_problems(catalog: Catalog, graph: str) -> list[Problem]:
         matters = name in needed or (bound.node is None and bool(catalog.graphs[graph].nodes[name].wires))
         faults = list(node_faults(catalog, graph, name))
         problems += [Problem(fault, graph, name, severity="error" if matters else "warning") for fault in faults]
-        if isinstance(bound.node, Placeholder):
-            problems.append(Problem(bound.node.warning, graph, name, severity="warning"))
+        if placeholders := [node for node in catalog.working(bound.node) if isinstance(node, Placeholder)]:
+            problems += [Problem(node.warning, graph, name, severity="warning") for node in placeholders]
         elif not matters and not faults and bound.ports.inputs:
             problems.append(Problem("No Output depends on this node.", graph, name, severity="warning"))
     for inner in catalog.called(graph):
@@ -49,7 +50,7 @@ def graph_problems(catalog: Catalog, graph: str) -> list[Problem]:
                 problems.append(Problem(f"A graph that another runs is given one reply. {move}", inner, name))
         problems += idle_rate_problems(catalog, inner)
     if cycle := _cycle(catalog, graph):
-        problems.append(Problem(f"The wires form a cycle: {' → '.join([*cycle, cycle[0]])}.", graph, cycle[0]))
+        problems.append(Problem(_cycle_fault(cycle), graph, cycle[0]))
     if fault := _nesting_fault(catalog, graph):
         problems.append(Problem(fault, graph))
     return problems
@@ -68,6 +69,8 @@ def node_faults(catalog: Catalog, graph: str, name: str) -> Iterator[str]:
         return
     try:
         bound.node.check()
+        if isinstance(bound.node, CheckGroup) and not bound.node.reads_case:
+            yield from member_faults(catalog.group(bound.node.written))
     except WorkbenchError as error:
         yield str(error)
     for called in named_by(bound.node, "graph"):
@@ -90,6 +93,20 @@ def node_faults(catalog: Catalog, graph: str, name: str) -> Iterator[str]:
         if fault := wire_fault(catalog, graph, wire, name, port_name):
             yield fault
     yield from _check_faults(catalog, graph, name)
+
+
+def member_faults(group: Group) -> Iterator[str]:
+    """Why the members of a Check Group cannot run, each with the member's name."""
+    catalog, graph, _ = group
+    for name, node in catalog.graphs[graph].nodes.items():
+        yield from (f"{name}: {fault}" for fault in node_faults(catalog, graph, name))
+        if node.check and node.check.every_reply:
+            yield f'{name}: A member is given one reply. Put "replies: every" on the group.'
+    for problem in *idle_rate_problems(catalog, graph), *validator_problems(catalog, graph):
+        if problem.severity == "error":
+            yield f"{problem.node}: {problem.message}"
+    if cycle := _cycle(catalog, graph):
+        yield _cycle_fault(cycle)
 
 
 def _check_faults(catalog: Catalog, graph: str, name: str) -> Iterator[str]:
@@ -262,6 +279,10 @@ def _cycle(catalog: Catalog, graph: str) -> list[str]:
     return [edge[0] for edge in nx.find_cycle(digraph.subgraph(part), min(part))]
 
 
+def _cycle_fault(cycle: list[str]) -> str:
+    return f"The wires form a cycle: {' → '.join([*cycle, cycle[0]])}."
+
+
 def _nesting_fault(catalog: Catalog, graph: str) -> str | None:
     measured: dict[str, tuple[int, int]] = {}
 
@@ -269,7 +290,7 @@ def _nesting_fault(catalog: Catalog, graph: str) -> str | None:
         if name in path:
             raise WorkbenchError(f"A graph cannot run itself: {' → '.join([*path, name])}.")
         if name not in measured and len(path) <= MAX_SUBGRAPH_DEPTH:
-            nodes = [bound.node for bound in catalog.nodes(name).values() if bound.node]
+            nodes = catalog.working_in(name)
             calls = [called for node in nodes for called in named_by(node, "graph") if called in catalog.graphs]
             inner = [measure(called, [*path, name]) for called in calls]
             measured[name] = max((depth + 1 for depth, _ in inner), default=0), len(nodes) + sum(n for _, n in inner)

@@ -12,16 +12,27 @@ import msgspec
 from workbench.document.values import Json
 from workbench.models.base import ModelCall
 from workbench.nodes.base import Halt
+from workbench.nodes.families.check_group import Member
 
 State: TypeAlias = Literal["ok", "error", "blocked", "skipped"]
 
 
-class Child(msgspec.Struct, array_like=True):
-    """One run of a subgraph."""
+class GroupRun(msgspec.Struct):
+    """What one run of a Check Group keeps, since its members are not a graph of the project."""
+
+    written: str
+    """The members, as JSON."""
+    shape: "Shape"
+    members: list[Member]
+
+
+class Child(msgspec.Struct, array_like=True, omit_defaults=True):
+    """One run of a subgraph, or of a group's members."""
 
     label: str
     graph: str
     trace: "Trace"
+    group: GroupRun | None = None
 
 
 class Detail(msgspec.Struct, omit_defaults=True):

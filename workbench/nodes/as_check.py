@@ -11,6 +11,7 @@ from workbench.document.model import FIRST_INPUT, Check, Node
 from workbench.document.values import Json
 from workbench.nodes.base import STEP_PARTS, NodeType
 from workbench.nodes.families.code import Code
+from workbench.nodes.families.flow import Placeholder
 from workbench.nodes.families.subgraphs import Subgraph
 from workbench.nodes.ports import Port, Ports, may_fit
 from workbench.nodes.settings import setting_for, settings_of
@@ -97,6 +98,8 @@ def sources_of(node: Node, configured: NodeType, ports: Ports) -> Mapping[str, s
 
 def deciding_outputs(configured: NodeType, ports: Ports, threshold: float | None = None) -> list[Port]:
     """The outputs that must all hold, or with a threshold the one that is the score. Empty if there is no verdict."""
+    if isinstance(configured, Placeholder):
+        return list(ports.outputs[:1])
     if threshold is not None:
         scores = [port for port in ports.outputs if port.kind == "number" or port.name == "score"]
         return sorted(scores, key=lambda port: port.name != "score")[:1]

@@ -42,9 +42,15 @@ def graph_views(review: Review) -> tuple[list[GraphView], int]:
         views.append(_view(review, role, child.graph))
         for name, node in review.traces[child.graph].items():
             for inner in node.children:
-                role = f"Subgraph of {name}" + (f" ({inner.label})" if inner.label else "")
+                role = _role_of(name, inner)
                 (later if review.status_of(inner) == "pass" else first).append((role, inner))
     return views, len(first) + len(later)
+
+
+def _role_of(node: str, child: Child) -> str:
+    if child.group:
+        return f"Members of {node}"
+    return f"Subgraph of {node}" + (f" ({child.label})" if child.label else "")
 
 
 def value_text(value: Json) -> str:

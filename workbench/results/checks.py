@@ -1,17 +1,16 @@
 """A validator's trace as the results of its checks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 import msgspec
 
-from workbench.document.case import part_value
-from workbench.document.values import Json, brief
-from workbench.engine.outcomes import Grounds, grounds_of, inputs_of, outcome
+from workbench.document.values import Json
+from workbench.engine.outcomes import Grounds, grounds_of, outcome, why_no_verdict
 from workbench.engine.plan import Plan, Step
+from workbench.engine.spans import spans_of
 from workbench.engine.trace import Trace, calls_in
-from workbench.nodes.base import STEP_PARTS, CaseSpan, Halt, Outcome
-from workbench.nodes.scores import NO_THRESHOLD, as_score
+from workbench.nodes.base import Halt, Outcome
 from workbench.nodes.verdicts import verdict_of
 from workbench.results.records import CheckResult
 
@@ -60,100 +59,10 @@ class CheckReader:
     ) -> CheckResult:
         verdict = verdict_of(reached.value)
         if verdict is None:
-            return CheckResult(step.name, "error", _why_no_verdict(reached))
+            return CheckResult(step.name, "error", why_no_verdict(reached))
         if isinstance(reached.value, Halt):
             return CheckResult(step.name, "fail", reached.reason)
-        found = self._spans(grounds, trace, given, verdict)
-        spans = tuple([_with_kind(span, verdict, grounds.negated) for span in found])
+        spans = tuple(spans_of(self._plan, grounds, trace, given, verdict))
         if verdict:
             return CheckResult(step.name, "pass", "", reached.score, spans)
         return CheckResult(step.name, "fail", reached.reason, reached.score, spans)
-
-    def _spans(self, grounds: Grounds, trace: Trace, given: Mapping[str, Json], passed: bool) -> list[CaseSpan]:
-        if grounds.spans_slot is not None:
-            written = trace.values[grounds.spans_slot]
-            found = self._with_parts(written, grounds, trace, given)
-            in_texts = _spans_within(found, self._as_read(grounds.step, trace, given)) if found else []
-            return in_texts + self._marked_steps(written, grounds.step, trace, given)
-        # A node has found something in a failed check only where its verdict is inverted.
-        if passed or not grounds.negated or grounds.step.node is None or not grounds.step.reads:
-            return []
-        inputs = inputs_of(self._plan, trace, grounds.step)
-        spans: list[CaseSpan] = []
-        reads_passages = isinstance(inputs[0], list) and inputs[0] == given.get("context")
-        for whole, text in _texts(given):
-            if whole.part == "context" if reads_passages else text == inputs[0] and not spans:
-                places = grounds.step.node.places([text, *inputs[1:]])
-                spans += [CaseSpan(whole.part, start, end, whole.item) for start, end in places]
-        return spans
-
-    def _marked_steps(self, spans: Json, step: Step, trace: Trace, given: Mapping[str, Json]) -> list[CaseSpan]:
-        """The spans that are whole steps of the case. One that names no part lies in the node's first input."""
-        parts = [part for part in STEP_PARTS if part in given]
-        if not (parts and spans and step.reads and isinstance(spans, list)):
-            return []
-        inputs = inputs_of(self._plan, trace, step)
-        read = dict(zip((port.name for port in step.ports.inputs), inputs, strict=False))
-        parts = [part for part in parts if read.get(part, given[part]) in (given[part], msgspec.UNSET)]
-        first = next((part for part in parts if given[part] == inputs[0]), None)
-        named = [{"part": first} | span for span in spans if isinstance(span, dict)]
-        return _as_spans([span for span in named if span["part"] in parts and span.get("item") is not None])
-
-    def _as_read(self, step: Step, trace: Trace, given: Mapping[str, Json]) -> Mapping[str, Json]:
-        """The case, less any part in whose place the node read something else: its spans are not in that part."""
-        names = (port.name for port in step.ports.inputs)
-        read = dict(zip(names, inputs_of(self._plan, trace, step), strict=False))
-        marked = {part: given[part] for part in ("output", "context") if part in given}
-        return {part: value for part, value in marked.items() if read.get(part, value) in (value, part_value(value))}
-
-    def _with_parts(self, spans: Json, grounds: Grounds, trace: Trace, given: Mapping[str, Json]) -> Json:
-        """A span that names no part lies in the node's first input, and so in whichever text of the case that is."""
-        if not isinstance(spans, list) or not spans or not grounds.step.reads:
-            return spans
-        if not all(isinstance(span, dict) and "part" not in span for span in spans):
-            return spans
-        read = part_value(inputs_of(self._plan, trace, grounds.step)[0])
-        for part in ("output", "context"):
-            if part in given and part_value(given[part]) == read:
-                return [span | {"part": part} for span in spans]
-        return [
-            span | {"part": at.part, "item": at.item} for at, text in _texts(given) if text == read for span in spans
-        ]
-
-
-def _why_no_verdict(reached: Outcome) -> str:
-    if isinstance(reached.value, Halt):
-        return reached.reason
-    hint = "" if as_score(reached.value) is None else f" {NO_THRESHOLD}"
-    return f"{brief(reached.value)} is not true, false, yes or no.{hint}"
-
-
-def _texts(given: Mapping[str, Json]) -> Iterator[tuple[CaseSpan, str]]:
-    """Each text of the case that can be marked, with the span of all of it."""
-    for part in ("output", "context"):
-        value = part_value(given[part]) if part == "output" and part in given else given.get(part)
-        items = enumerate(value) if isinstance(value, list) else [(None, value)]
-        for item, text in items:
-            if isinstance(text, str):
-                yield CaseSpan(part, 0, len(text), item), text
-
-
-def _as_spans(value: Json) -> list[CaseSpan]:
-    """An output that only shares the name `spans` has none."""
-    try:
-        return msgspec.convert(value, list[CaseSpan])
-    except msgspec.ValidationError:
-        return []
-
-
-def _spans_within(value: Json, given: Mapping[str, Json]) -> list[CaseSpan]:
-    """Those of a node's spans that lie in the case."""
-    spans = _as_spans(value)
-    lengths = {(whole.part, whole.item): whole.end for whole, _ in _texts(given)}
-    return [span for span in spans if 0 <= span.start < span.end <= lengths.get((span.part, span.item), 0)]
-
-
-def _with_kind(span: CaseSpan, passed: bool, negated: bool) -> CaseSpan:
-    """What supports a node's verdict is at fault in a check that inverts it."""
-    supports = passed if span.kind is None else (span.kind == "support") != negated
-    return msgspec.structs.replace(span, kind="support" if supports else "fault")

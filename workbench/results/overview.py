@@ -129,7 +129,9 @@ class Counter:
             if (usage := usage_of(calls_in([detail]))).calls:
                 self._usage[graph, index] += usage
             for child in detail.children:
-                self._walk(child.graph, child.trace, ways)
+                # A group's members differ from case to case, so they have no totals.
+                if not child.group:
+                    self._walk(child.graph, child.trace, ways)
 
     def overview(self) -> Overview:
         nodes = {

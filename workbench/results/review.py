@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from workbench.document.case import part_value
 from workbench.document.model import Graph
-from workbench.document.values import Json, same
+from workbench.document.values import Json, parse_json, same
 from workbench.engine.catalog import Catalog
 from workbench.engine.reuse import unaffected
 from workbench.engine.trace import Child, NodeTrace, read_trace
 from workbench.nodes.base import Halt
+from workbench.nodes.families.check_group import read_members
 from workbench.nodes.verdicts import verdict_of
 from workbench.results.records import CaseResult, CheckResult, Evidence, worst_status
 from workbench.results.snapshot import Snapshot
@@ -22,6 +23,8 @@ class Review:
         self.snapshot, self.result, self.note = snapshot, result, note
         self.suite = snapshot.suite(result.suite)
         self._repeats = evidence.repeats()
+        self.graphs = dict(snapshot.graphs)
+        """Those of the run, and that of each of this case's groups which has been read."""
         self.show(evidence)
 
     def repeats(self) -> list[tuple[str, Evidence]]:
@@ -46,7 +49,7 @@ class Review:
         return self.suite.target_graph or self.suite.validator
 
     def choose(self, child: Child) -> None:
-        nodes = read_trace(self.snapshot.shapes[child.graph], child.trace)
+        nodes = self._read(child)
         self.traces[child.graph] = {
             name: replace(node, inputs=self._as_written(node.inputs), outputs=self._as_written(node.outputs))
             for name, node in nodes.items()
@@ -58,8 +61,15 @@ class Review:
         for runs in by_graph.values():
             self.choose(next((run for run in runs if self.status_of(run) != "pass"), runs[0]))
 
+    def _read(self, child: Child) -> dict[str, NodeTrace]:
+        if child.group is None:
+            return read_trace(self.snapshot.shapes[child.graph], child.trace)
+        if child.graph not in self.graphs:
+            self.graphs[child.graph], _ = read_members(parse_json(child.group.written))
+        return read_trace(child.group.shape, child.trace)
+
     def status_of(self, child: Child) -> str:
-        nodes = read_trace(self.snapshot.shapes[child.graph], child.trace)
+        nodes = self._read(child)
         faults = self._faults(child.graph, nodes).values()
         # Unlike a case, a subgraph's run with any error is an error, as it is for For Each and Retry.
         return "error" if "error" in faults else worst_status(faults, if_none="pass")
@@ -77,7 +87,7 @@ class Review:
 
     def path(self, graph: str) -> dict[str, str]:
         """`fail` or `error` for each node on the way to an output that did not pass."""
-        nodes, document = self.traces.get(graph, {}), self.snapshot.graphs[graph]
+        nodes, document = self.traces.get(graph, {}), self.graphs[graph]
         faults = self.verdicts(graph) or self._faults(graph, nodes)
         found: dict[str, str] = {}
         for status in "fail", "error":
@@ -92,7 +102,7 @@ class Review:
 
     def current(self, graph: str, graphs: Mapping[str, Graph]) -> dict[str, NodeTrace]:
         """The traces of the nodes that are, with all that feeds them, still as they ran."""
-        names = unaffected(self.snapshot.graphs, Catalog(graphs), graph)
+        names = unaffected(self.graphs, Catalog(graphs), graph)
         return {name: trace for name, trace in self.traces[graph].items() if name in names}
 
     def _as_written(self, values: Mapping[str, Json]) -> dict[str, Json]:
@@ -107,7 +117,7 @@ class Review:
     def _faults(self, graph: str, nodes: Mapping[str, NodeTrace]) -> dict[str, str]:
         faults, is_judging = {}, graph != self.suite.target_graph
         for name, trace in nodes.items():
-            if self.snapshot.graphs[graph].nodes[name].is_output:
+            if self.graphs[graph].nodes[name].is_output:
                 if trace.state in ("error", "blocked"):
                     faults[name] = "error"
                 elif trace.state == "ok" and is_judging and verdict_of(next(iter(trace.outputs.values()))) is False:

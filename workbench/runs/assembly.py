@@ -134,7 +134,7 @@ def sliced(job: Job, keys: Sequence[str]) -> Job:
 
 def weaknesses(job: Job) -> list[Problem]:
     """What did not stop the run but may weaken it, such as a check that was never wired to an Output."""
-    catalog, problems = job.planner.catalog, list(job.label_problems)
+    catalog, problems = job.planner.catalog, [*job.label_problems, *job.case_warnings]
     for part in job.snapshot.suites:
         suite, roles = job.suites[part.name], job.models.roles
         *targets, validator = suite_graphs(suite)

@@ -23,6 +23,7 @@ from workbench.models.hub import Models
 from workbench.models.names import LOCAL
 from workbench.models.roles import Roles
 from workbench.nodes.as_check import part_name
+from workbench.nodes.base import NodeType
 from workbench.nodes.settings import named_by
 
 NO_SUITES = "The project has no suite, so it checks nothing."
@@ -100,35 +101,38 @@ def model_problems(
     """Each problem once, at the first node that meets it. `unready` grades what only this machine lacks."""
     problems: dict[str, Problem] = {}
     checked = set()
-    for graph in catalog.reached(*graphs):
-        for name, (node, _, _) in catalog.nodes(graph).items():
-            for role in named_by(node, "role") if node else ():
-                if not node or (role, node.chats()) in checked:
-                    continue
-                checked.add((role, node.chats()))
-                severity: Literal["error", "warning"] = "error"
-                try:
-                    (models.roles.chat_model_for if node.chats() else models.roles.model_for)(role)
-                    severity = unready
-                    models.require(role)
-                except ModelSetupError as error:
-                    problems.setdefault(str(error), Problem(str(error), graph, name, severity=severity))
+    for graph, name, node in _working(catalog, graphs):
+        for role in named_by(node, "role"):
+            if (role, node.chats()) in checked:
+                continue
+            checked.add((role, node.chats()))
+            severity: Literal["error", "warning"] = "error"
+            try:
+                (models.roles.chat_model_for if node.chats() else models.roles.model_for)(role)
+                severity = unready
+                models.require(role)
+            except ModelSetupError as error:
+                problems.setdefault(str(error), Problem(str(error), graph, name, severity=severity))
     return [*problems.values(), *setting_problems(catalog, graphs, models.roles)]
 
 
 def setting_problems(catalog: Catalog, graphs: list[str], roles: Roles) -> list[Problem]:
     """The settings of nodes that their models would refuse or ignore."""
     problems = []
-    for graph in catalog.reached(*graphs):
-        for name, (node, _, _) in catalog.nodes(graph).items():
-            if node is None:
-                continue
-            has_tools = "tools" in catalog.graphs[graph].nodes[name].wires
-            for role in dict.fromkeys(named_by(node, "role")):
-                # A role with no model, and a setting that cannot be read, are each told elsewhere.
-                with suppress(WorkbenchError):
-                    chat_models = [model for model in roles.models_for(role) if model != LOCAL]
-                    for model in chat_models[:1] if node.chats() else chat_models:
-                        found = mismatches(model, roles.server_for(model), node.request(), has_tools=has_tools)
-                        problems += [Problem(message, graph, name, severity=severity) for message, severity in found]
+    for graph, name, node in _working(catalog, graphs):
+        has_tools = "tools" in catalog.graphs[graph].nodes[name].wires
+        for role in dict.fromkeys(named_by(node, "role")):
+            # A role with no model, and a setting that cannot be read, are each told elsewhere.
+            with suppress(WorkbenchError):
+                chat_models = [model for model in roles.models_for(role) if model != LOCAL]
+                for model in chat_models[:1] if node.chats() else chat_models:
+                    found = mismatches(model, roles.server_for(model), node.request(), has_tools=has_tools)
+                    problems += [Problem(message, graph, name, severity=severity) for message, severity in found]
     return problems
+
+
+def _working(catalog: Catalog, graphs: list[str]) -> Iterator[tuple[str, str, NodeType]]:
+    """Every node that the graphs run, with its graph and its name. A group's members have the name of the group."""
+    for graph in catalog.reached(*graphs):
+        for name, bound in catalog.nodes(graph).items():
+            yield from ((graph, name, node) for node in catalog.working(bound.node))

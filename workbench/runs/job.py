@@ -13,6 +13,7 @@ from workbench.document.values import Json
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import suite_graphs
 from workbench.engine.execute import Executor
+from workbench.engine.held_checks import foresee
 from workbench.engine.plan import Planner
 from workbench.engine.problems import CannotRun, Problem, refuse_errors
 from workbench.models.hub import Models
@@ -56,6 +57,8 @@ class Job:
     snapshot: Snapshot
     label_problems: Sequence[Problem] = ()
     """Labels that nothing would use. They change no verdict, so they do not stop a run."""
+    case_warnings: Sequence[Problem] = ()
+    """The cases whose own checks cannot run. Each is an error by itself, so they do not stop the others."""
 
     def judge(self, suite: SuiteSnapshot, models: Models | None = None) -> CaseRunner:
         models = models or self.models
@@ -85,17 +88,23 @@ def prepare(project: Project, suites: Sequence[str] | None = None, options: Opti
     project, options = with_prompts(project), options or Options()
     entrants = _entrants(project, _chosen(project, suites), options)
     catalog, models = Catalog(project.graphs), options.models(project)
-    roles = list(dict.fromkeys(role for entrant in entrants for role in shared_roles(catalog, entrant)))
-    if options.scope.model is not None:
-        _check_override(catalog, entrants, roles, models.roles, options.scope.model)
-    problems = shared_problems(catalog, entrants, models)
-    cases, kept, outside, reader = {}, {}, {}, _CaseReader(project, options)
+    planner = Planner(catalog)
+    reader = _CaseReader(project, options, planner)
+    cases, kept, outside, unread = {}, {}, {}, {}
+    # The cases come first, since their own checks may use roles and graphs.
     for entrant in entrants:
-        problems += entrant_problems(catalog, entrant, models)
         try:
             cases[entrant.key] = reader.read(entrant)
         except WorkbenchError as error:
-            problems.append(Problem(str(error), suite=entrant.name))
+            unread[entrant.key] = Problem(str(error), suite=entrant.name)
+    roles = list(dict.fromkeys(role for entrant in entrants for role in shared_roles(catalog, entrant)))
+    if options.scope.model is not None and not unread:
+        _check_override(catalog, entrants, roles, models.roles, options.scope.model)
+    problems = shared_problems(catalog, entrants, models)
+    for entrant in entrants:
+        problems += entrant_problems(catalog, entrant, models)
+        if entrant.key in unread:
+            problems.append(unread[entrant.key])
             continue
         try:
             asked = (case for _, case, _ in cases[entrant.key])
@@ -108,7 +117,7 @@ def prepare(project: Project, suites: Sequence[str] | None = None, options: Opti
             problems.append(entrant.about(Problem(str(error), suite=entrant.name)))
     refuse_errors(problems)
 
-    planner, parts, own = Planner(catalog), [], set()
+    parts, own = [], set()
     for entrant in entrants:
         if cases[entrant.key].count:
             writers = _writers(project, options, catalog, entrant, models.roles)
@@ -121,7 +130,8 @@ def prepare(project: Project, suites: Sequence[str] | None = None, options: Opti
     sampled = {key: spool.declared for key, spool in cases.items() if spool.has_sample}
     snapshot = msgspec.structs.replace(snapshot, own_judges=sorted(own), sampled=sampled)
     by_key = {entrant.key: entrant.suite for entrant in entrants}
-    return Job(project, options, models, planner, outside, cases, by_key, snapshot, reader.label_problems)
+    warnings = reader.label_problems, reader.case_warnings
+    return Job(project, options, models, planner, outside, cases, by_key, snapshot, *warnings)
 
 
 def _entrants(project: Project, names: list[str], options: Options) -> list[Entrant]:
@@ -159,8 +169,9 @@ def _check_override(
 class _CaseReader:
     """Reads a suite's cases once for all of its variants that take the same ones."""
 
-    def __init__(self, project: Project, options: Options) -> None:
-        self._project, self._options = project, options
+    def __init__(self, project: Project, options: Options, planner: Planner) -> None:
+        self._project, self._options, self._planner = project, options, planner
+        self.case_warnings: list[Problem] = []
         self._read: dict[object, Spool] = {}
         self.label_problems: list[Problem] = []
 
@@ -172,6 +183,8 @@ class _CaseReader:
             # A suite declares its own cases a random sample, and not a file that replaces them.
             declared = entrant.suite.random_sample and not scope.cases
             self._read[alike] = Spool(self._items(entrant), declared)
+            warnings = foresee(self._planner, entrant.suite.validator, (case for _, case, _ in self._read[alike]))
+            self.case_warnings += [Problem(text, suite=entrant.name, severity="warning") for text in warnings]
         if not self._read[alike].count and not scope.narrowed:
             raise WorkbenchError(NO_CASES)
         return self._read[alike]

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from workbench.document.case import Case
-from workbench.document.values import Json, to_json
-from workbench.engine.trace import Detail, Trace
+from workbench.document.values import Json, parse_json, to_json
+from workbench.engine.trace import Child, Detail, GroupRun, Trace
 from workbench.models.base import ModelCall
 from workbench.models.secrets import MASK, Secrets
 from workbench.nodes.base import CaseSpan
@@ -78,11 +78,17 @@ class Masking:
         return Trace(list(map(self._value, trace.values)), trace.nanoseconds, halts, details)
 
     def _detail(self, detail: Detail) -> Detail:
-        children = [
-            replace(child, label=self._text(child.label), trace=self._trace(child.trace)) for child in detail.children
-        ]
+        children = list(map(self._child, detail.children))
         reasons = {port: self._text(reason) for port, reason in detail.reasons.items()}
         return Detail(list(map(self._call, detail.calls)), children, reasons)
+
+    def _child(self, child: Child) -> Child:
+        group = child.group
+        if group:
+            shape = [replace(node, constants=self._secrets.masked_value(node.constants)) for node in group.shape]
+            members = [replace(member, reason=self._text(member.reason)) for member in group.members]
+            group = GroupRun(to_json(self._secrets.masked_value(parse_json(group.written))), shape, members)
+        return Child(self._text(child.label), child.graph, self._trace(child.trace), group)
 
     def _call(self, call: ModelCall) -> ModelCall:
         """The local judge is given the real text, and may quote it."""

@@ -9,12 +9,12 @@ from workbench.document.model import Project
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import contract_problems, runnable_problems
 from workbench.engine.execute import Executor
+from workbench.engine.held_checks import foresee
 from workbench.engine.plan import Planner
 from workbench.engine.problems import refuse_errors
 from workbench.engine.rules import node_faults
 from workbench.engine.stopping import stoppable
 from workbench.models.roles import Roles
-from workbench.nodes.settings import named_by
 from workbench.results.overview import Counter, Overview, row_key
 from workbench.results.snapshot import Scope, SuiteSnapshot, take_snapshot
 from workbench.runs.case_runner import CaseRunner
@@ -38,10 +38,11 @@ def preview(project: Project, name: str, stop: Event) -> Overview | None:
     project = _with_ready_checks(project, suite.validator)
     catalog = Catalog(project.graphs)
     refuse_errors(runnable_problems(catalog, suite.validator) + contract_problems(catalog, name, suite))
-    if catalog.roles(suite.validator):
-        return None
     planner, models = Planner(catalog), CacheOnly(Roles(project.models), None)
     plan, cases = planner.plan(suite.validator), list(islice(suite_cases(project, suite), MOST_PREVIEWED))
+    foresee(planner, suite.validator, cases)
+    if catalog.roles(suite.validator):
+        return None
     about = SuiteSnapshot(name, len(cases), "", list(plan.outputs), suite.validator, {}, suite.min_pass_rate)
     counter = Counter(take_snapshot(project, planner, [about], {}, Scope()))
     runner = CaseRunner(Executor(planner, models), name, plan, None)
@@ -67,6 +68,6 @@ def _with_ready_checks(project: Project, graph: str) -> Project:
     waiting = set()
     for name in set(document.checks) - feeding:
         configured = catalog.nodes(graph)[name].node
-        if configured is None or named_by(configured, "role") or any(node_faults(catalog, graph, name)):
+        if configured is None or catalog.named(configured, "role") or any(node_faults(catalog, graph, name)):
             waiting.add(name)
     return edits.put_graph(project, graph, edits.remove_nodes(document, waiting))

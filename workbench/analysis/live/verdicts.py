@@ -1,5 +1,6 @@
 """A stored run's outputs under the project as it is now. Nothing here calls a target, pays or writes to the run."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
@@ -8,11 +9,13 @@ from msgspec.structs import replace
 
 from workbench.analysis.live.cache_only import CacheOnly
 from workbench.analysis.live.shelf import Shelf
+from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project, Suite
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import contract_problems, runnable_problems
 from workbench.engine.execute import at_once
+from workbench.engine.held_checks import foresee
 from workbench.engine.plan import Planner
 from workbench.engine.problems import refuse_errors
 from workbench.engine.reuse import Baseline, Earlier, Reusing, same_nodes
@@ -125,6 +128,8 @@ class _Pass:
         if gone := [name for name in then.project_suites if name not in project.suites]:
             raise WorkbenchError(f'The suite "{gone[0]}" is no longer in the project.')
         graphs = [project.suites[part.suite].validator for part in then.suites]
+        for name in then.project_suites:
+            foresee(self.planner, project.suites[name].validator, self._cases(name))
         problems = runnable_problems(catalog, *graphs) + model_problems(catalog, graphs, self._models, "warning")
         for part, graph in zip(then.suites, graphs, strict=True):
             problems += contract_problems(catalog, part.suite, Suite(graph))
@@ -136,6 +141,10 @@ class _Pass:
             suites.append(replace(part, validator=graph, checks=checks, min_pass_rate=rate, check_rates=rates))
         used = {role: self._models.roles.model_for(role) for role in catalog.roles(*graphs)}
         return take_snapshot(project, self.planner, suites, used, then.scope)
+
+    def _cases(self, suite: str) -> Iterator[Case]:
+        """The suite's cases as they are now. They are read only when asked for."""
+        yield from current_cases(self._project, suite, self._then.scope)
 
     def _baseline(self, then: Snapshot, now: Snapshot) -> Baseline:
         roles = [role for role, model in now.models.items() if then.models.get(role) != model]

@@ -104,9 +104,9 @@ class ForEach(NodeType, frozen=True):
             unjudged = Halt("error", str(error))
             return unjudged, unjudged, gathered, unjudged
         agreed = f"All {len(passed)} {self.over} passed." if passed else f"There are no {self.over} to check."
-        reason = _listed(failures) or agreed
+        reason = listed(failures) or agreed
         context.explain("all", reason)
-        context.explain("any", _listed([f"{label} passed." for label in passed]) or reason)
+        context.explain("any", listed([f"{label} passed." for label in passed]) or reason)
         return not failures, bool(passed), gathered, reason
 
     def _in_step(self, given: Mapping[str, Json]) -> dict[str, dict[str, Json]]:
@@ -137,7 +137,8 @@ class ForEach(NodeType, frozen=True):
         return [label for label in checked if label not in failures], lines
 
 
-def _listed(lines: list[str]) -> str:
+def listed(lines: list[str]) -> str:
+    """The first of the lines, and how many more there are."""
     more = len(lines) - _REASONS_SHOWN
     return "\n".join(lines[:_REASONS_SHOWN] + [f"… and {more} more."] * (more > 0))
 
