@@ -51,7 +51,7 @@ class Expansion:
         handed = handed_settings(type(configured), check) if configured else {}
         self.parts[name] = {}
         reads = {
-            port: self._read(name, port, path, plain=isinstance(configured, Code))
+            port: self._read(name, port, path, plain=isinstance(configured, Code) and configured.style == "plain")
             for port, path in self._catalog.sources(node).items()
         }
         test = self._add(name, "test", Node(node.type, {**node.settings, **handed}, {**reads, **node.wires}))
