@@ -61,6 +61,24 @@ def json_amid(text: str) -> list[Json]:
     return found if found or "{" in text else _parsed(pieces)
 
 
+def braced(text: str) -> Iterator[str]:
+    """Each outermost stretch in braces, whatever it holds. One that is never closed runs to the end."""
+    end = 0
+    while (start := text.find("{", end)) >= 0:
+        end = _closing(text, start) or len(text)
+        yield text[start:end]
+
+
+def _closing(text: str, start: int) -> int | None:
+    """Where the bracket at `start` has been closed, if it ever is."""
+    depth = 0
+    for token in _BRACKET_OR_TEXT.finditer(text, start):
+        depth += _DEPTH.get(token[0], 0)
+        if not depth:
+            return token.end()
+    return None
+
+
 def _parsed(pieces: Iterable[str]) -> list[Json]:
     values = []
     for piece in pieces:
@@ -73,14 +91,10 @@ def _bracketed(text: str) -> Iterator[str]:
     """Each outermost stretch in brackets. A piece of broken or cut-off JSON is never taken for the whole."""
     at = 0
     while opening := _OPENING.search(text, at):
-        depth = 0
-        for token in _BRACKET_OR_TEXT.finditer(text, opening.start()):
-            depth += _DEPTH.get(token[0], 0)
-            if not depth:
-                break
-        if depth:
+        end = _closing(text, opening.start())
+        if end is None:
             return
-        at = token.end()
+        at = end
         is_link = opening[0] == "[" and text.startswith("(", at)
         if not is_link:
             yield text[opening.start() : at]

@@ -7,6 +7,7 @@ import regex
 
 from workbench.checks.text.normal import canonical, folded, plain
 from workbench.checks.text.places import Place, as_written
+from workbench.checks.text.verbatim import from_code_units
 from workbench.document.errors import WorkbenchError
 
 SECONDS = 1.0
@@ -27,17 +28,22 @@ class PatternError(WorkbenchError):
 
 
 class TextPattern:
-    """Searches canonical text. Unless `exact`, what is not found there is looked for in plain typography too."""
+    """Searches canonical text. Unless `exact`, what is not found there is looked for in plain typography too.
 
-    def __init__(self, source: str, ignore_case: bool = False, exact: bool = False) -> None:
+    With `verbatim`, both the pattern and the text are taken as they are.
+    """
+
+    def __init__(self, source: str, ignore_case: bool = False, exact: bool = False, *, verbatim: bool = False) -> None:
         self.source = source
+        self._verbatim = verbatim
         if _unrolled(source) > MAX_UNROLLED:
-            raise PatternError(f"The counts in /{source}/ multiply to over {MAX_UNROLLED:,} repeats.")
+            raise PatternError(f"The counts in /{from_code_units(source)}/ multiply to over {MAX_UNROLLED:,} repeats.")
         written = canonical(source) if exact else _APOSTROPHE.sub("['’]", canonical(source))
+        flags = regex.IGNORECASE | regex.FULLCASE if ignore_case else 0
         try:
-            self._compiled = regex.compile(written, regex.IGNORECASE | regex.FULLCASE if ignore_case else 0)
+            self._compiled = regex.compile(source if verbatim else written, flags)
         except (regex.error, RecursionError) as error:
-            raise PatternError(f"/{source}/ is not a regular expression: {error}.") from None
+            raise PatternError(f"/{from_code_units(source)}/ is not a regular expression: {error}.") from None
         self._ignore_case = ignore_case
         marks = canonical(_APOSTROPHE.sub("", source))
         self._exact = exact or plain(marks) != marks or bool(_BY_CODE.search(source))
@@ -94,18 +100,20 @@ class TextPattern:
             if first is None:
                 return []
             matches = [first] if whole else self._compiled.finditer(first.string, timeout=SECONDS)
-            spell = next(form for form in (canonical, plain, folded) if form(text) == first.string)
+            spell = next(form for form in (canonical, plain, folded, str) if form(text) == first.string)
             return as_written(text, spell, (match.span() for match in matches))
         except (TimeoutError, PatternError):
             return []
 
     def _spellings(self, text: str) -> Iterable[str]:
+        if self._verbatim:
+            return (text,)
         if self._exact:
             return (canonical(text),)
         return dict.fromkeys((canonical(text), plain(text), *([folded(text)] if self._ignore_case else [])))
 
     def _stopped(self) -> PatternError:
-        return PatternError(f"/{self.source}/ was stopped after {SECONDS:g} second of searching.")
+        return PatternError(f"/{from_code_units(self.source)}/ was stopped after {SECONDS:g} second of searching.")
 
 
 @lru_cache(maxsize=256)

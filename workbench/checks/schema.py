@@ -53,6 +53,7 @@ _IGNORED_BY = {
     "Draft6Validator": _SINCE_2019 | {"if", "then", "else"},
     "Draft4Validator": _SINCE_2019 | {"if", "then", "else", "const", "contains", "propertyNames"},
 }
+DRAFT_7_KEYWORDS = _KEYWORDS - _IGNORED_BY["Draft7Validator"]
 # Without these, the work grows only with the size of the value.
 _UNBOUNDED = _REFERENCES | {"pattern", "patternProperties"}
 _WORKERS = Workers("workbench.checks.schema")
@@ -65,7 +66,7 @@ class SchemaError(WorkbenchError):
 def compile_schema(schema: dict[str, Json]) -> Callable[[Json], str]:
     """A function from a value to its violations, one a line. Both raise SchemaError where there is no verdict."""
     source = to_json(canonical_value(schema))
-    used = {key for part in _subschemas(schema) for key in part}
+    used = {key for part in subschemas(schema) for key in part}
     _refuse_ignored(schema, used, type(_validator(source)).__name__)
     ask = _ask if used.isdisjoint(_UNBOUNDED) else _ask_in_time
     outermost = {key for part in _outermost(schema, schema, set()) for key in part}
@@ -82,17 +83,18 @@ def compile_schema(schema: dict[str, Json]) -> Callable[[Json], str]:
     return violations
 
 
-def _subschemas(schema: Json) -> Iterator[dict[str, Json]]:
+def subschemas(schema: Json) -> Iterator[dict[str, Json]]:
+    """The schema and each schema within it."""
     if isinstance(schema, list):
         for item in schema:
-            yield from _subschemas(item)
+            yield from subschemas(item)
     elif isinstance(schema, dict):
         yield schema
         for key, inner in schema.items():
             if key in _NAMES_SCHEMAS and isinstance(inner, dict):
-                yield from _subschemas(list(inner.values()))
+                yield from subschemas(list(inner.values()))
             elif key in _HOLDS_SCHEMAS:
-                yield from _subschemas(inner)
+                yield from subschemas(inner)
 
 
 def _outermost(schema: Json, root: Json, seen: set[str]) -> Iterator[dict[str, Json]]:
@@ -116,7 +118,7 @@ def _referred_to(reference: str, root: Json) -> Json:
     try:
         return JSONPointer(reference.removeprefix("#"), uri_decode=True).resolve(root)
     except JSONPointerError:
-        return list(_subschemas(root))
+        return list(subschemas(root))
 
 
 def _refuse_ignored(schema: dict[str, Json], used: set[str], draft: str) -> None:
@@ -135,7 +137,7 @@ def _validator(source: str) -> "Validator":
     import jsonschema_rs
 
     schema = parse_json(source)
-    named = {part["format"] for part in _subschemas(schema) if isinstance(part.get("format"), str)}
+    named = {part["format"] for part in subschemas(schema) if isinstance(part.get("format"), str)}
     known = sorted(jsonschema_rs.known_formats(jsonschema_rs.Draft202012))
     # A format speaks only of text, so OpenAPI's int32 on a number is no fault.
     unknown = {name: _unknown_format(name, known) for name in named.difference(known)}

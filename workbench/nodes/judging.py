@@ -115,9 +115,21 @@ async def judge(
     question: Question,
     settings: Request,
     sample: tuple[int, ...] = (),
+    *,
+    chat_only: bool = False,
 ) -> tuple[bool, str, str]:
     """The verdict, the whole reply and the reason. No verdict is a WorkbenchError."""
-    return await in_turn(context, role, partial(_ask_one, role, question, settings, sample))
+    if chat_only and len(context.models.roles.models_for(role)) == 1 and context.is_local(role):
+        raise needs_chat_model("this check", role)
+    return await in_turn(context, role, partial(_ask_one, role, question, settings, sample), chat_only=chat_only)
+
+
+def needs_chat_model(what: str, role: str) -> Undecided:
+    """The local judge's abstention from what it is never asked."""
+    return Undecided(
+        f'The local judge cannot decide {what}. Give the role "{role}" a chat model: under '
+        f"Run › Models in the window, under `models` in the project, or with --model {role}=MODEL."
+    )
 
 
 async def _ask_one(

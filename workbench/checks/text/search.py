@@ -23,6 +23,13 @@ def holds_part(text: str, part: str, ignore_case: bool = False, whole_word: bool
     return False
 
 
+def holds_verbatim(text: str, part: str, ignore_case: bool, whole_word: bool) -> bool:
+    """Whether the part is in the text, character for character. Ignoring case only lowers both, so `ß` is not `ss`."""
+    if ignore_case:
+        text, part = text.lower(), part.lower()
+    return _stands_whole(text, part) if whole_word else part in text
+
+
 def places_of(text: str, part: str, ignore_case: bool, whole_word: bool, exact: bool) -> list[Place]:
     """Where `holds_part` finds the part."""
     for form in _forms(part, ignore_case, exact):

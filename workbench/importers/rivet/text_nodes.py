@@ -2,6 +2,7 @@
 
 import re
 
+from workbench.checks.javascript_patterns import python_pattern
 from workbench.checks.patterns import TextPattern
 from workbench.document.model import Wire
 from workbench.importers.rivet.conversion import Conversion, Converter, Source, Unconvertible
@@ -11,7 +12,6 @@ from workbench.importers.rivet.source import End, shaped, text_of
 
 _TOKEN = re.compile(r"\{\{\{([^{}]*)\}\}\}|\{\{([^{}]+)\}\}|\{\{(?!\{)")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "f": "\f", "b": "\b", "v": "\v"}
-_PATTERN_PART = re.compile(r"\\.|\[(?>\\.|[^\]\\])*\]?|\$", re.DOTALL)
 _VERDICTS = ("yes", "no", "true", "false")
 
 
@@ -80,14 +80,8 @@ def _filtered(c: Conversion, source: Source, words: str) -> Source:
 
 
 def pattern(source: str, multiline: bool = False) -> str:
-    """A JavaScript pattern in Python's dialect, where `$` allows a final line break and classes are not just ASCII."""
-    if not multiline:
-        source = _PATTERN_PART.sub(lambda part: r"\Z" if part[0] == "$" else part[0], source)
-    # Rivet matches slashes around a pattern as text, and our nodes would ask what they are for.
-    if source.startswith("/"):
-        source = f"\\{source}"
-    flags = "a" * bool(re.search(r"\\[dwbDWB]", source)) + "m" * multiline
-    return f"(?{flags})" * bool(flags) + source.replace("[^]", r"[\s\S]")
+    """Our pattern for one of Rivet's, which are JavaScript's."""
+    return python_pattern(source, multiline=multiline, to_be_read=True)
 
 
 def _unescaped(text: str) -> str:

@@ -2,14 +2,16 @@
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, fields
 from functools import cached_property
 from typing import Annotated, Literal
 
 import msgspec
 
-from workbench.checks.equality import Equality, NumericEquality
-from workbench.document.values import Json, Kind, brief
+from workbench.checks.equality import Equality, NumericEquality, StrictEquality
+from workbench.checks.text.verbatim import verbatim_text
+from workbench.document.values import Json, Kind, brief, parse_json, same
 from workbench.nodes.base import REASON, RESULT, NodeType, Site, Spec, setting
 from workbench.nodes.families.text_checks import Exact
 from workbench.nodes.ports import NodeError, Port, Ports, fit
@@ -23,6 +25,17 @@ def _with_grouping_point(written: Json, number: Json) -> Json:
 
     found = read_number(written) if isinstance(written, str) and "." in written else None
     return as_json(found.other) if found and found.other and abs(found.other) > abs(found.value) else number
+
+
+def _verbatim_differences(actual: Json, expected: Json) -> str:
+    if not isinstance(expected, dict | list):
+        actual, expected = verbatim_text(actual), verbatim_text(expected)
+    elif isinstance(actual, str):
+        with suppress(ValueError):
+            actual = parse_json(actual)
+    if same(actual, expected):
+        return ""
+    return StrictEquality().differences(actual, expected) or "They look the same, but Unicode spells them differently."
 
 
 class Compare(NodeType, frozen=True):
@@ -53,6 +66,14 @@ class Compare(NodeType, frozen=True):
     exact: Exact = False
     as_text: Annotated[bool, setting("A test of order compares texts by character, as suits ISO dates.")] = False
     decimal_point: Annotated[bool, setting("In a test of order, the text 1.200 is 1.2 and never 1200.")] = False
+    verbatim: Annotated[
+        bool,
+        setting("Equal means the same characters or, where an object or list is expected, the same strict JSON."),
+    ] = False
+
+    def check(self) -> None:
+        if self.verbatim and (self._equality != Equality(exact=self.exact) or self.test in _ORDER):
+            raise NodeError("`verbatim` allows no difference, so it cannot go with a tolerance, an order or the like.")
 
     @cached_property
     def _equality(self) -> Equality:
@@ -87,6 +108,8 @@ class Compare(NodeType, frozen=True):
         return (self.test == "equals") != bool(differences), differences or "The values are equal."
 
     def _differences(self, actual: Json, expected: Json) -> str:
+        if self.verbatim:
+            return _verbatim_differences(actual, expected)
         if self.ignore_extra and expected == {}:
             raise NodeError("The expected object is empty and extra properties are allowed, so nothing is compared.")
         return self._equality.differences(actual, expected)
@@ -104,7 +127,7 @@ class Compare(NodeType, frozen=True):
         return NumericEquality(**asdict(self._equality))
 
     def _refuse_respelling(self, actual: Json, expected: Json) -> None:
-        if not self.exact and self._numeric_equality.equal(actual, expected):
+        if not (self.exact or self.verbatim) and self._numeric_equality.equal(actual, expected):
             raise NodeError(
                 f"{brief(actual)} and {brief(expected)} differ as text, but are equal as numbers. To compare numbers, "
                 "give a tolerance, or expect a number. To compare the spelling, set `exact`."

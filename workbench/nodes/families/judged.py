@@ -11,7 +11,7 @@ from workbench.models.base import DEFAULT_MAX_TOKENS, Request
 from workbench.nodes.base import REASON, RESULT, Context, NodeType, Site, Spec, setting
 from workbench.nodes.examples import Examples, read_examples
 from workbench.nodes.families.models import MaxTokens, ReasoningEffort, Role, Temperature, request_with
-from workbench.nodes.judging import Undecided, in_turn
+from workbench.nodes.judging import in_turn, needs_chat_model
 from workbench.nodes.ports import NodeError, Port, Ports
 from workbench.nodes.prompts import Prompts
 from workbench.nodes.scores import judge_score
@@ -67,10 +67,7 @@ class JudgedCheck(NodeType, frozen=True, kw_only=True):
 
         An override does its work through `judging.decide_locally`.
         """
-        raise Undecided(
-            f'The local judge cannot decide {self.spec.title}. Give the role "{self.model}" a chat model: under '
-            f"Run › Models in the window, under `models` in the project, or with --model {self.model}=MODEL."
-        )
+        raise needs_chat_model(self.spec.title, self.model)
 
 
 class Rubric(JudgedCheck, frozen=True):

@@ -181,6 +181,7 @@ class YesNo(NodeType, frozen=True):
     temperature: Temperature = None
     reasoning_effort: ReasoningEffort = "auto"
     examples: Examples = ()
+    chat_only: Annotated[bool, setting("Only a chat model may decide. The local judge abstains.")] = False
 
     @cached_property
     def _examples(self) -> tuple[Example, ...]:
@@ -208,4 +209,4 @@ class YesNo(NodeType, frozen=True):
         question = Question(*(given[port.name] for port in self.spec.inputs))._replace(examples=self._examples)
         if not question.expectation.strip():
             raise NodeError("The expectation is empty, so there is nothing to judge.")
-        return await judge(context, self.model, question, self.request())
+        return await judge(context, self.model, question, self.request(), chat_only=self.chat_only)

@@ -7,9 +7,11 @@ from typing import Annotated, Literal
 from msgspec.structs import replace
 
 from workbench.checks.equality import Equality
+from workbench.checks.javascript_patterns import python_pattern
 from workbench.checks.patterns import TextPattern
 from workbench.checks.text.normal import canonical, folded, plain
-from workbench.checks.text.search import holds_part, places_of, texts_within
+from workbench.checks.text.search import holds_part, holds_verbatim, places_of, texts_within
+from workbench.checks.text.verbatim import code_units, from_code_units, verbatim_text
 from workbench.document.values import Json, brief, describe, kind_of, to_text
 from workbench.nodes.base import REASON, RESULT, Halt, NodeType, Site, Spec, setting
 from workbench.nodes.ports import NodeError, Port, Ports
@@ -20,15 +22,21 @@ WholeWord = Annotated[bool, setting('Find it only as a whole word: "no" is not i
 Inside = Annotated[
     bool, setting("Search inside each text of a list or object. A check that reads context always does.")
 ]
+Verbatim = Annotated[
+    bool,
+    setting("Take the text as a program would: nothing is trimmed or normalised, and other values are compact JSON."),
+]
 
 # Edit distance takes quadratic time.
 MAX_SIMILARITY_LENGTH = 100_000
 _QUICK_SIMILARITY_LENGTH = 5_000
 
 
-def searching_inside(spec: Spec, inside: bool) -> Ports:
-    """A search's ports. With `inside`, its first input takes lists and objects too."""
+def searching_inside(spec: Spec, inside: bool, verbatim: bool = False) -> Ports:
+    """A search's ports. With `inside`, its first input takes lists and objects too, and with `verbatim` anything."""
     text, *others = spec.inputs
+    if verbatim:
+        return Ports((replace(text, kind="any", also=()), *others), spec.outputs)
     return Ports((replace(text, also=("list", "object")) if inside else text, *others), spec.outputs)
 
 
@@ -66,11 +74,13 @@ class Contains(NodeType, frozen=True):
     exact: Exact = False
     inside: Inside = False
     whole_item: Annotated[bool, setting('In a list, only a whole item counts: "York" is not in ["New York"].')] = False
+    verbatim: Verbatim = False
 
     def ports(self, site: Site) -> Ports:
-        return searching_inside(self.spec, self.inside)
+        return searching_inside(self.spec, self.inside, self.verbatim)
 
     def run(self, text: Json, part: Json) -> tuple[bool, str]:
+        text = verbatim_text(text) if self.verbatim else text
         if type(part) is type(text) is str and not self.whole_word and text.isascii() and part in text and part.strip():
             return True, f"{brief(part)} was found."
         if self.inside and not (self.whole_item and isinstance(text, list)):
@@ -105,9 +115,11 @@ class Contains(NodeType, frozen=True):
     def _in_text(self, text: str, part: Json) -> bool:
         if kind_of(part) not in ("string", "number"):
             raise NodeError(f"Only text or a number can be found in text, but the part is {describe(part)}.")
-        written = to_text(part)
-        if not written.strip():
+        written = verbatim_text(part) if self.verbatim else to_text(part)
+        if not (written if self.verbatim else written.strip()):
             raise NodeError("The part to look for is empty, so it would check nothing.")
+        if self.verbatim:
+            return holds_verbatim(text, written, self.ignore_case, self.whole_word)
         return holds_part(text, written, self.ignore_case, self.whole_word, self.exact)
 
 
@@ -131,17 +143,22 @@ class Regex(NodeType, frozen=True):
         ),
     )
 
-    pattern: Annotated[str, setting("A Python regular expression.")] = ""
+    pattern: Annotated[str, setting("A Python regular expression, unless `javascript` is set.")] = ""
     whole_text: Annotated[bool, setting("The whole text must match, not just a part.")] = False
     ignore_case: IgnoreCase = False
     exact: Exact = False
     inside: Inside = False
+    javascript: Annotated[
+        bool, setting("The pattern is JavaScript's. The text is taken verbatim, and other values as compact JSON.")
+    ] = False
 
     def ports(self, site: Site) -> Ports:
-        return searching_inside(self.spec, self.inside)
+        return searching_inside(self.spec, self.inside, self.javascript)
 
     @cached_property
     def _pattern(self) -> TextPattern:
+        if self.javascript:
+            return TextPattern(python_pattern(code_units(self.pattern)), self.ignore_case, verbatim=True)
         return TextPattern(self.pattern, self.ignore_case, self.exact)
 
     def check(self) -> None:
@@ -152,7 +169,9 @@ class Regex(NodeType, frozen=True):
             raise NodeError("The pattern matches empty text, so it is found in every text and checks nothing.")
 
     def run(self, text: Json) -> tuple[bool, str | Halt, str]:
-        if isinstance(text, str):
+        if self.javascript:
+            match = self._pattern.search(code_units(verbatim_text(text)), whole=self.whole_text)
+        elif isinstance(text, str):
             match = self._pattern.search(text, whole=self.whole_text)
         else:
             matches = (self._pattern.search(within, whole=self.whole_text) for _, within in texts_within(text))
@@ -162,6 +181,8 @@ class Regex(NodeType, frozen=True):
             return False, Halt("skipped", reason), reason
         whole = match[0]
         found = next(group for group in match.groups() if group is not None) if match.lastindex else whole
+        if self.javascript:
+            whole, found = from_code_units(whole), from_code_units(found)
         return True, found, f"/{self.pattern}/ matches {brief(whole)}."
 
     def places(self, inputs: Sequence[Json]) -> list[tuple[int, int]]:
@@ -217,13 +238,15 @@ class Length(NodeType, frozen=True):
     ] = "characters"
     min: Annotated[int | None, setting("The fewest allowed.")] = None
     max: Annotated[int | None, setting("The most allowed.")] = None
+    verbatim: Verbatim = False
 
     @property
     def _bounded(self) -> bool:
         return self.min is not None or self.max is not None
 
     def ports(self, site: Site) -> Ports:
-        return Ports(self.spec.inputs, self.spec.outputs if self._bounded else self.spec.outputs[1:2])
+        inputs = searching_inside(self.spec, inside=False, verbatim=self.verbatim).inputs
+        return Ports(inputs, self.spec.outputs if self._bounded else self.spec.outputs[1:2])
 
     def check(self) -> None:
         if self.min is not None and self.max is not None and self.min > self.max:
@@ -232,10 +255,11 @@ class Length(NodeType, frozen=True):
             raise NodeError("Every length is at least 0, so this checks nothing. Raise the minimum, or give a maximum.")
 
     def run(self, value: Json) -> int | tuple[bool, int, str]:
+        value = verbatim_text(value) if self.verbatim else value
         if isinstance(value, list) and self.unit != "characters":
             raise NodeError(f"A list has no {self.unit}. Join its items first, or leave out the unit to count them.")
         unit = "items" if isinstance(value, list) else self.unit
-        length = _count(value, unit)
+        length = _count(value, unit, self.verbatim)
         if not self._bounded:
             return length
         if self.min is not None and length < self.min:
@@ -245,14 +269,14 @@ class Length(NodeType, frozen=True):
         return True, length, f"It has {length} {unit}."
 
 
-def _count(value: Json, unit: str) -> int:
+def _count(value: Json, unit: str, verbatim: bool) -> int:
     if unit == "words":
         from workbench.checks.text.words import count_words
 
-        return count_words(value)
+        return len(value.split()) if verbatim else count_words(value)
     if unit == "lines":
         return len(value.splitlines())
-    return len(canonical(value) if unit == "characters" else value)
+    return len(canonical(value) if unit == "characters" and not verbatim else value)
 
 
 def _similarity(a: str, b: str) -> float:

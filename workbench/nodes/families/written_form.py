@@ -1,16 +1,16 @@
-"""Ready-made checks on how a text is put: its phrases, its ends, its syntax and its language."""
+"""Ready-made checks on how a text is put: its phrases, its ends and its language."""
 
 import re
 from typing import Annotated, ClassVar
 
-from workbench.checks.fences import NotJson, json_in
 from workbench.checks.text.normal import canonical, folded, plain
 from workbench.checks.text.places import Place
 from workbench.checks.text.search import places_of, texts_within
+from workbench.checks.text.verbatim import verbatim_text
 from workbench.document.errors import did_you_mean
-from workbench.document.values import Json, brief, describe, kind_of, to_text
+from workbench.document.values import Json, brief, to_text
 from workbench.nodes.base import REASON, RESULT, NodeType, Site, Spec, setting
-from workbench.nodes.families.text_checks import Contains, Exact, IgnoreCase, Inside, WholeWord, searching_inside
+from workbench.nodes.families.text_checks import Contains, Exact, IgnoreCase, Inside, Verbatim, WholeWord, searching_inside
 from workbench.nodes.marks import SPANS, marks
 from workbench.nodes.ports import NodeError, Port, Ports
 
@@ -33,9 +33,10 @@ class _ContainsSeveral(NodeType, frozen=True):
     whole_word: WholeWord = False
     exact: Exact = False
     inside: Inside = False
+    verbatim: Verbatim = False
 
     def ports(self, site: Site) -> Ports:
-        return searching_inside(self.spec, self.inside)
+        return searching_inside(self.spec, self.inside, self.verbatim)
 
     def summary(self) -> str:
         return ", ".join(map(to_text, self.parts))
@@ -47,7 +48,7 @@ class _ContainsSeveral(NodeType, frozen=True):
             raise NodeError("The list of parts is empty, so it would check nothing.")
         if isinstance(parts, str) and parts.lstrip().startswith("["):
             raise NodeError(f"The parts are one text, {brief(parts)}. Map their column as a list.")
-        contains = Contains("", self.ignore_case, self.whole_word, self.exact, self.inside)
+        contains = Contains("", self.ignore_case, self.whole_word, self.exact, self.inside, verbatim=self.verbatim)
         found: list[Json] = []
         missing: list[Json] = []
         for part in wanted:
@@ -106,11 +107,13 @@ class _AtOneEnd(NodeType, frozen=True):
     ignore_case: IgnoreCase = False
     exact: Exact = False
     inside: Inside = False
+    verbatim: Verbatim = False
 
     def ports(self, site: Site) -> Ports:
-        return searching_inside(self.spec, self.inside)
+        return searching_inside(self.spec, self.inside, self.verbatim)
 
     def run(self, text: Json, part: str) -> Verdict:
+        text = verbatim_text(text) if self.verbatim else text
         if not self._spelled(part):
             raise NodeError("The part to look for is empty, so it would check nothing.")
         stands_there = str.startswith if self.verb == "starts" else str.endswith
@@ -124,12 +127,16 @@ class _AtOneEnd(NodeType, frozen=True):
         return False, f"It {self.verb} with {brief(shown)}, not {brief(part)}.", marks(places)
 
     def _spelled(self, text: str) -> str:
+        if self.verbatim:
+            return text.lower() if self.ignore_case else text
         if self.exact:
             return canonical(text.casefold() if self.ignore_case else text).strip()
         return (folded(text) if self.ignore_case else plain(text)).strip()
 
     def _edge(self, text: str, length: int) -> list[Place]:
         start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+        if self.verbatim:
+            start, end = 0, len(text)
         if start >= end:
             return []
         return [(start, min(end, start + length)) if self.verb == "starts" else (max(start, end - length), end)]
@@ -163,35 +170,6 @@ class EndsWith(_AtOneEnd, frozen=True):
         _OUTPUTS,
         words=("suffix", "sign-off", "closing", "signature"),
     )
-
-
-class ValidJson(NodeType, frozen=True):
-    """Checks that a text is strict JSON and nothing else. An object or a list passes, as it has been parsed already."""
-
-    spec = Spec(
-        "valid_json",
-        "Valid JSON",
-        "Checks",
-        "code-json",
-        (Port("text", doc="The text."),),
-        _OUTPUTS,
-        words=("is json", "parses", "well-formed", "structured output", "format"),
-    )
-
-    allow_fence: Annotated[bool, setting("JSON in one Markdown code fence passes too.")] = False
-
-    def run(self, text: Json) -> Verdict:
-        if text is None:
-            raise NodeError("There is no text to read, only null.")
-        if kind_of(text) != "string":
-            return True, f"It is {describe(text)}.", []
-        try:
-            return True, f"It is {describe(json_in(text, self.allow_fence))}.", []
-        except NotJson as error:
-            if "```" in text:
-                hint = "" if self.allow_fence else " A code fence is not allowed."
-                return False, f"{error}{hint}", marks([(text.index("```"), text.index("```") + 3)])
-            return False, str(error), marks(_broken_at(text, str(error)))
 
 
 class Language(NodeType, frozen=True):
@@ -241,13 +219,6 @@ def _language_code(name: str) -> str:
     if wanted not in codes:
         raise NodeError(f"The language {brief(name)} is not one that can be told.{did_you_mean(wanted, codes)}")
     return str(codes[wanted])
-
-
-def _broken_at(text: str, message: str) -> list[Place]:
-    """The parser counts bytes, and names none where the text stops too soon."""
-    byte = re.search(r"\(byte (\d+)\)\.$", message)
-    at = len(text.encode()[: int(byte[1])].decode(errors="ignore")) if byte else len(text)
-    return [(max(0, at - 5), min(len(text), at + 5))] if text else []
 
 
 def _listed(parts: list[Json]) -> str:

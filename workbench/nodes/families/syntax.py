@@ -1,0 +1,123 @@
+"""Ready-made checks that a text is, or holds, data in some syntax."""
+
+import re
+from functools import cached_property
+from typing import Annotated
+
+from msgspec import UNSET
+
+from workbench.checks.fences import NotJson, braced, json_in
+from workbench.checks.text.places import Place
+from workbench.checks.text.verbatim import verbatim_text
+from workbench.document.values import Json, brief, describe, parse_json
+from workbench.nodes.base import REASON, RESULT, NodeType, Spec, setting
+from workbench.nodes.families.compare import JsonSchema
+from workbench.nodes.families.written_form import Verdict
+from workbench.nodes.marks import SPANS, marks
+from workbench.nodes.ports import NodeError, Port
+
+_TEXT = (Port("text", doc="The text."),)
+
+
+class _JsonCheck(NodeType, frozen=True, kw_only=True):
+    schema: Annotated[Json, setting("A JSON Schema that the JSON must also fit.", "text")] = UNSET
+
+    @cached_property
+    def _against_schema(self) -> JsonSchema:
+        return JsonSchema(self.schema)
+
+    def check(self) -> None:
+        if self.schema is not UNSET:
+            self._against_schema.check()
+
+    def _verdict_on(self, value: Json, found: str) -> tuple[bool, str]:
+        if self.schema is UNSET:
+            return True, f"{found} {describe(value)}."
+        return self._against_schema.run(value)
+
+
+class ValidJson(_JsonCheck, frozen=True):
+    """Checks that a text is strict JSON and nothing else. An object or a list passes, as it has been parsed already."""
+
+    spec = Spec(
+        "valid_json",
+        "Valid JSON",
+        "Checks",
+        "code-json",
+        _TEXT,
+        (RESULT, REASON, SPANS),
+        words=("is json", "parses", "well-formed", "structured output", "format"),
+    )
+
+    allow_fence: Annotated[bool, setting("JSON in one Markdown code fence passes too.")] = False
+
+    def run(self, text: Json) -> Verdict:
+        if text is None:
+            raise NodeError("There is no text to read, only null.")
+        try:
+            value = json_in(text, self.allow_fence) if isinstance(text, str) else text
+        except NotJson as error:
+            if "```" in text:
+                hint = "" if self.allow_fence else " A code fence is not allowed."
+                return False, f"{error}{hint}", marks([(text.index("```"), text.index("```") + 3)])
+            return False, str(error), marks(_broken_at(text, str(error)))
+        return *self._verdict_on(value, "It is"), []
+
+
+class ContainsJson(_JsonCheck, frozen=True):
+    """Checks that a text holds a strict JSON object somewhere. With a schema, one outermost object must fit it."""
+
+    spec = Spec(
+        "contains_json",
+        "Contains JSON",
+        "Checks",
+        "code-braces-box",
+        _TEXT,
+        (RESULT, REASON),
+        words=("embedded object", "amid prose"),
+    )
+
+    refuse_broken: Annotated[
+        bool, setting("Where no object passes, braces that hold no valid JSON are an error and not a failure.")
+    ] = False
+
+    def run(self, text: Json) -> tuple[bool, str]:
+        misfit = broken = ""
+        for piece in braced(verbatim_text(text)):
+            try:
+                value = parse_json(piece)
+            except ValueError as error:
+                broken = broken or f"{brief(piece)} is not JSON: {error}."
+                continue
+            holds, reason = self._verdict_on(value, "It holds")
+            if holds:
+                return True, reason
+            misfit = misfit or reason
+        if broken and self.refuse_broken:
+            raise NodeError(f"It may be meant to hold an object, but {broken}")
+        return False, misfit or broken or "It holds no JSON object."
+
+
+class ValidXml(NodeType, frozen=True):
+    """Checks that a text is one well-formed XML document and nothing else. Nothing that it names is fetched."""
+
+    spec = Spec("valid_xml", "Valid XML", "Checks", "xml", _TEXT, (RESULT, REASON), words=("is xml", "markup"))
+
+    def run(self, text: Json) -> tuple[bool, str]:
+        from xml.parsers.expat import ExpatError, ParserCreate
+
+        parser = ParserCreate()
+        # With this handler, entities are passed over and not expanded.
+        parser.DefaultHandler = lambda _: None
+        try:
+            parser.Parse(verbatim_text(text), True)  # noqa: FBT003
+        except ExpatError as error:
+            return False, f"{brief(text)} is not XML: {error}."
+        return True, "It is well-formed XML."
+
+
+def _broken_at(text: str, message: str) -> list[Place]:
+    """The parser counts bytes, and names none where the text stops too soon."""
+    byte = re.search(r"\(byte (\d+)\)\.$", message)
+    at = len(text.encode()[: int(byte[1])].decode(errors="ignore")) if byte else len(text)
+    return [(max(0, at - 5), min(len(text), at + 5))] if text else []
