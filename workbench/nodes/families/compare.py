@@ -10,7 +10,9 @@ from typing import Annotated, Literal
 import msgspec
 
 from workbench.checks.equality import Equality, NumericEquality, StrictEquality
+from workbench.checks.fences import json_in
 from workbench.checks.text.verbatim import verbatim_text
+from workbench.document.case import part_value
 from workbench.document.values import Json, Kind, brief, parse_json, same
 from workbench.nodes.base import REASON, RESULT, NodeType, Site, Spec, setting
 from workbench.nodes.families.text_checks import Exact
@@ -174,6 +176,7 @@ class JsonSchema(NodeType, frozen=True):
     schema: Annotated[Json, setting("The schema. Draft 2020-12 unless its $schema names another.", "text")] = (
         msgspec.UNSET
     )
+    json_text: Annotated[bool, setting("Read a text as the JSON that it holds, whole or in one fenced block.")] = False
 
     @cached_property
     def _violations(self) -> Callable[[Json], str]:
@@ -193,5 +196,7 @@ class JsonSchema(NodeType, frozen=True):
         return "" if self.schema is msgspec.UNSET else brief(self.schema)
 
     def run(self, value: Json) -> tuple[bool, str]:
+        if self.json_text and isinstance(text := part_value(value), str):
+            value = json_in(text)
         violations = self._violations(value)
         return not violations, violations or "The value fits the schema."
