@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from workbench.document.values import Json, describe, kind_of
+from workbench.document.values import Json, describe
 from workbench.importers.promptfoo.report import Context, NotCarriedError, OneLineCheck, Vars, is_file
+from workbench.nodes.scores import as_score
 
 NOT = "not-"
 
@@ -60,10 +61,10 @@ class Assertion:
     def threshold(self, default: float | None = None) -> float:
         """The threshold, which is required where there is no default."""
         threshold = self.written.get("threshold")
-        threshold = default if threshold is None else threshold
-        if threshold is None or kind_of(threshold) != "number":
+        number = as_score(default if threshold is None else threshold)
+        if number is None:
             raise NotCarriedError(f"{self.type} needs a number as its threshold, but has {describe(threshold)}.")
-        return threshold
+        return number
 
     def empty(self) -> NotCarriedError:
         return NotCarriedError(f"The value of {self.type} is empty, so it would check nothing.")

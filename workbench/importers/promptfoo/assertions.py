@@ -113,7 +113,9 @@ def _contains_several(assertion: Assertion) -> OneLineCheck:
         # An empty part is in every text, so it decides nothing here.
         parts = [part for part in parts if part != ""]
     if not parts or "" in parts:
-        assertion.context.note(UNCHECKED, "Every text has an empty part, and all of an empty list. Here both are errors.")
+        assertion.context.note(
+            UNCHECKED, "Every text has an empty part, and all of an empty list. Here both are errors."
+        )
         raise assertion.empty()
     texts = ["null" if part is None else verbatim_text(part) for part in parts]
     return {"type": "contains_all" if needs_all else "contains_any", "parts": texts, **_searching(assertion)}

@@ -54,7 +54,9 @@ def _g_eval(assertion: Assertion) -> OneLineCheck:
 
 def _factuality(assertion: Assertion) -> OneLineCheck:
     if assertion.options.get("factuality"):
-        raise NotCarriedError("options.factuality gives its own scores to the kinds of agreement, which we do not have.")
+        raise NotCarriedError(
+            "options.factuality gives its own scores to the kinds of agreement, which we do not have."
+        )
     return _yes_no({"expectation": _FACTUAL + _criteria(assertion), "from": {"context": "input"}})
 
 

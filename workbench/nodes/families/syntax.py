@@ -110,7 +110,7 @@ class ValidXml(NodeType, frozen=True):
         # With this handler, entities are passed over and not expanded.
         parser.DefaultHandler = lambda _: None
         try:
-            parser.Parse(verbatim_text(text), True)  # noqa: FBT003
+            parser.Parse(verbatim_text(text), True)
         except ExpatError as error:
             return False, f"{brief(text)} is not XML: {error}."
         return True, "It is well-formed XML."

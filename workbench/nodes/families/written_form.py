@@ -10,7 +10,15 @@ from workbench.checks.text.verbatim import verbatim_text
 from workbench.document.errors import did_you_mean
 from workbench.document.values import Json, brief, to_text
 from workbench.nodes.base import REASON, RESULT, NodeType, Site, Spec, setting
-from workbench.nodes.families.text_checks import Contains, Exact, IgnoreCase, Inside, Verbatim, WholeWord, searching_inside
+from workbench.nodes.families.text_checks import (
+    Contains,
+    Exact,
+    IgnoreCase,
+    Inside,
+    Verbatim,
+    WholeWord,
+    searching_inside,
+)
 from workbench.nodes.marks import SPANS, marks
 from workbench.nodes.ports import NodeError, Port, Ports
 
