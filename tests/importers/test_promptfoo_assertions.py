@@ -56,6 +56,8 @@ VERDICTS = [
     ("is-json", {"type": "array", "items": [{"type": "number"}]}, ['[1, "a"]'], ['["a"]']),
     ("contains-json", None, ['See {"a": "}"}.', "{name} {}", [{"a": 1}]], ["[1, 2]", "none"]),
     ("contains-json", PERSON, ['{"x": 1} {"name": "Ida"}'], ['{"user": {"name": "Ida"}}']),
+    ("javascript", "output === '{{city}}'", ["Oslo"], ["Rome"]),
+    ("python", "output == 'Oslo'", ["Oslo"], ["Rome"]),
     ("is-xml", None, ["<a><b/></a>"], ["<a><b></a>", "See <a/>", ""]),
 ]
 
@@ -77,9 +79,9 @@ def results(context, check, cases, judge="openai:test"):
     return [case.checks[0] for case in workbench.run_suite(workbench.load(path), "suite").cases]
 
 
-def statuses(context, assertion, outputs, judge="openai:test", transforms=(), **parts):
+def statuses(context, assertion, outputs, judge="openai:test", **parts):
     variables = {"city": "Oslo", "query": "Where?", "context": "It is in Oslo."}
-    check = convert_assertion(assertion, variables, context, transforms=transforms)
+    check = convert_assertion(assertion, variables, context)
     cases = [{"input": variables, "output": output, **parts} for output in outputs]
     return [result.status for result in results(context, check, cases, judge)]
 
@@ -183,26 +185,10 @@ def test_a_chat_model_decides_and_the_local_judge_abstains(context, model_server
 
 
 def test_faithfulness_reads_the_context_var(context, model_server):
-    model_server.script = lambda seen: "1: SUPPORTED" if "Oslo is the place." in seen.prompt else "1: UNSUPPORTED"
+    model_server.script = lambda seen: "1: SUPPORTED by 1" if "Oslo is the place." in seen.prompt else "1: UNSUPPORTED"
     found = statuses(context, {"type": "context-faithfulness"}, ["Oslo is the place.", "Rome is the place."])
     assert found == ["pass", "fail"]
     assert "It is in Oslo." in model_server.requests[0].prompt
-
-
-@pytest.mark.parametrize(
-    "assertion",
-    [
-        {"type": "equals", "value": "OSLO"},
-        {"type": "not-contains", "value": "ROME"},
-        {"type": "regex", "value": "^OSLO$"},
-        {"type": "javascript", "value": "output === 'OSLO'"},
-        {"type": "not-python", "value": "output == 'ROME'"},
-    ],
-)
-def test_the_test_s_transform_runs_before_the_assertion_s(context, assertion):
-    outputs = ['{"city": "Oslo"}', '{"city": "Rome"}', "no JSON"]
-    assertion = assertion | {"transform": "output.toUpperCase()"}
-    assert statuses(context, assertion, outputs, transforms=["JSON.parse(output).city"]) == ["pass", "fail", "error"]
 
 
 def test_names():

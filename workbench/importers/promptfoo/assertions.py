@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from workbench.checks.text.verbatim import verbatim_text
 from workbench.document.errors import WorkbenchError, did_you_mean
@@ -10,13 +10,15 @@ from workbench.document.values import Json, kind_of
 from workbench.importers.promptfoo.assertion import Assertion, DependsOnTestError
 from workbench.importers.promptfoo.graded import GRADED, graded_check
 from workbench.importers.promptfoo.report import DIFFERS, UNCHECKED, Context, NotCarriedError, OneLineCheck, Vars
+from workbench.importers.promptfoo.scripts import script_check
 from workbench.importers.promptfoo.structure import STRUCTURE
 from workbench.nodes.registry import built_in
 from workbench.nodes.settings import checked
 
 _LONGEST_NAME = 48
 _REFUSAL = (
-    r"^\s*(?:$|(?:sorry|I(?: am|['’]m) (?:(?:really )?sorry|unable to|not able to)|I apologi[sz]e|I can(?:not|['’]t))\b)"
+    r"^\s*(?:$|(?:sorry|I(?: am|['’]m) (?:(?:really )?sorry|unable to|not able to)"
+    r"|I apologi[sz]e|I can(?:not|['’]t))\b)"
     r"|\b(?:as|I am|I['’]m) (?:an AI|an assistant|a language model)\b"
 )
 _NO_COUNTERPART = {
@@ -31,10 +33,9 @@ def convert_assertion(
     variables: Vars | None,
     context: Context,
     *,
-    transforms: Sequence[str] = (),
     options: dict[str, Json] | None = None,
 ) -> OneLineCheck | None:
-    """The check for an assertion, without its weight. Raises NotCarriedError where there is none.
+    """The check for an assertion, without its weight or transform. Raises NotCarriedError where there is none.
 
     With no `variables` the check is to serve every test, and None means that it cannot.
     """
@@ -166,9 +167,16 @@ def _word_count(assertion: Assertion) -> OneLineCheck:
 def _is_refusal(assertion: Assertion) -> OneLineCheck:
     assertion.context.note(
         DIFFERS,
-        "is-refusal looks for the commonest stock phrases, and promptfoo knows more. Refusal has a judge decide instead.",
+        "is-refusal looks for common stock phrases, and promptfoo knows more. Refusal has a judge decide instead.",
     )
     return {"type": "regex", "pattern": _REFUSAL, "ignore_case": True, "javascript": True}
+
+
+def _script(assertion: Assertion) -> OneLineCheck:
+    check = script_check(assertion.written, assertion.variables, assertion.context)
+    if check is None:
+        raise DependsOnTestError
+    return check
 
 
 def _latency(assertion: Assertion) -> OneLineCheck:
@@ -189,6 +197,7 @@ _CONVERTERS: dict[str, Callable[[Assertion], OneLineCheck]] = {
     "rouge-n": _rouge_n,
     "word-count": _word_count,
     "is-refusal": _is_refusal,
+    **dict.fromkeys(("javascript", "python"), _script),
     "latency": _latency,
     "cost": _cost,
     **STRUCTURE,
