@@ -12,7 +12,7 @@ from textwrap import dedent
 from workbench.checks.sandbox.limits import ScriptError
 from workbench.checks.sandbox.script import Language, check_syntax, run_script
 from workbench.document.values import Json, describe, to_text
-from workbench.importers.promptfoo.report import Context, NotCarriedError, OneLineCheck, Vars, is_file
+from workbench.importers.promptfoo.report import DIFFERS, Context, NotCarriedError, OneLineCheck, Vars, is_file
 from workbench.nodes.scores import as_score
 
 _LANGUAGES: dict[str, Language] = {".js": "javascript", ".cjs": "javascript", ".mjs": "javascript", ".py": "python"}
@@ -76,6 +76,12 @@ def transform_node(source: Json, context: Context) -> OneLineCheck:
     return _node("javascript", "transform", source if "\n" in source else f"return {source.strip()}")
 
 
+def prompt_node(reference: str, context: Context) -> OneLineCheck:
+    """A prompt function, as a transform of the object that it is given."""
+    language, code = _from_file(reference, "", context, arguments="output")
+    return _node(language, "transform", code)
+
+
 def response_path(source: Json) -> str | None:
     """The path that a `transformResponse` stands for, which is empty for the whole body. None if it is not just one."""
     found = _RESPONSE_PATH.fullmatch(source.strip().removesuffix(";")) if isinstance(source, str) else None
@@ -97,6 +103,7 @@ def response_node(source: Json, context: Context) -> OneLineCheck:
         if _FUNCTION.match(expression):
             expression = f"await ({expression})(json, text)"
     if re.search(r"(?<![\w$.])text\b", expression):
+        context.note(DIFFERS, "In a transformResponse, the text of a JSON body is written anew, without spaces.")
         lines.append("const text = json === null ? output : JSON.stringify(json);")
     lines += [
         f"const reply = {expression};",
@@ -135,7 +142,7 @@ def _from_file(
         raise NotCarriedError(f"The sandbox runs only JavaScript and Python files, which {PurePath(path).name} is not.")
     source = context.text(path).rstrip()
     if language == "python":
-        return language, _python_module(source, name or python_name)
+        return language, _python_module(source, name or python_name, arguments)
     return language, _javascript_module(source, name, arguments)
 
 
@@ -245,8 +252,10 @@ def _python_tree(code: str) -> ast.Module:
         raise NotCarriedError(f"The script cannot be read: {error}.") from None
 
 
-def _python_module(source: str, name: str) -> str:
+def _python_module(source: str, name: str, arguments: str) -> str:
     """A module as a function's body, without what runs only as a program or means something only in a module."""
+    if not name:
+        raise NotCarriedError("A Python file cannot be run as a program here. Name its function, as in file.py:name.")
     tree, lines = _python_tree(source), source.split("\n")
     for node in ast.walk(tree):
         if isinstance(node, ast.Global):
@@ -255,7 +264,7 @@ def _python_module(source: str, name: str) -> str:
         is_main = isinstance(node, ast.If) and "__name__ == '__main__'" in ast.unparse(node.test) and not node.orelse
         if is_main or (isinstance(node, ast.ImportFrom) and node.module == "__future__"):
             del lines[node.lineno - 1 : node.end_lineno]
-    code, call = "\n".join(lines).strip(), f"{name}(output, context)"
+    code, call = "\n".join(lines).strip(), f"{name}({arguments})"
     if not re.search(rf"\b{re.escape(name.partition('.')[0])}\b", code):
         raise NotCarriedError(f'The script has no function named "{name}".')
     if any(isinstance(node, ast.AsyncFunctionDef) and node.name == name for node in tree.body):
