@@ -105,12 +105,12 @@ def test_vars_are_always_an_object(context, given, seen):
 FILES = {
     "a.js": "module.exports = (output, context) => output.length > context.config.least;",
     "b.cjs:long": "'use strict';\nexports.long = async (output) => output.length > 3;",
-    "c.mjs": "const text = `\nexport default 1`;\nexport default async function (o) { return text.includes('export'); }",
+    "c.mjs": "const text = `\nexport default 1`;\nexport default async function () { return text.includes('export'); }",
     "d.mjs:long": "export const least = 3;\nexport function long(o) { return o.length > least; }",
     "e.js:other": "// export const x\nconst long = (o) => o.length > 3;\nexport { long as other };",
     "f.js": "#!/usr/bin/env node\nexport default function long(o) { return !!long; }",
     "g.py": "from __future__ import annotations\nN = 0\ndef get_assert(output, context):\n    global N\n"
-    "    N += context['config']['least']\n    return N == 3\nif __name__ == '__main__':\n    import argparse\n    1 / 0",
+    "    N += context['config']['least']\n    return N == 3\nif __name__ == '__main__':\n    import nope\n    1 / 0",
     "h.py:long": "async def long(output, context):\n    return len(output) > 3",
 }
 
