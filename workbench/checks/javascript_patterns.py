@@ -11,6 +11,7 @@ _PART = re.compile(
     re.DOTALL,
 )
 _SET_PART = re.compile(rf"{_ESCAPE}|.", re.DOTALL)
+_BACK_REFERENCE = re.compile(r"\\(?:([1-9][0-9]*)|k<(\w+)>)")
 _SPACES = r"\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
 _NOT_SPACES = (
     r"\x00-\x08\x0e-\x1f!-\x9f\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u202a-\u202e\u2030-\u205e\u2060-\u2fff"
@@ -38,11 +39,17 @@ def python_pattern(source: str, *, multiline: bool = False, to_be_read: bool = F
                 f"JavaScript refuses this pattern: the {text} at character {part.start() + 1} has nothing to repeat. "
                 "It has no inline flags, such as (?i)."
             )
-        can_repeat = not part["repeat"] and text[0] not in "(|^$"
+        can_repeat = not part["repeat"] and text[0] not in "(|^$" and text not in (r"\b", r"\B")
+        if text == "[" and not to_be_read:
+            raise PatternError(f"The [ at character {part.start() + 1} of the pattern is never closed.")
         if text in spellings:
             parts.append(spellings[text])
         elif part["set"]:
             parts.append(_set(text, {} if to_be_read else _FINE_POINTS_IN_SET))
+        elif reference := _BACK_REFERENCE.fullmatch(text):
+            # In JavaScript, a group that took no part in the match stands for empty text.
+            group = reference[1] or reference[2]
+            parts.append(rf"\g<{group}>" if to_be_read else rf"(?({group})\g<{group}>)")
         else:
             parts.append(_escape(text))
     # Slashes around a pattern are matched as text, and our nodes would ask what they are for.
@@ -63,8 +70,6 @@ def _escape(part: str) -> str:
     letter, rest = part[1], part[2:]
     if letter == "c":
         return rf"\x{ord(rest) % 32:02x}" if rest else r"\\c"
-    if letter == "k" and rest:
-        return f"(?P={rest[1:-1]})"
     if letter.isalpha() and letter not in _SHARED_LETTERS and not rest:
         # To JavaScript, \A and \p are just the letters.
         return letter

@@ -86,6 +86,8 @@ def _refuse_unworkable(check: OneLineCheck) -> None:
         checked(built_in()[check["type"]], settings)
     except WorkbenchError as error:
         raise NotCarriedError(str(error)) from None
+    for member in check.get("checks", {}).values():
+        _refuse_unworkable(member)
 
 
 def _is_part(value: Json) -> bool:

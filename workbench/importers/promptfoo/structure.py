@@ -119,7 +119,7 @@ def _calls(expected: list[Json], **settings: str) -> OneLineCheck:
 def _tool_names(assertion: Assertion, value: Json) -> list[str]:
     if not value:
         raise assertion.empty()
-    names = [item.get("name") if isinstance(item, dict) and "pattern" not in item else item for item in _listed(value)]
+    names = list(map(_name_in, _listed(value)))
     if not all(isinstance(name, str) and name.strip() and "*" not in name for name in names):
         raise assertion.wrong_value("tools by name here, not by pattern", value)
     if assertion.type.startswith("trajectory:"):
@@ -127,6 +127,10 @@ def _tool_names(assertion: Assertion, value: Json) -> list[str]:
             DIFFERS, "A trajectory is the case's tool_calls here, not a trace. A case without them is an error."
         )
     return [name.strip() for name in names]
+
+
+def _name_in(tool: Json) -> Json:
+    return tool.get("name") if isinstance(tool, dict) and "pattern" not in tool else tool
 
 
 def _listed(value: Json) -> list[Json]:
