@@ -3,7 +3,7 @@
 import re
 import shlex
 import sys
-from typing import Annotated, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
@@ -14,6 +14,9 @@ from workbench.document.values import Json, describe, to_text
 Seconds = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|password|signature", re.IGNORECASE)
+"""Found in the name of a header that may hold a secret."""
 
 WHOLE_INPUT = "$"
 """The name under which a target's graph is given the case's input as one object."""
@@ -69,6 +72,11 @@ class PythonTarget(_Target, frozen=True):
     """`module:function` or `file.py:function`."""
     interpreter: str = ""
     timeout: Seconds = 60.0
+    arguments: tuple[str, ...] = ()
+    """The fields that are its arguments, in place of the whole input."""
+    before: str = ""
+    """A graph that makes what it is given. `after` is one that makes the output from what it gives."""
+    after: str = ""
 
 
 class CommandTarget(_Target, frozen=True):
@@ -76,6 +84,11 @@ class CommandTarget(_Target, frozen=True):
     timeout: Seconds = 60.0
     encoding: str = ""
     """Of its standard streams, where that is not UTF-8."""
+    folder: str = ""
+    """Where it runs, if not in the project's folder."""
+    arguments: tuple[str, ...] = ()
+    before: str = ""
+    after: str = ""
 
 
 class HttpTarget(_Target, frozen=True):
@@ -89,6 +102,11 @@ class HttpTarget(_Target, frozen=True):
     """The path to the output in what comes back. `context` and `tool_calls` are paths there too."""
     context: str = ""
     tool_calls: str = ""
+    method: Literal["POST", "GET", "PUT", "PATCH"] = "POST"
+    query: Json = None
+    """A template like the body, of an object that is added to the address's query."""
+    before: str = ""
+    after: str = ""
 
     @property
     def paths(self) -> dict[str, str]:
@@ -112,6 +130,17 @@ KINDS: dict[str, type[Target]] = {
 def target_graph(target: Target) -> str | None:
     """The graph that makes the outputs, if one does."""
     return target.graph if isinstance(target, GraphTarget | PromptTarget) else None
+
+
+def adapter_graphs(target: Target) -> list[str]:
+    """The graphs that run before and after an outside target."""
+    return list(filter(None, (target.before, target.after))) if isinstance(target, OutsideTarget) else []
+
+
+def with_graph_renamed(target: Target, old: str, new: str) -> Target:
+    """The target, naming the graph `new` wherever it named `old`."""
+    keys = [key for key in ("graph", "before", "after") if key in target.__struct_fields__]
+    return msgspec.structs.replace(target, **{key: new for key in keys if getattr(target, key) == old})
 
 
 def target_to_data(target: Target) -> dict[str, Json]:
@@ -189,7 +218,7 @@ def _as_typed(key: str, value: Json) -> Json:
             return None
         case "headers", dict():
             return {name: to_text(text) for name, text in value.items()}
-        case "graph" | "prompt" | "encoding" | "reply" | "context" | "tool_calls", int() | None:
+        case "graph" | "before" | "after" | "prompt" | "encoding" | "reply" | "context" | "tool_calls", int() | None:
             return "" if value is None else to_text(value)
     return value
 

@@ -124,6 +124,7 @@ def _target(kind: str) -> dict[str, Json]:
         },
         "command": {"type": ["array", "string"]},
         "headers": {"type": "object"},
+        "query": {"description": "A template like the body, of an object that is added to the address's query."},
         "body": {"description": "A JSON template, as data or as text, with marks such as {{messages}}."},
     }
     fields = msgspec.structs.fields(KINDS[kind])

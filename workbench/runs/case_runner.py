@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from workbench.document.case import Case
 from workbench.document.conversation import UNREADABLE
+from workbench.document.targets import adapter_graphs
 from workbench.document.values import to_text
 from workbench.engine.execute import Executor
 from workbench.engine.plan import Plan
@@ -25,6 +26,7 @@ from workbench.runs.every_reply import EveryReply
 from workbench.runs.masking import CANNOT_JUDGE_AGAIN, Masking, was_masked
 from workbench.runs.playing import ask
 from workbench.runs.sharing import without_repeats
+from workbench.runs.targets.adapted import AdaptedAnswerer
 from workbench.runs.targets.answers import Answerer
 from workbench.runs.targets.graph import GraphAnswerer
 from workbench.runs.targets.prompt import Prompt, PromptAnswerer
@@ -159,7 +161,11 @@ async def _make_output(
     target: "Plan | Outside", prompt: Prompt | None, executor: Executor, evidence: Evidence, repeat: int
 ) -> None:
     """Put the target's answer into the evidence."""
-    answerer: Answerer = GraphAnswerer(target, executor) if isinstance(target, Plan) else target
+    answerer: Answerer
+    if isinstance(target, Plan):
+        answerer = GraphAnswerer(target, executor)
+    else:
+        answerer = AdaptedAnswerer(target, executor) if adapter_graphs(target.target) else target
     if prompt:
         answerer = PromptAnswerer(prompt, evidence.case, answerer)
     answer = await ask(answerer, evidence.case, repeat)

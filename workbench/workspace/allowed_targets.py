@@ -26,10 +26,13 @@ def what_it_does(target: OutsideTarget) -> str:
             words = f"Calls {target.python} with {target.interpreter or 'the Python of this app'}"
         case CommandTarget():
             words = f"Runs {shlex.join(target.command)}"
+            words += f" in {target.folder}" if target.folder else ""
+            words += f", with each case's {', '.join(target.arguments)} as arguments" if target.arguments else ""
         case HttpTarget():
             sent = f", with the values of {', '.join(target.variables)}" if target.variables else ""
             body = "" if target.body is None else f", in the body {brief(target.body, 300)}"
-            words = f"Posts each case's input to {target.http}{sent}{body}"
+            verb = "Posts" if target.method == "POST" else "Sends"
+            words = f"{verb} each case's input to {target.http}{sent}{body}"
     # Line breaks and direction marks could hide part of it.
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in words)
 

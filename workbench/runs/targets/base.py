@@ -1,9 +1,10 @@
 """What the three kinds of outside target have in common."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from workbench.document.errors import WorkbenchError
+from workbench.document.errors import WorkbenchError, did_you_mean
 from workbench.document.values import Json, parse_json
 
 MAX_OUTPUT_BYTES = 50_000_000
@@ -25,10 +26,18 @@ class Caller(Protocol):
     async def aclose(self) -> None: ...
 
 
-def read_output(data: bytes, encoding: str = "utf-8-sig") -> Json:
-    """The output that these bytes hold. Raises TargetError."""
+def arguments_in(given: dict[str, Json], names: Sequence[str]) -> list[Json]:
+    """The values of the fields that a target takes as its arguments. Raises TargetError."""
+    for name in names:
+        if name not in given:
+            raise TargetError(f'Its argument "{name}" is no field of what it is given.{did_you_mean(name, given)}')
+    return [given[name] for name in names]
+
+
+def decoded(data: bytes, encoding: str = "utf-8-sig") -> str:
+    """The text that these bytes hold. Raises TargetError."""
     try:
-        return output_of_text(data.decode(encoding))
+        return data.decode(encoding)
     except (UnicodeError, LookupError) as error:
         raise TargetError(f"Its output is not text: {error}.") from None
 

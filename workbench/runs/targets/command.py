@@ -9,8 +9,8 @@ import msgspec
 
 from workbench.document.encoding import MARK
 from workbench.document.targets import CommandTarget
-from workbench.document.values import Json
-from workbench.runs.targets.base import TargetError, output_of_text
+from workbench.document.values import Json, to_text
+from workbench.runs.targets.base import TargetError, arguments_in, output_of_text
 from workbench.runs.targets.process import ChildProcess
 
 
@@ -20,14 +20,16 @@ class CommandCaller:
 
     async def call(self, given: dict[str, Json], session: str = "", recorded: Json = None) -> Json:
         target = self._target
-        async with aclosing(
-            await ChildProcess.start(target.command, self._folder, target.encoding or "utf-8")
-        ) as child:
-            child.stdin.write(self._encoded(given))
+        arguments = [to_text(value, -1) for value in arguments_in(given, target.arguments)]
+        line, folder = [*target.command, *arguments], self._folder / target.folder
+        async with aclosing(await ChildProcess.start(line, folder, target.encoding or "utf-8")) as child:
+            if not arguments:
+                child.stdin.write(self._encoded(given))
             child.stdin.write_eof()
             async with asyncio.timeout(target.timeout):
                 output = await child.whole_output()
-        return output_of_text(self._decoded(output).replace("\r\n", "\n"))
+        text = self._decoded(output).replace("\r\n", "\n")
+        return text if target.after else output_of_text(text)
 
     def end_session(self, session: str) -> None:
         """Nothing is kept between calls."""

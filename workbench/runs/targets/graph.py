@@ -29,7 +29,7 @@ class GraphAnswerer:
         answer, started = TargetAnswer(graph=self._plan.name), perf_counter()
         try:
             answer.trace = await self._executor.run(self._plan, {**given, WHOLE_INPUT: given})
-            answer.made, reported = _read_outputs(self._plan, answer.trace)
+            answer.made, reported = read_outputs(self._plan, answer.trace)
             usage = graph_usage(calls_in(answer.trace.details.values()), self._executor.models.roles)
             answer.reported = reported | {"usage": usage | reported.get("usage", {})}
         except WorkbenchError as error:
@@ -38,7 +38,7 @@ class GraphAnswerer:
         return answer
 
 
-def _read_outputs(plan: Plan, trace: Trace) -> tuple[dict[str, Json], dict[str, Json]]:
+def read_outputs(plan: Plan, trace: Trace) -> tuple[dict[str, Json], dict[str, Json]]:
     """The output, and the parts beside it. The Outputs that the graph has decide, whichever of them were reached."""
     values = {name: reached.value for name, reached in outcomes(plan, trace).items()}
     halts = [value for value in values.values() if isinstance(value, Halt)]

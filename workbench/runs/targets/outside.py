@@ -33,7 +33,7 @@ class TargetReply(NamedTuple):
 class Outside:
     def __init__(self, target: OutsideTarget, folder: Path, settings: ModelSettings) -> None:
         """Raises a WorkbenchError where a header or a file is lacking. Nothing is started until the first call."""
-        self._target, self._folder = target, folder
+        self.target, self._folder = target, folder
         self._caller: Caller | None = None
         self._side: SideLoop | None = None
         if isinstance(target, PythonTarget):
@@ -82,7 +82,7 @@ class Outside:
         try:
             output = await self._caller.call(given, session, recorded)
         except TimeoutError:
-            fault = f"It did not answer within {self._target.timeout:g} seconds."
+            fault = f"It did not answer within {self.target.timeout:g} seconds."
         except TargetError as error:
             fault = self.secrets.masked(str(error))
         return TargetReply(output, fault, perf_counter() - started)
@@ -97,7 +97,7 @@ class Outside:
             await caller.aclose()
 
     def _connect(self) -> Caller:
-        match target := self._target:
+        match target := self.target:
             case PythonTarget():
                 from workbench.runs.targets.python import PythonCaller
 

@@ -8,7 +8,7 @@ import msgspec
 
 from workbench.document.targets import PythonTarget
 from workbench.document.values import Json, parse_json
-from workbench.runs.targets.base import TargetError
+from workbench.runs.targets.base import TargetError, arguments_in
 from workbench.runs.targets.process import ChildProcess
 
 _WORKER = Path(__file__).with_name("python_worker.py")
@@ -24,9 +24,10 @@ class PythonCaller:
         self._cannot_load = ""
 
     async def call(self, given: dict[str, Json], session: str = "", recorded: Json = None) -> Json:
+        arguments = arguments_in(given, self._target.arguments) or [given]
         child = self._held.pop(session, None) or await self._free_worker()
         try:
-            child.stdin.write(msgspec.json.encode(given) + b"\n")
+            child.stdin.write(msgspec.json.encode(arguments) + b"\n")
             answer = await _answer(child, self._target.timeout)
         except BaseException:
             await child.aclose()

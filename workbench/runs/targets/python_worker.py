@@ -1,4 +1,4 @@
-"""Calls one function for each line of JSON on standard input.
+"""Calls one function for each line on standard input, which is a JSON list of its arguments.
 
 It runs as a script in the user's own interpreter, so it keeps to the standard library of Python 3.8.
 """
@@ -80,7 +80,7 @@ def main() -> None:
     loop = None
     for line in questions:
         try:
-            output = function(json.loads(line))
+            output = function(*json.loads(line))
             if inspect.isawaitable(output):
                 import asyncio
 

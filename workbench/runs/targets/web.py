@@ -6,13 +6,21 @@ from collections.abc import Mapping
 from contextlib import aclosing
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 import httpx2
 
 from workbench.document.targets import VARIABLE, HttpTarget
-from workbench.document.values import Json
+from workbench.document.values import Json, to_text
 from workbench.models.proxies import proxy_options
-from workbench.runs.targets.base import LONGEST_COMPLAINT, MAX_OUTPUT_BYTES, TOO_LARGE, TargetError, read_output
+from workbench.runs.targets.base import (
+    LONGEST_COMPLAINT,
+    MAX_OUTPUT_BYTES,
+    TOO_LARGE,
+    TargetError,
+    decoded,
+    output_of_text,
+)
 from workbench.runs.targets.http_body import request_body
 from workbench.runs.targets.http_reply import answer_in
 
@@ -22,6 +30,26 @@ class Received(NamedTuple):
 
     response: httpx2.Response
     body: bytes
+
+
+class Sent(NamedTuple):
+    """What differs from one request to the next."""
+
+    address: str
+    body: Json
+
+
+def request_for(target: HttpTarget, given: dict[str, Json], session: str = "", recorded: Json = None) -> Sent:
+    """The target's templates, filled in. A GET has no body. Raises TargetError."""
+    body = None if target.method == "GET" else request_body(target.body, given, session, recorded)
+    if target.query is None:
+        return Sent(target.http, body)
+    query = request_body(target.query, given, session, recorded)
+    if not isinstance(query, dict):
+        raise TargetError("Its query must be an object, such as {q: '{{question}}'}.")
+    address = target.http.partition("#")[0]
+    added = urlencode({name: to_text(value, -1) for name, value in query.items()})
+    return Sent(address + ("&" if "?" in address else "?") + added, body)
 
 
 def filled_headers(target: HttpTarget) -> dict[str, str]:
@@ -39,16 +67,15 @@ class HttpCaller:
 
     async def call(self, given: dict[str, Json], session: str = "", recorded: Json = None) -> Json:
         """`recorded` is the case's own `messages`, which only a body can ask for."""
-        body = request_body(self._target.body, given, session, recorded)
-        return self.read(await self.post(body, session))
+        return self.read(await self.send(request_for(self._target, given, session, recorded), session))
 
-    async def post(self, sent: Json, session: str = "") -> Received:
-        """Send one body. Cookies last as long as a session."""
+    async def send(self, sent: Sent, session: str = "") -> Received:
+        """Send one request. Cookies last as long as a session."""
         body = bytearray()
         cookies = self._cookies.setdefault(session, httpx2.Cookies()) if session else httpx2.Cookies()
         try:
             self._client = self._client or self._connect()
-            request = self._client.build_request("POST", self._target.http, json=sent)
+            request = self._client.build_request(self._target.method, sent.address, json=sent.body)
             cookies.set_cookie_header(request)
             async with (
                 asyncio.timeout(self._target.timeout),
@@ -69,7 +96,10 @@ class HttpCaller:
         if not response.is_success:
             complaint = body[:LONGEST_COMPLAINT].decode(errors="replace")
             raise TargetError(f"It answered with HTTP {response.status_code}. {complaint}".strip())
-        return answer_in(read_output(body, response.charset_encoding or "utf-8-sig"), self._target.paths)
+        text = decoded(body, response.charset_encoding or "utf-8-sig")
+        if self._target.after and not self._target.paths:
+            return text
+        return answer_in(output_of_text(text), self._target.paths)
 
     def end_session(self, session: str) -> None:
         self._cookies.pop(session, None)
