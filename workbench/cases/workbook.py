@@ -45,6 +45,16 @@ def read(source: Source, fields: Fields) -> Iterator[tuple[int, Json]]:
         yield from table.records(source.path, header, rows)
 
 
+def read_sheet(source: Source, fields: Fields, wanted: str = "") -> Iterator[tuple[int, Json]]:
+    """The visible sheet with this name or number, or else the first."""
+    for number, (name, rows) in enumerate(_sheets(source, fields), 1):
+        if wanted in ("", name, str(number)):
+            if header := table.find_header(rows[: table.TOP_ROWS], fields):
+                yield from table.records(source.path, header, rows)
+            return
+    raise FileError(source.path, f"The workbook has no visible sheet {brief(wanted)}.")
+
+
 def _sheets(source: Source, fields: Fields) -> Iterator[tuple[str, list[table.Row]]]:
     with source.open() as file:
         try:

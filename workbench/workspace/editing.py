@@ -10,6 +10,8 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
+import msgspec
+
 from workbench.cases.files import edited_content, held_cases, is_table, read_records
 from workbench.document import edits
 from workbench.document.atomic import write_together
@@ -17,6 +19,7 @@ from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.folders import user_folder
 from workbench.document.model import SUFFIX, Project, Record, Suite, same_project
 from workbench.document.project_file import parse_project, read_source, text_to_save
+from workbench.document.targets import CommandTarget, PromptTarget, PythonTarget, Target
 from workbench.document.values import same
 from workbench.importers import Imported, importer_for, tool_names
 from workbench.runs.checking import needed_parts, suite_fields
@@ -241,10 +244,27 @@ def _moved(project: Project, folder: Path) -> Project:
     def rebase(name: str) -> str:
         return relative_path(project.folder / name, folder)
 
-    suites = {
-        name: replace(suite, cases=rebase(suite.cases)) if isinstance(suite.cases, str) else suite
-        for name, suite in project.suites.items()
-    }
+    def moved_target(target: Target) -> Target:
+        """What names no file that is there may be a module, or be meant for the new folder."""
+        match target:
+            case PythonTarget(python) if os.path.isfile(project.folder / python.rpartition(":")[0]):  # noqa: PTH113
+                script, _, function = python.rpartition(":")
+                return msgspec.structs.replace(target, python=f"{rebase(script)}:{function}")
+            case PromptTarget(file=str(file)) if os.path.isfile(project.folder / file):  # noqa: PTH113
+                return msgspec.structs.replace(target, prompt={"file": rebase(file)})
+            case CommandTarget(folder=start) if start:
+                return msgspec.structs.replace(target, folder=rebase(start))
+        return target
+
+    def moved_suite(suite: Suite) -> Suite:
+        variants = {
+            name: variant if variant.target is None else replace(variant, target=moved_target(variant.target))
+            for name, variant in suite.variants.items()
+        }
+        cases = rebase(suite.cases) if isinstance(suite.cases, str) else suite.cases
+        return replace(suite, cases=cases, target=moved_target(suite.target), variants=variants)
+
+    suites = {name: moved_suite(suite) for name, suite in project.suites.items()}
     panels = dict(project.panels)
     for name, panel in project.panels.items():
         if isinstance(file := panel.sample.get("file"), str) and file:

@@ -1,10 +1,12 @@
 """What every converter is given: the report, and the files that a config may name."""
 
+import glob
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from workbench.checks.jinja import TemplateError, Work, render
 from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.folders import home_of
 from workbench.document.values import Json, parse_json
@@ -14,6 +16,8 @@ from workbench.importers import Note
 FILE = "file://"
 MAX_READ = 50_000_000
 """Characters, over all the files that one config names."""
+MAX_TEMPLATE_STEPS = 3_000_000
+MAX_TEMPLATE_CHARACTERS = 200_000_000
 
 NOT_CARRIED = "Not carried over"
 DIFFERS = "Works differently"
@@ -24,6 +28,7 @@ Vars = Mapping[str, Json]
 OneLineCheck = dict[str, Json]
 """A check as a project file spells it."""
 
+_WILDCARD = re.compile(r"[*?\[]")
 _SECRET_FILE = re.compile(
     r"(?i)\.env(rc|\..*)?|.*\.(env|pem|key|p12|pfx)|id_(rsa|dsa|ecdsa|ed25519)|\.(netrc|npmrc|pypirc|pgpass)"
     r"|\.git(-credentials)?|\.(ssh|aws|gnupg|kube|docker)|\.?(credentials|secrets?)(\.(json|ya?ml|toml))?"
@@ -44,6 +49,22 @@ def is_file(value: Json) -> bool:
     return isinstance(value, str) and value.startswith(FILE)
 
 
+class Names:
+    """Hands out names that are all different."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._last_numbers = dict.fromkeys(taken, 1)
+
+    def take(self, wanted: str) -> str:
+        """The name itself, or else with the next free number after it."""
+        name = wanted
+        while name in self._last_numbers:
+            self._last_numbers[wanted] += 1
+            name = f"{wanted} {self._last_numbers[wanted]}"
+        self._last_numbers[name] = 1
+        return name
+
+
 class Context:
     """One import: where the config is, and what there is to tell about it."""
 
@@ -52,10 +73,14 @@ class Context:
         self.folder = path.absolute().parent.resolve()
         self.place = ""
         """What is being converted, such as a test's id. A note applies there unless it says otherwise."""
+        self.config: dict[str, Json] = {}
+        self._roles: dict[str, str] = {}
+        self._data: dict[Path, Json] = {}
         self._home = home_of(self.folder)
         self._places: dict[tuple[str, str], dict[str, None]] = {}
         self._texts: dict[Path, str] = {}
         self._read = 0
+        self._work = Work()
 
     def note(self, topic: str, message: str, place: str = "") -> None:
         """Adds to the report. The same message in many places is given once."""
@@ -68,6 +93,22 @@ class Context:
             where = f"{first} and {len(others):,} more" if others else first
             notes.append(Note(topic, message, node=where))
         return notes
+
+    def role_for(self, model: str) -> str:
+        """The role of a grading model: `judge` for the first, then `judge 2`. The empty name leaves it unset."""
+        if model not in self._roles:
+            self._roles[model] = Names(self._roles.values()).take("judge")
+        return self._roles[model]
+
+    @property
+    def judges(self) -> dict[str, str]:
+        """Grading models by role."""
+        return {role: model for model, role in self._roles.items() if model}
+
+    @property
+    def documents(self) -> list[Json]:
+        """What the JSON and YAML files that were read hold."""
+        return list(self._data.values())
 
     def locate(self, reference: str) -> Path:
         """The real file behind a path or `file://` value, which need not exist. It may be no outside or secret one."""
@@ -98,29 +139,49 @@ class Context:
                 text = read_text(file)
             except FileError as error:
                 raise NotCarriedError(f"{reference.removeprefix(FILE)}: {error.cause}") from None
-            self._read += len(text)
-            if self._read > MAX_READ:
-                raise FileError(self.path, f"The files that this config names hold more than {MAX_READ // 10**6} MB.")
+            self.count_read(len(text))
             self._texts[file] = text.removeprefix("\ufeff").replace("\r\n", "\n")
         return self._texts[file]
 
+    def count_read(self, size: int) -> None:
+        """Raises FileError once too much has been read."""
+        self._read += size
+        if self._read > MAX_READ:
+            raise FileError(self.path, f"The files that this config names hold more than {MAX_READ // 10**6} MB.")
+
     def data(self, reference: str) -> Json:
         """What a JSON or YAML file holds."""
-        text = self.text(reference)
+        file, text = self.file(reference), self.text(reference)
         try:
-            return parse_data(text)
+            if file not in self._data:
+                self._data[file] = parse_data(text)
+            return self._data[file]
         except YamlError as error:
             line, _ = place(text, error.index)
             raise NotCarriedError(f"{reference.removeprefix(FILE)}, line {line}: {error.cause}") from None
 
     def render(self, template: str, variables: Vars) -> str:
         """The text that promptfoo's Nunjucks would give."""
-        from workbench.checks.jinja import TemplateError, render
-
         try:
-            return render(template, variables)
+            return render(template, variables, self._work)
         except TemplateError as error:
             raise NotCarriedError(str(error)) from None
+        finally:
+            if self._work.steps > MAX_TEMPLATE_STEPS or self._work.characters > MAX_TEMPLATE_CHARACTERS:
+                limits = f"{MAX_TEMPLATE_STEPS:,} steps or {MAX_TEMPLATE_CHARACTERS:,} characters"
+                raise FileError(self.path, f"The templates in this config take more than {limits} to fill in.")
+
+    def matches(self, reference: str) -> list[str]:
+        """The files that a pattern with `*` stands for, in order of their names. Any other path stands for itself."""
+        pattern = reference.removeprefix(FILE)
+        if not _WILDCARD.search(pattern) or os.path.isfile(self.locate(pattern)):  # noqa: PTH113
+            return [reference]
+        if ".." in Path(_WILDCARD.split(pattern, maxsplit=1)[1]).parts:
+            raise NotCarriedError(f'{pattern} has ".." after a wildcard, so it was not read.')
+        names = sorted(glob.glob(pattern, root_dir=self.folder, recursive=True))  # noqa: PTH207
+        if not (files := [FILE + name for name in names if not (self.folder / name).is_dir()]):
+            raise NotCarriedError(f"No file matches {pattern}.")
+        return files
 
 
 def parse_data(text: str) -> Json:
