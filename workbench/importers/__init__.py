@@ -5,6 +5,7 @@ its heavy imports until `convert` is called.
 """
 
 import pkgutil
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, Protocol, cast
@@ -21,10 +22,12 @@ class Note(NamedTuple):
     graph: str = ""
     node: str = ""
     suite: str = ""
+    part: str = ""
+    """A case, or a part of the original that has no place of its own in the project."""
 
     @property
     def place(self) -> str:
-        return " › ".join(filter(None, (self.graph, self.node, self.suite)))
+        return " › ".join(filter(None, (self.graph, self.node, self.suite, self.part)))
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}"
@@ -40,6 +43,8 @@ class Imported(NamedTuple):
     placeholders: int
     noun: str = "nodes"
     """What the other tool calls the things that became nodes."""
+    causes: Sequence[str] = ()
+    """Why each placeholder is one, where the importer keeps that."""
 
     @property
     def summary(self) -> str:
@@ -89,7 +94,8 @@ def import_file(path: Path) -> Imported:
             return importer.convert(path)
         except FileError as refusal:
             refusals.append(refusal)
-    raise refusals[0]
+    causes = dict.fromkeys(refusal.cause for refusal in refusals)
+    raise refusals[0] if len(causes) == 1 else FileError(path, " ".join(causes))
 
 
 def tool_names() -> str:

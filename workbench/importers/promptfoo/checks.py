@@ -1,11 +1,14 @@
 """Assertions as named checks: those that the validator holds once, and those that go with a case."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from workbench.checks.jinja import TemplateError, names_in
 from workbench.document.values import Json, kind_of, to_json
 from workbench.importers.promptfoo.assertions import check_name, convert_assertion
+from workbench.importers.promptfoo.graded import GRADED
 from workbench.importers.promptfoo.report import (
     DIFFERS,
     NOT_CARRIED,
@@ -17,13 +20,15 @@ from workbench.importers.promptfoo.report import (
     Vars,
     placeholder,
 )
-from workbench.importers.promptfoo.source import unknown_keys
+from workbench.importers.promptfoo.source import as_list, unknown_keys
 from workbench.importers.promptfoo.tests import Test, read_assertions
+from workbench.importers.promptfoo.transforms import transformed
 from workbench.nodes.families.check_group import check_threshold, read_members
 from workbench.nodes.ports import NodeError
 
 OWN_CHECKS = "own checks"
 
+_RESERVED = (OWN_CHECKS, "input", "output", "metadata")
 _SET = "assert-set"
 _GRADING = ("provider", "rubricPrompt", "factuality")
 _ASSERTION_KEYS = (
@@ -61,95 +66,157 @@ def common_assertions(tests: Sequence[Test]) -> list[Json]:
     return list(common.values())
 
 
+@dataclass
+class Shared:
+    """What a validator does for all of its cases."""
+
+    nodes: dict[str, Json] = field(default_factory=dict)
+    checks: dict[str, OneLineCheck] = field(default_factory=dict)
+    spellings: set[str] = field(default_factory=set)
+    """Of the assertions that its checks stand for."""
+    transforms_output: bool = False
+    """The cases' own checks are given the output as their tests' transforms leave it."""
+
+
 class Checks:
-    """Converts assertions, and counts them."""
+    """Converts assertions, and counts each one that the config spells out."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.count = 0
-        self.placeholders = 0
+        # The assertion is kept, so that no other can take its id.
+        self._seen: dict[int, Json] = {}
+        self._causes: dict[int, str] = {}
 
-    def shared(self, tests: Sequence[Test]) -> tuple[dict[str, OneLineCheck], set[str]]:
-        """The checks that serve all these tests, which have one manner, and the spellings of their assertions."""
-        checks, spellings, names = {}, set(), Names([OWN_CHECKS])
+    @property
+    def count(self) -> int:
+        return len(self._seen)
+
+    @property
+    def causes(self) -> list[str]:
+        """One for each assertion that was not converted."""
+        return list(self._causes.values())
+
+    def tally(self, assertion: Json, cause: str = "") -> None:
+        """Counts an assertion, once however many tests have it. `cause` is why it was not converted."""
+        if not _is_set(assertion):
+            self._seen[id(assertion)] = assertion
+            if cause:
+                self._causes.setdefault(id(assertion), cause)
+
+    def shared(self, tests: Sequence[Test]) -> Shared:
+        """The checks that serve all these tests, which have one manner."""
+        shared, names = Shared(), Names(_RESERVED)
         variables = tests[0].variables if len(tests) == 1 else None
         for assertion in common_assertions(tests):
             if variables is None and not _reads_plain_vars(assertion, tests):
                 continue
-            before = self.count, self.placeholders
-            if (check := self.check(assertion, variables, manner_of(tests[0]))) is None:
-                self.count, self.placeholders = before
-                continue
-            checks[names.take(_name(assertion))] = check
-            spellings.add(spelling(assertion))
-        return checks, spellings
+            if check := self.check(assertion, variables, manner_of(tests[0]), shared.nodes):
+                shared.checks[names.take(_name(assertion))] = check
+                shared.spellings.add(spelling(assertion))
+        return shared
 
-    def own(self, test: Test, shared: set[str]) -> dict[str, Json]:
+    def own_group(self, tests: Sequence[Test], shared: Shared) -> tuple[OneLineCheck, dict[str, Json]]:
+        """The check that runs each case's own, and the validator's nodes with those that it needs.
+
+        A transform that all the tests have stands here once.
+        """
+        group, nodes = {"type": "check_group"}, dict(shared.nodes)
+        transforms = manner_of(tests[0]).transforms
+        if all(manner_of(test).transforms == transforms for test in tests):
+            with suppress(NotCarriedError):
+                group = transformed(group, transforms, nodes, self.context)
+                shared.transforms_output = True
+        return group, nodes
+
+    def own(self, test: Test, shared: Shared) -> dict[str, Json]:
         """The case's `expected`, which is empty where the shared checks are all that it needs."""
-        assertions = [assertion for assertion in test.assertions if spelling(assertion) not in shared]
-        if shared and assertions and not any(map(_counts, assertions)):
+        assertions = [assertion for assertion in test.assertions if spelling(assertion) not in shared.spellings]
+        if shared.checks and assertions and not any(map(_counts, assertions)):
             self.context.note(DIFFERS, "An assertion of weight 0 cannot fail its test, and was left out.")
             assertions = []
         if test.settings.get("assertScoringFunction"):
             return self.error("assertScoringFunction", "The verdict comes from a scoring function, which is not run.")
+        if not assertions and shared.checks:
+            return {}
         if not assertions:
-            return {} if shared else self.error("no assertions", "The test has no assertions. Add one.", UNCHECKED)
+            return self.error("no assertions", "The test has no assertions. Add one.", UNCHECKED)
+        manner, threshold = manner_of(test), test.settings.get("threshold")
+        if shared.transforms_output:
+            manner = manner._replace(transforms=[])
         try:
-            group = self.group(assertions, test.settings.get("threshold"), test.variables, manner_of(test))
+            return self.group(assertions, threshold, test.variables, manner)
         except NotCarriedError as error:
-            return self.error("the test", str(error), _topic(test.settings.get("threshold"), assertions))
-        assert group is not None
-        return group
+            return self.error("the test", str(error), _topic(threshold, assertions))
 
     def error(self, original: str, why: str, topic: str = NOT_CARRIED) -> dict[str, Json]:
         """The `expected` of a case that can only be an error."""
         self.context.note(topic, why if topic == NOT_CARRIED else f"{why} Until then it is an error here.")
-        return {"checks": {Names().take(_plain(original)): placeholder(original, why)}}
+        return {"checks": {original: placeholder(original, why)}}
 
     def group(
         self, assertions: Iterable[Json], threshold: Json, variables: Vars | None, manner: Manner
-    ) -> dict[str, Json] | None:
-        """The members and threshold of a Check Group. None if they depend on vars that are not given."""
-        checks, names = {}, Names()
+    ) -> dict[str, Json]:
+        """The settings of a Check Group. They are empty if its members depend on vars that are not given."""
+        checks, names = {}, Names(_RESERVED)
+        nodes: dict[str, Json] = {}
         for assertion in assertions:
-            if (check := self.check(assertion, variables, manner)) is None:
-                return None
-            weight = _weight(assertion) if threshold is not None or not _is_set(assertion) else _weight(assertion) or 1
+            if (check := self.check(assertion, variables, manner, nodes)) is None:
+                return {}
+            weight = _weight(assertion)
+            if threshold is None and _is_set(assertion):
+                weight = weight or 1
             checks[names.take(_name(assertion))] = check if weight == 1 else check | {"weight": weight}
+        group = {"nodes": nodes, "checks": checks} if nodes else {"checks": checks}
         try:
             threshold = check_threshold(threshold)
-            read_members({"checks": checks})
+            read_members(group)
         except NodeError as error:
             raise NotCarriedError(str(error)) from None
         if threshold is None:
-            return {"checks": checks}
-        self.context.note(UNCHECKED, "Under a threshold, a score above 1 counts as 1, and no error is outweighed.")
-        return {"threshold": threshold, "checks": checks}
+            return group
+        self.context.note(UNCHECKED, "Under a threshold, a score above 1 counts as 1 here, and no error is outweighed.")
+        return {"threshold": threshold, **group}
 
-    def check(self, assertion: Json, variables: Vars | None, manner: Manner) -> OneLineCheck | None:
-        """A Placeholder for what cannot be converted. None if it depends on vars that are not given."""
-        topic, members = NOT_CARRIED, ()
-        self.count += not _is_set(assertion)
+    def check(
+        self, assertion: Json, variables: Vars | None, manner: Manner, nodes: dict[str, Json]
+    ) -> OneLineCheck | None:
+        """A Placeholder for what cannot be converted, and None if it depends on vars that are not given.
+
+        Its transforms are added to `nodes`.
+        """
+        topic = NOT_CARRIED
+        self.tally(assertion)
         try:
             if isinstance(assertion, NotCarriedError):
                 raise NotCarriedError(str(assertion))
             for why in unknown_keys(assertion, _ASSERTION_KEYS, "An assertion", self.context).values():
                 raise NotCarriedError(why)
-            if not _is_set(assertion):
-                return convert_assertion(
-                    assertion, variables, self.context, transforms=manner.transforms, options=manner.options
-                )
-            members = read_assertions(assertion.get("assert"), self.context)
-            if any(map(_is_set, members)):
-                raise NotCarriedError("An assert-set cannot hold another.")
-            topic = _topic(assertion.get("threshold"), members)
-            group = self.group(members, assertion.get("threshold"), variables, manner)
-            return group and {"type": "check_group", **group}
+            transforms = manner.transforms
+            if _is_set(assertion):
+                members, threshold = read_assertions(assertion.get("assert"), self.context), assertion.get("threshold")
+                if any(map(_is_set, members)):
+                    raise NotCarriedError("An assert-set cannot hold another.")
+                topic = _topic(threshold, members)
+                group = self.group(members, threshold, variables, manner._replace(transforms=[]))
+                check = {"type": "check_group", **group} if group else None
+            else:
+                check = convert_assertion(assertion, variables, self.context, options=manner.options)
+                if assertion.get("transform"):
+                    transforms = [*transforms, assertion["transform"]]
+            return check and transformed(check, transforms, nodes, self.context)
         except NotCarriedError as error:
             original = str(assertion.get("type") or "assertion") if isinstance(assertion, dict) else "assertions"
-            self.placeholders += not _is_set(assertion)
+            self.tally(assertion, str(error))
             self.context.note(topic, f"{original}: {error}")
             return placeholder(original, str(error))
+
+
+def graders_of(test: Test) -> Iterator[Json]:
+    """The grading provider of each of its model-graded assertions, which is None where it names none."""
+    for written in test.assertions:
+        for assertion in as_list(written.get("assert")) if _is_set(written) else [written]:
+            if isinstance(assertion, dict) and str(assertion.get("type")).removeprefix("not-") in GRADED:
+                yield assertion.get("provider") or test.options.get("provider") or None
 
 
 def _is_set(assertion: Json) -> bool:
@@ -177,9 +244,10 @@ def _name(assertion: Json) -> str:
 
 
 def _plain(name: str) -> str:
-    """A check's name is one line, with no dot."""
+    """A check's name is one line, with no dot, and is not that of a transform's node."""
     kept = "".join(mark if mark.isprintable() and mark != "." else " " for mark in name)
-    return " ".join(kept.split()) or "assertion"
+    name = " ".join(kept.split()) or "assertion"
+    return f"{name} check" if name.startswith("transform") else name
 
 
 def _reads_plain_vars(assertion: Json, tests: Sequence[Test]) -> bool:

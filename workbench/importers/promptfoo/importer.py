@@ -9,13 +9,13 @@ from typing import NamedTuple
 from workbench.document.errors import FileError
 from workbench.document.model import Graph, Project, Record, Suite
 from workbench.document.project_data import DataError, from_data, graph_from_data, to_data
-from workbench.document.values import Json, to_json, to_text
+from workbench.document.values import Json, parse_json, to_json, to_text
 from workbench.document.yaml_reader import MAX_BYTES
 from workbench.importers import Imported, Note
-from workbench.importers.promptfoo.checks import OWN_CHECKS, Checks, common_assertions, manner_of
+from workbench.importers.promptfoo.checks import OWN_CHECKS, Checks, Shared, common_assertions, graders_of, manner_of
 from workbench.importers.promptfoo.keys import Keys
 from workbench.importers.promptfoo.providers import convert_judge, convert_targets
-from workbench.importers.promptfoo.report import Context, Names, NotCarriedError, OneLineCheck, is_file
+from workbench.importers.promptfoo.report import Context, Names, NotCarriedError, is_file
 from workbench.importers.promptfoo.source import as_list, lost_parts, read_config
 from workbench.importers.promptfoo.tests import Test, read_tests, with_vars_filled
 
@@ -63,7 +63,8 @@ def import_promptfoo(path: Path) -> Imported:
     except DataError as error:
         raise FileError(path, f"This config cannot become a project. {keys.removed_from(error.cause)}") from None
     notes = [Note(*keys.removed_from(list(note))) for note in context.notes]
-    return Imported(project, notes, builder.checks.count, builder.checks.placeholders, "assertions")
+    causes = keys.removed_from(builder.checks.causes)
+    return Imported(project, notes, builder.checks.count, len(causes), "assertions", causes)
 
 
 class _Builder:
@@ -80,16 +81,16 @@ class _Builder:
         ids = Names()
         tests = [self.ready(test, ids, number) for number, test in enumerate(written, 1)]
         sound = [test for test in tests if not test.fault]
-        self.name_the_judge()
+        self.name_the_judge(sound)
         sharing = _sharing(sound)
         self.context.place = "Shared checks"
-        checks, shared = self.checks.shared(sharing) if sharing else ({}, set())
-        if shared:
+        shared = self.checks.shared(sharing) if sharing else Shared()
+        if shared.checks:
             taken = {test.description for test in sharing}
-            self.add_suites("tests", sharing, checks, shared)
-            self.add_suites("tests on their own", [test for test in sound if test.description not in taken], {}, set())
+            self.add_suites("tests", sharing, shared)
+            self.add_suites("tests on their own", [test for test in sound if test.description not in taken], Shared())
         else:
-            self.add_suites("tests", sound, {}, set())
+            self.add_suites("tests", sound, shared)
         self.add_faults([test for test in tests if test.fault])
         description = to_text(self.config.get("description") or "").strip()
         return Project(self.graphs, self.suites, self.models | self.context.judges, description)
@@ -109,13 +110,14 @@ class _Builder:
             cause = f"A config's tests can hold {MAX_BYTES // 10**6} MB, with their files and defaults. Split it."
             raise FileError(self.context.path, cause)
 
-    def name_the_judge(self) -> None:
-        """The default grading provider is `judge`, even where a test with another comes first."""
-        match self.config:
-            case {"defaultTest": {"options": {"provider": provider}}} if provider:
-                self.context.role_for(convert_judge(provider, self.context, self.config))
+    def name_the_judge(self, tests: Sequence[Test]) -> None:
+        """`judge` grades the assertions that name no grader. Where all name one, it is the commonest."""
+        graders = Counter(to_json(grader) for test in tests for grader in graders_of(test))
+        if graders:
+            grader = None if "null" in graders else parse_json(graders.most_common(1)[0][0])
+            self.context.role_for(convert_judge(grader, self.context, self.config))
 
-    def add_suites(self, name: str, tests: Sequence[Test], checks: dict[str, OneLineCheck], shared: set[str]) -> None:
+    def add_suites(self, name: str, tests: Sequence[Test], shared: Shared) -> None:
         """One validator, and a suite of it for each route."""
         if not tests:
             return
@@ -125,15 +127,18 @@ class _Builder:
         if len(self.suites) + len(routes) > MAX_SUITES:
             cause = f"Tests can have {MAX_SUITES} different prefixes, suffixes or providers. Use a var in the prompt."
             raise FileError(self.context.path, cause)
+        own_group, all_nodes = self.checks.own_group(tests, shared)
         cases = {test.description: self.case(test, shared) for test in tests}
+        graph = {"nodes": shared.nodes, "checks": shared.checks}
         if any("expected" in case for case in cases.values()):
-            checks = checks | {OWN_CHECKS: {"type": "check_group"}}
+            graph = {"nodes": all_nodes, "checks": shared.checks | {OWN_CHECKS: own_group}}
         validator = Names(self.graphs).take(name)
-        self.graphs[validator] = graph_from_data({"checks": checks})
+        self.graphs[validator] = graph_from_data(graph)
         for members in routes.values():
             route = _route(members[0])
             traits = route.traits if len(routes) > 1 else []
             self.context.place = suite_name = self.suite_names.take(" ".join([name, *traits]))
+            self.context.suites |= {test.description: suite_name for test in members}
             suite = Suite(validator, cases=tuple(cases[test.description] for test in members))
             self.suites[suite_name] = suite if route.recorded else self.with_targets(suite, route, members)
 
@@ -154,7 +159,7 @@ class _Builder:
         self.models |= targets.models
         return replace(suite, target=targets.target, variants=targets.variants)
 
-    def case(self, test: Test, shared: set[str]) -> Record:
+    def case(self, test: Test, shared: Shared) -> Record:
         self.context.place = test.description
         case: dict[str, Json] = {"id": test.description, "input": test.variables}
         if _route(test).recorded:
@@ -171,9 +176,9 @@ class _Builder:
         cases = []
         for test in tests:
             self.context.place = test.description
-            lost = len(test.assertions)
-            self.checks.count += lost
-            self.checks.placeholders += lost
+            self.context.suites[test.description] = _NOT_CARRIED
+            for assertion in test.assertions:
+                self.checks.tally(assertion, test.fault)
             cases.append({"id": test.description, "output": "", "expected": self.checks.error("the test", test.fault)})
         if cases:
             validator = Names(self.graphs).take(_NOT_CARRIED)

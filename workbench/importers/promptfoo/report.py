@@ -74,6 +74,8 @@ class Context:
         self.place = ""
         """What is being converted, such as a test's id. A note applies there unless it says otherwise."""
         self.config: dict[str, Json] = {}
+        self.suites: dict[str, str] = {}
+        """The suite of each case, by its id."""
         self._roles: dict[str, str] = {}
         self._data: dict[Path, Json] = {}
         self._home = home_of(self.folder)
@@ -91,7 +93,7 @@ class Context:
         notes = []
         for (topic, message), (first, *others) in self._places.items():
             where = f"{first} and {len(others):,} more" if others else first
-            notes.append(Note(topic, message, node=where))
+            notes.append(Note(topic, message, suite=self.suites.get(first, ""), part=where))
         return notes
 
     def role_for(self, model: str) -> str:
