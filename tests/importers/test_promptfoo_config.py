@@ -126,7 +126,7 @@ scenarios:
         ("- file://gone.yaml", "gone.yaml is missing"),
         ("- file://none/*.yaml", "No file matches"),
         ("- file://empty.yaml", "holds no tests"),
-        ("- file://evals.yaml", "no assertions"),
+        ("- file://evals.yaml", 'no key "tests"'),
         ("- file://loop.yaml", "levels deep"),
         ("- file://make.py:generate_tests", "importing runs nothing"),
         ("- https://example.invalid/sheet", "fetches nothing"),

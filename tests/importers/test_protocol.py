@@ -61,7 +61,7 @@ def test_it_is_loaded_run_and_converted(file, capsys):
 
 
 def test_it_is_offered_opened_and_never_written_to(file):
-    assert "Rivet or Tiny projects (*.workbench.yaml *.rivet-project *.tiny)" in open_filter()
+    assert "Rivet or Tiny projects (*.workbench.yaml *.yaml *.yml *.json *.rivet-project *.tiny)" in open_filter()
     workspace = Workspace()
     project = workspace.open(file)
     assert list(workspace.imported.by_topic()) == ["Guesses"]

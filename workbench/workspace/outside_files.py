@@ -75,7 +75,7 @@ def target_files(project: Project, target: Target) -> list[Path]:
         script = target.python.rpartition(":")[0]
         names = script, f"{script.replace('.', '/')}.py"
     elif isinstance(target, CommandTarget):
-        names = target.command[1:]
+        names = tuple(str(Path(target.folder, word)) for word in target.command[1:])
     elif isinstance(target, PromptTarget) and target.file:
         names = (target.file,)
     return [project.file(name) for name in names if os.path.isfile(project.folder / name)]  # noqa: PTH113

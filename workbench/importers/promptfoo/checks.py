@@ -14,7 +14,6 @@ from workbench.importers.promptfoo.report import (
     NOT_CARRIED,
     UNCHECKED,
     Context,
-    Names,
     NotCarriedError,
     OneLineCheck,
     Vars,
@@ -23,6 +22,7 @@ from workbench.importers.promptfoo.report import (
 from workbench.importers.promptfoo.source import as_list, unknown_keys
 from workbench.importers.promptfoo.tests import Test, read_assertions
 from workbench.importers.promptfoo.transforms import transformed
+from workbench.importers.rivet.names import Names
 from workbench.nodes.families.check_group import check_threshold, read_members
 from workbench.nodes.ports import NodeError
 

@@ -15,9 +15,10 @@ from workbench.importers import Imported, Note
 from workbench.importers.promptfoo.checks import OWN_CHECKS, Checks, Shared, common_assertions, graders_of, manner_of
 from workbench.importers.promptfoo.keys import Keys
 from workbench.importers.promptfoo.providers import convert_judge, convert_targets
-from workbench.importers.promptfoo.report import Context, Names, NotCarriedError, is_file
+from workbench.importers.promptfoo.report import Context, NotCarriedError, is_file
 from workbench.importers.promptfoo.source import as_list, lost_parts, read_config
 from workbench.importers.promptfoo.tests import Test, read_tests, with_vars_filled
+from workbench.importers.rivet.names import Names
 
 MAX_SUITES = 200
 

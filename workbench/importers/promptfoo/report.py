@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from workbench.checks.jinja import TemplateError, Work, render
@@ -12,6 +12,7 @@ from workbench.document.folders import home_of
 from workbench.document.values import Json, parse_json
 from workbench.document.yaml_reader import YamlError, place, read_text, read_yaml
 from workbench.importers import Note
+from workbench.importers.rivet.names import Names
 
 FILE = "file://"
 MAX_READ = 50_000_000
@@ -47,22 +48,6 @@ def placeholder(original: str, why: str) -> OneLineCheck:
 def is_file(value: Json) -> bool:
     """Whether the value is a `file://` reference."""
     return isinstance(value, str) and value.startswith(FILE)
-
-
-class Names:
-    """Hands out names that are all different."""
-
-    def __init__(self, taken: Iterable[str] = ()) -> None:
-        self._last_numbers = dict.fromkeys(taken, 1)
-
-    def take(self, wanted: str) -> str:
-        """The name itself, or else with the next free number after it."""
-        name = wanted
-        while name in self._last_numbers:
-            self._last_numbers[wanted] += 1
-            name = f"{wanted} {self._last_numbers[wanted]}"
-        self._last_numbers[name] = 1
-        return name
 
 
 class Context:

@@ -1,4 +1,6 @@
-"""Rivet's titles as names of ours, which are unique and on one line."""
+"""Another tool's titles as names of ours, which are unique and on one line."""
+
+from collections.abc import Iterable
 
 
 def tidy(text: str, *, node: bool = False) -> str:
@@ -7,8 +9,8 @@ def tidy(text: str, *, node: bool = False) -> str:
 
 
 class Names:
-    def __init__(self) -> None:
-        self._last: dict[str, int] = {}
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._last = dict.fromkeys(taken, 1)
 
     def take(self, wanted: str) -> str:
         name = wanted
