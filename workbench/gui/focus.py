@@ -18,6 +18,8 @@ class Focus(QObject):
     count_chosen = Signal(object)
     reading_wanted = Signal()
     """Asks for the selected case in the reader."""
+    group_wanted = Signal(object)
+    """Asks for a window on one run of a group."""
     reveal = Signal(str)
     """Asks the canvas to select a node of the shown graph."""
 
@@ -76,8 +78,10 @@ class Focus(QObject):
                 self.reveal.emit(node)
 
     def enter(self, child: Child) -> None:
-        """Show one run of a subgraph."""
-        if self.review:
+        """Show one run of a subgraph or of a group."""
+        if child.group and child.graph not in self._session.project.graphs:
+            self.group_wanted.emit(child)
+        elif self.review:
             self.review.choose(child)
             self.jump(child.graph)
             self.case_changed.emit()

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QToolBar, QToolButton, QWidget
 
+from workbench.engine.trace import Child
 from workbench.gui.canvas.canvas import Canvas
 from workbench.gui.check_list import CheckList
 from workbench.gui.focus import Focus
@@ -53,6 +54,7 @@ class GraphPage(QWidget):
         self.canvas.check_added.connect(self._check_added)
         self.canvas.board.count_chosen.connect(focus.count_chosen)
         self.canvas.viewer.escaped.connect(self.whole.trigger)
+        focus.group_wanted.connect(self._open_group)
         focus.reveal.connect(self._reveal)
         session.moved.connect(self._selected)
         self._preview.changed.connect(self._refresh)
@@ -89,14 +91,25 @@ class GraphPage(QWidget):
         graph = self._focus.graph
         node = self._session.catalog.nodes(graph)[name].node
         called = [inner for inner in named_by(node, "graph") if inner in self._session.project.graphs] if node else []
+        trace = self._focus.review.traces.get(graph, {}).get(name) if self._focus.review else None
+        runs = trace.children if trace else []
+        called = [run.graph for run in runs if run.group] or called
         if not called:
             self.settings_wanted.emit()
             return
-        self._callers.append((graph, name, called[0]))
-        trace = self._focus.review.traces.get(graph, {}).get(name) if self._focus.review else None
-        if trace and len(trace.children) == 1:
-            self._focus.enter(trace.children[0])
+        if called[0] in self._session.project.graphs:
+            self._callers.append((graph, name, called[0]))
+        if len(runs) == 1:
+            self._focus.enter(runs[0])
         self._focus.jump(called[0])
+
+    def _open_group(self, child: Child) -> None:
+        # That window has a page like this one.
+        from workbench.gui.group_window import GroupWindow
+
+        if self._focus.review:
+            window = GroupWindow(self, self._focus.review, child)
+            window.focus.reading_wanted.connect(self._focus.reading_wanted)
 
     def _go_back(self) -> None:
         if self._callers:

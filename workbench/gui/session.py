@@ -74,6 +74,8 @@ class Session(QObject):
         asked = self.catalog.roles(*self.project.graphs)
         if any(isinstance(target, PromptTarget) for suite in self.project.suites.values() for target in suite.targets):
             asked.append(WRITER)
+        if any(map(self.catalog.runs_held_checks, self.project.graphs)):
+            asked += DEFAULT_ROLES
         return list(dict.fromkeys([*self.project.models, *asked] or DEFAULT_ROLES))
 
     def finish_typing(self) -> None:

@@ -3,6 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
+from workbench.document.model import Graph
 from workbench.document.values import Json, brief, to_json, to_text
 from workbench.engine.trace import Child, NodeTrace
 from workbench.nodes.base import Halt
@@ -27,6 +28,8 @@ class GraphView(NamedTuple):
     nodes: dict[str, NodeView]
     left_out: int
     """How many nodes."""
+    group: Graph | None
+    """The members, where this is the run of a Check Group."""
 
 
 def graph_views(review: Review) -> tuple[list[GraphView], int]:
@@ -66,7 +69,8 @@ def _view(review: Review, role: str, graph: str) -> GraphView:
         for name, trace in traces.items()
         if name in kept
     }
-    return GraphView(role, graph, nodes, len(traces) - len(nodes))
+    group = None if graph in review.snapshot.graphs else review.graphs[graph]
+    return GraphView(role, graph, nodes, len(traces) - len(nodes), group)
 
 
 def _node_view(trace: NodeTrace, verdict: str, on_path: str) -> NodeView:

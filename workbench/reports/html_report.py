@@ -14,6 +14,7 @@ from workbench.analysis.ranking import view as ranking_view
 from workbench.analysis.ranking import words as ranking_words
 from workbench.analysis.ranking.table import Ranking, rank_variants
 from workbench.document.control_characters import visible
+from workbench.document.model import Graph
 from workbench.document.values import parse_json
 from workbench.models.usage import dollars
 from workbench.reports import case_view, drawing, failures
@@ -37,9 +38,12 @@ if TYPE_CHECKING:
 def write(stream: BinaryIO, store: Store, run: StoredRun) -> None:
     snapshot = run.snapshot
 
+    def draw(graph: Graph) -> drawing.Drawing | None:
+        return drawing.draw(graph) if len(graph.nodes) <= case_view.NODES else None
+
     @cache
     def picture(graph: str) -> drawing.Drawing | None:
-        return drawing.draw(snapshot.graphs[graph]) if len(snapshot.graphs[graph].nodes) <= case_view.NODES else None
+        return draw(snapshot.graphs[graph])
 
     def review(case: int) -> Review:
         return Review(snapshot, *store.case(run.id, *place_of(case)))
@@ -57,6 +61,7 @@ def write(stream: BinaryIO, store: Store, run: StoredRun) -> None:
         run=run,
         started=datetime.fromtimestamp(run.started, UTC),
         cost=dollars(run.tally.usage.cost),
+        draw=draw,
         picture=picture,
         review_of=review,
         case_id=case_id,

@@ -1,20 +1,41 @@
 """One stored case, read for a person: each graph's trace, and the way to what went wrong."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from workbench.document.case import part_value
 from workbench.document.model import Graph
 from workbench.document.values import Json, parse_json, same
-from workbench.engine.catalog import Catalog
+from workbench.engine.catalog import Catalog, upstream
 from workbench.engine.reuse import unaffected
 from workbench.engine.trace import Child, NodeTrace, read_trace
 from workbench.nodes.base import Halt
-from workbench.nodes.families.check_group import read_members
+from workbench.nodes.families.check_group import Member, read_members
 from workbench.nodes.verdicts import verdict_of
 from workbench.results.records import CaseResult, CheckResult, Evidence, worst_status
 from workbench.results.snapshot import Snapshot
+
+
+class MemberRow(NamedTuple):
+    """One member of a Check Group, in a list where those of an inner group follow it."""
+
+    member: Member
+    depth: int
+    run: Child
+    """That of the group which it is in."""
+
+    @property
+    def facts(self) -> str:
+        """Its status, with any score and any weight but 1."""
+        member = self.member
+        facts = ["left out" if member.status == "skipped" else member.status]
+        if member.score is not None:
+            facts.append(f"score {member.score:.4g}")
+        if member.weight != 1:
+            facts.append(f"weight {member.weight:g}")
+        return ", ".join(facts)
 
 
 class Review:
@@ -37,6 +58,7 @@ class Review:
         self.traces: dict[str, dict[str, NodeTrace]] = {}
         """By graph. A subgraph that ran several times shows its first bad run until `choose` picks another."""
         self.labels: dict[str, str] = {}
+        self._members: dict[str, list[Member]] = {}
         for graph, trace in (self.suite.target_graph, evidence.target), (self.suite.validator, evidence.validator):
             if graph and trace:
                 self.choose(Child("", graph, trace))
@@ -55,6 +77,8 @@ class Review:
             for name, node in nodes.items()
         }
         self.labels[child.graph] = child.label
+        if child.group:
+            self._members[child.graph] = child.group.members
         by_graph: dict[str, list[Child]] = {}
         for inner in (inner for node in nodes.values() for inner in node.children):
             by_graph.setdefault(inner.graph, []).append(inner)
@@ -75,11 +99,29 @@ class Review:
         return "error" if "error" in faults else worst_status(faults, if_none="pass")
 
     def checks(self, graph: str) -> dict[str, CheckResult]:
-        """The shown repeat's results by name, if the graph is the validator."""
+        """The shown repeat's results by name, if the graph is the validator or a group's."""
+        if members := self._members.get(graph):
+            return {m.name: CheckResult(m.name, m.status, m.reason, m.score) for m in members if m.status != "skipped"}
         checks = (self.evidence.result or self.result).checks if graph == self.suite.validator else ()
         return {check.name: check for check in checks}
 
+    def members(self, check: str) -> list[MemberRow]:
+        """The members of the groups that one of the validator's checks rests on."""
+        validator = self.suite.validator
+        return list(self._rows(self.graphs[validator], self.traces.get(validator, {}), check, 0))
+
+    def _rows(self, graph: Graph, nodes: Mapping[str, NodeTrace], check: str, depth: int) -> Iterator[MemberRow]:
+        feeding = sorted(upstream(graph, check).intersection(nodes))
+        for run in (run for name in feeding for run in nodes[name].children):
+            if run.group:
+                inner = self._read(run)
+                for member in run.group.members:
+                    yield MemberRow(member, depth, run)
+                    yield from self._rows(self.graphs[run.graph], inner, member.name, depth + 1)
+
     def verdicts(self, graph: str) -> dict[str, str]:
+        if members := self._members.get(graph):
+            return {member.name: member.status for member in members}
         if graph != self.suite.validator:
             return {}
         reached = {name: check.status for name, check in self.checks(graph).items()}

@@ -12,12 +12,14 @@ from pathlib import Path
 
 import msgspec
 
+from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
 from workbench.document.values import Json, brief, parse_json, to_json
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import contract_problems, runnable_problems, suite_graphs
 from workbench.engine.execute import Executor
+from workbench.engine.held_checks import foresee
 from workbench.engine.outcomes import outcomes
 from workbench.engine.plan import Planner
 from workbench.engine.problems import Problem, refuse_errors
@@ -148,6 +150,8 @@ def weaknesses(job: Job) -> list[Problem]:
 def graph_values(project: Project, name: str, inputs: Mapping[str, Json], model: Override) -> dict[str, Json]:
     """Run one graph once. An output that was not reached has a Halt for its value."""
     catalog, models = Catalog(project.graphs), Models(Roles(project.models, model))
+    planner = Planner(catalog)
+    foresee(planner, name, [Case("", expected=inputs.get("expectedOutput", inputs.get("expected")))])
     if model is not None:
         models.roles.check_override(catalog.roles(name), catalog.roles(*project.graphs))
     missing = [] if name in project.graphs else [Problem(missing_graph(catalog, name))]
@@ -156,7 +160,6 @@ def graph_values(project: Project, name: str, inputs: Mapping[str, Json], model:
         given = parse_json(to_json(dict(inputs)))
     except (TypeError, ValueError, RecursionError) as error:
         raise WorkbenchError(f"A graph's inputs must be JSON values: {error}.") from None
-    planner = Planner(catalog)
     plan = planner.plan(name)
 
     async def run() -> Trace:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from workbench.cases.files import read_cases
@@ -10,6 +11,8 @@ from workbench.document.errors import WorkbenchError
 from workbench.document.model import Node, Project
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import suite_graphs
+from workbench.engine.held_checks import foresee
+from workbench.engine.plan import Planner
 from workbench.engine.problems import Problem
 from workbench.engine.rules import graph_problems
 from workbench.models.hub import Models
@@ -23,6 +26,7 @@ from workbench.runs.checking import (
     model_problems,
     needed_parts,
     playable,
+    suite_cases,
     suite_fields,
     takes_recorded,
 )
@@ -33,6 +37,7 @@ from workbench.runs.variants import Entrant, entrant_problems, entrants_of, plac
 from workbench.workspace.outside_files import withheld_cases
 from workbench.workspace.prompts import prompt_problems
 
+_CASES_FORESEEN = 100
 CASES_WITHHELD = "The case file is outside the project's folder, so it is not read until you allow it."
 
 
@@ -93,7 +98,7 @@ def _read_file(
 def project_problems(project: Project, catalog: Catalog | None = None, *, asking: bool = False) -> list[Problem]:
     """Errors first. With `asking`, as in the window, a case file that needs permission is not read."""
     graphs = with_prompts(project).graphs
-    if catalog is None or len(graphs) > len(project.graphs):
+    if catalog is None or len(graphs) > len(project.graphs) or any(map(catalog.runs_held_checks, graphs)):
         catalog = Catalog(graphs)
     roles = Roles(project.models)
     problems = [problem for graph in graphs for problem in graph_problems(catalog, graph)]
@@ -101,7 +106,7 @@ def project_problems(project: Project, catalog: Catalog | None = None, *, asking
         if asking and withheld_cases(project, suite):
             problems.append(Problem(CASES_WITHHELD, suite=name, severity="warning"))
         else:
-            problems += case_problems(project, name)
+            problems += case_problems(project, name) + _held_check_problems(project, catalog, name)
     entrants = [entrant for name, suite in project.suites.items() for entrant in entrants_of(name, suite)]
     for entrant in entrants:
         problems += entrant_problems(catalog, entrant, Models(roles), to_run=False)
@@ -116,6 +121,16 @@ def project_problems(project: Project, catalog: Catalog | None = None, *, asking
     if not project.suites:
         problems.append(Problem(NO_SUITES))
     return sorted(dict.fromkeys(placed_in_file(problems, entrants)), key=lambda problem: problem.severity)
+
+
+def _held_check_problems(project: Project, catalog: Catalog, name: str) -> list[Problem]:
+    """Those of the first cases' own checks, whose roles the catalog then knows. A run looks at every case."""
+    suite, warnings = project.suites[name], []
+    if catalog.runs_held_checks(suite.validator):
+        # Cases that cannot be read are a problem of their own.
+        with suppress(WorkbenchError):
+            warnings = foresee(Planner(catalog), suite.validator, islice(suite_cases(project, suite), _CASES_FORESEEN))
+    return [Problem(warning, suite=name, severity="warning") for warning in warnings]
 
 
 def _with_project_models(catalog: Catalog, entrants: list[Entrant]) -> list[str]:

@@ -150,5 +150,9 @@ def _unlike(contenders: Sequence[Contender]) -> list[str]:
 def _judging(snapshot: Snapshot, validator: str) -> _Judging:
     catalog = Catalog(snapshot.graphs)
     graphs = [snapshot.graphs[name] for name in catalog.reached(validator)]
-    models = [snapshot.models.get(role, "") for role in sorted(catalog.roles(validator))]
+    roles = set(catalog.roles(validator))
+    if catalog.runs_held_checks(validator):
+        # The cases' own checks asked whichever roles no graph accounts for.
+        roles |= snapshot.models.keys() - catalog.roles(*snapshot.graphs)
+    models = [snapshot.models.get(role, "") for role in sorted(roles)]
     return _Judging(graphs, models, snapshot.scope.repeat)

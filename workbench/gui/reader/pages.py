@@ -14,7 +14,7 @@ from workbench.results.descriptions import deciders
 from workbench.results.given import given_to_validator
 from workbench.results.records import CheckResult, status_rank
 from workbench.results.rendering import Render, is_aligned, render_markdown, render_plain, spans_in
-from workbench.results.review import Review
+from workbench.results.review import MemberRow, Review
 from workbench.results.transcript import transcripts
 
 _STYLE = Template("""
@@ -52,7 +52,7 @@ td.step-support { background-color: $pass_fill; }
 .failed { color: $error; }
 .more { color: $accent; }
 """)
-_SIGNS = {"pass": "✓", "fail": "✕", "error": "!"}
+_SIGNS = {"pass": "✓", "fail": "✕", "error": "!", "skipped": "–"}
 
 
 def style_sheet() -> str:
@@ -70,6 +70,7 @@ class CasePages:
         self._given = given_to_validator(review.evidence)
         self._result = review.evidence.result or review.result
         self.checks = [] if cover else sorted(self._result.checks, key=lambda check: status_rank(check.status))
+        self._members = {check.name: review.members(check.name) for check in self.checks}
         self._conversation, self._calls = (
             StepsPage(transcript, show_whole) for transcript in transcripts(self._given, self.checks)
         )
@@ -133,7 +134,10 @@ class CasePages:
         parts = [_title("Checks")]
         if self._result.reason:
             parts.append(render_plain(self._result.reason))
-        rows = [_check_row(check, place, place == chosen) for place, check in enumerate(self.checks)]
+        rows = [
+            _check_row(check, self._members[check.name], place, place == chosen)
+            for place, check in enumerate(self.checks)
+        ]
         parts.append(f'<table width="100%" cellspacing="0" cellpadding="6">{"".join(rows)}</table>')
         return "".join(parts)
 
@@ -186,7 +190,13 @@ def _fields(fields: Mapping[str, Json]) -> str:
     )
 
 
-def _check_row(check: CheckResult, place: int, is_chosen: bool) -> str:
+def _member_line(row: MemberRow) -> str:
+    status, indent = row.member.status, "&nbsp;" * 4 * row.depth
+    sign = f'<b style="color: {theme.color(status).name()}">{_SIGNS[status]}</b>'
+    return f'<br>{indent}{sign} {escape(row.member.name)} &nbsp;<span class="aside">{row.facts}</span>'
+
+
+def _check_row(check: CheckResult, members: Sequence[MemberRow], place: int, is_chosen: bool) -> str:
     color = theme.color(check.status).name()
     facts: list[str] = [check.status]
     if check.score is not None:
@@ -199,6 +209,7 @@ def _check_row(check: CheckResult, place: int, is_chosen: bool) -> str:
     if check.reason:
         font = "fixed" if is_aligned(check.reason) else ""
         words += f'<br><span class="{font}" style="white-space: pre-wrap">{escape(check.reason)}</span>'
+    words += "".join(map(_member_line, members))
     look = "current" if is_chosen else "bare"
     sign = f'<b style="color: {color}"><a name="check{place}">{_SIGNS[check.status]}</a></b>'
     return (

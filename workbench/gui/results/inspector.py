@@ -97,7 +97,9 @@ class Inspector(QTextBrowser):
             page.text(str(usage), "muted")
         for call in trace.calls:
             _call(page, call)
-        if trace.children:
+        if trace.children and trace.children[0].group:
+            page.link("Open its members", partial(self._focus.enter, trace.children[0]))
+        elif trace.children:
             page.heading("Runs of the graph")
             statuses = [(review.status_of(child), child) for child in trace.children]
             if len(statuses) > _RUNS_LISTED:
@@ -122,6 +124,9 @@ class Inspector(QTextBrowser):
             page.verdict(check.status, check.name, _outcome(check), jump)
             if check.reason:
                 page.text(check.reason, indent=16)
+            for row in review.members(check.name):
+                enter = partial(self._focus.enter, row.run)
+                page.verdict(row.member.status, row.member.name, row.facts, enter, indent=16 * (row.depth + 1))
         texts = _part(evidence.output), _part(evidence.case.expected)
         page.side_by_side(("Output", "Expected"), texts, mark=result.status != "pass")
         page.value("Input", _part(evidence.case.shown_input))

@@ -33,10 +33,13 @@ class Page:
     def html(self) -> str:
         return "".join(self._parts)
 
-    def verdict(self, status: str, title: str, note: str = "", link: Link | None = None, bold: bool = False) -> None:
+    def verdict(
+        self, status: str, title: str, note: str = "", link: Link | None = None, bold: bool = False, indent: int = 0
+    ) -> None:
         name = self._link(title, link) if link else f"<b>{escape(title)}</b>" if bold else escape(title)
         mark = _colored(f"{_MARKS[status]} ", status)
-        self._parts.append(f'<p style="margin: 5px 0 0 0"><b>{mark}</b>{name} &nbsp;{_colored(note, "muted")}</p>')
+        style = f"margin: 5px 0 0 {indent}px"
+        self._parts.append(f'<p style="{style}"><b>{mark}</b>{name} &nbsp;{_colored(note, "muted")}</p>')
 
     def link(self, text: str, link: Link) -> None:
         """A line that does something when it is clicked."""
