@@ -184,7 +184,7 @@ class Catalog:
         """The node itself, and for a Check Group its members at any depth."""
         if not isinstance(node, CheckGroup):
             return [node] if node else []
-        found = [node] if node.reads_case else [node, *self._members(node.written)]
+        found: list[NodeType] = [node] if node.reads_case else [node, *self._members(node.written)]
         return [*found, *self.held.values()] if any(map(reads_case, found)) else found
 
     def _members(self, written: str) -> list[NodeType]:

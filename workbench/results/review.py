@@ -30,7 +30,7 @@ class MemberRow(NamedTuple):
     def facts(self) -> str:
         """Its status, with any score and any weight but 1."""
         member = self.member
-        facts = ["left out" if member.status == "skipped" else member.status]
+        facts: list[str] = ["left out" if member.status == "skipped" else member.status]
         if member.score is not None:
             facts.append(f"score {member.score:.4g}")
         if member.weight != 1:
