@@ -78,16 +78,17 @@ KINDS = [
 ]
 
 
-@pytest.mark.parametrize("negated", [False, True])
-def test_every_kind_of_result(context, negated):
+@pytest.mark.parametrize(("key", "negated"), [("not", False), ("not", True), ("invert", True)])
+def test_every_kind_of_result(context, key, negated):
     checks = {
-        f"n{number}": convert(context, language, value, threshold=threshold) | {"not": negated}
+        f"n{number}": convert(context, language, value, threshold=threshold) | {key: negated}
         for number, (language, value, threshold, *_) in enumerate(KINDS)
     }
     opposite = {"pass": "fail", "fail": "pass"} if negated else {}
     for found, (_, value, _, status, score) in zip(results(context, checks), KINDS, strict=True):
         assert found.status == opposite.get(status, status), (value, found.reason)
-        assert negated or found.score == score, value
+        assert found.score == score, value
+    assert any("context.prompt" in note.message for note in context.notes)
 
 
 def test_the_code_is_the_users_own(context):

@@ -12,7 +12,15 @@ from textwrap import dedent
 from workbench.checks.sandbox.limits import ScriptError
 from workbench.checks.sandbox.script import Language, check_syntax, run_script
 from workbench.document.values import Json, describe, to_text
-from workbench.importers.promptfoo.report import DIFFERS, Context, NotCarriedError, OneLineCheck, Vars, is_file
+from workbench.importers.promptfoo.report import (
+    DIFFERS,
+    NOT_CARRIED,
+    Context,
+    NotCarriedError,
+    OneLineCheck,
+    Vars,
+    is_file,
+)
 from workbench.nodes.scores import as_score
 
 _LANGUAGES: dict[str, Language] = {".js": "javascript", ".cjs": "javascript", ".mjs": "javascript", ".py": "python"}
@@ -30,6 +38,9 @@ _IMPORT = re.compile(r"""^[ \t]*(?:import\b[^'"();]{0,500}|export\b[^'"();=]{0,5
 _EXPORT = re.compile(
     r"(?<![\w$.])export\s+(?:default\s+(?P<default>(?:async\s+)?function\s+(?P<function>[\w$]+))|(?P<value>default\b)"
     r"|(?P<named>(?:async\s+)?(?:function|const|let|var|class)\s+(?P<name>[\w$]+)))|\bexport\s*\{(?P<list>[\w$\s,]*)\}"
+)
+_NOT_GIVEN = re.compile(
+    r"""\bcontext(?:\??\.(?:get\(['"])?|\[['"])(prompt|providerResponse|provider|logProbs|trace)\b"""
 )
 _RESPONSE_PATH = re.compile(r"json((?:\.(?!length\b)[A-Za-z_]\w*|\[\d+\])*)", re.ASCII)
 _FUNCTION = re.compile(r"(?:async\s*)?(?:function\b|\([\w\s,]*\)\s*=>|\w+\s*=>)")
@@ -57,6 +68,8 @@ def script_check(assertion: Mapping[str, Json], variables: Vars | None, context:
         if template:
             _refuse_text_as_code(language, template, code, variables or {}, context)
     check = _node(language, "assertion", code)
+    for key in dict.fromkeys(_NOT_GIVEN.findall(code)):
+        context.note(NOT_CARRIED, f"A script is not given context.{key}. Each case in which it reads that is an error.")
     if (threshold := assertion.get("threshold")) is not None:
         if as_score(threshold) is None:
             raise NotCarriedError(f"A script's threshold must be a number, but this is {describe(threshold)}.")

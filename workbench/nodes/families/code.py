@@ -37,6 +37,7 @@ class Code(NodeType, frozen=True):
         setting("An assertion returns a verdict on `output`, and a transform a new output. Both have fixed ports."),
     ] = "plain"
     context: Annotated[Json, setting("More keys for the `context` of an assertion or a transform.", "text")] = UNSET
+    invert: Annotated[bool, setting("Turns an assertion's verdict around. Unlike `not`, it keeps the score.")] = False
 
     def ports(self, site: Site) -> Ports:
         if self.style != "plain":
@@ -69,6 +70,8 @@ class Code(NodeType, frozen=True):
             raise NodeError(f'The style "{self.style}" has fixed ports. Remove "inputs" and "outputs".')
         if self.style == "transform" and self.threshold is not None:
             raise NodeError("A transform gives no score. Remove the threshold.")
+        if self.invert and self.style != "assertion":
+            raise NodeError('"invert" needs the style "assertion".')
         if self.context is not UNSET and (self.style == "plain" or not isinstance(self.context, dict)):
             raise NodeError('"context" must be an object, and needs the style "assertion" or "transform".')
 
@@ -100,8 +103,10 @@ class Code(NodeType, frozen=True):
         if self.style == "transform":
             return (returned,)
         if self.language == "python":
-            return _asserted(_spelled(returned), self.threshold, binds_objects=True)
-        return _asserted(returned, self.threshold, binds_objects=False)
+            holds, score, reason = _asserted(_spelled(returned), self.threshold, binds_objects=True)
+        else:
+            holds, score, reason = _asserted(returned, self.threshold, binds_objects=False)
+        return (not holds, score, f"Expected the opposite: {reason}") if self.invert else (holds, score, reason)
 
 
 def _spelled(returned: Json) -> Json:
