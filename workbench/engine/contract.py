@@ -6,7 +6,15 @@ from workbench.checks.json_template import fill_json, mark_names
 from workbench.checks.paths import compile_path
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Graph, Node, Suite, Wire
-from workbench.document.targets import GraphTarget, HttpTarget, PromptTarget, Target, target_fault, target_graph
+from workbench.document.targets import (
+    GraphTarget,
+    HttpTarget,
+    PromptTarget,
+    Target,
+    adapter_graphs,
+    target_fault,
+    target_graph,
+)
 from workbench.document.values import to_text
 from workbench.engine.catalog import Catalog
 from workbench.engine.problems import Problem
@@ -17,7 +25,7 @@ from workbench.models.names import WRITER
 def suite_graphs(suite: Suite) -> list[str]:
     """The graphs that a suite starts. That of a prompt is among `with_prompt_graphs`."""
     graph = target_graph(suite.target)
-    return [suite.validator] if graph is None else [graph, suite.validator]
+    return [*adapter_graphs(suite.target), suite.validator] if graph is None else [graph, suite.validator]
 
 
 def with_prompt_graphs(graphs: Mapping[str, Graph], targets: Iterable[Target]) -> dict[str, Graph]:
@@ -59,13 +67,16 @@ def target_problem(target: Target) -> str | None:
 
 def contract_problems(catalog: Catalog, name: str, suite: Suite) -> list[Problem]:
     problems = [Problem(fault, suite=name)] if (fault := target_problem(suite.target)) else []
-    if isinstance(suite.target, GraphTarget):
-        if suite.target.graph not in catalog.graphs:
-            problems.append(Problem(f"The target is missing. {missing_graph(catalog, suite.target.graph)}", suite=name))
-        elif not catalog.graph_ports(suite.target.graph).outputs:
-            problems.append(Problem("A target graph needs at least one Output.", suite.target.graph))
+    adapters = adapter_graphs(suite.target)
+    for graph in [suite.target.graph] if isinstance(suite.target, GraphTarget) else adapters:
+        if graph not in catalog.graphs:
+            problems.append(Problem(f"The target is missing. {missing_graph(catalog, graph)}", suite=name))
+        elif not catalog.graph_ports(graph).outputs:
+            problems.append(Problem("A target graph needs at least one Output.", graph))
+        elif adapters and catalog.roles(graph):
+            problems.append(Problem("A graph that runs before or after a target cannot ask a model.", graph))
         else:
-            problems += idle_rate_problems(catalog, suite.target.graph)
+            problems += idle_rate_problems(catalog, graph)
     if suite.validator not in catalog.graphs:
         return [*problems, Problem(f"The validator is missing. {missing_graph(catalog, suite.validator)}", suite=name)]
     return problems + validator_problems(catalog, suite.validator)

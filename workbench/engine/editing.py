@@ -11,7 +11,7 @@ from workbench.document.case import PARTS
 from workbench.document.errors import EditError
 from workbench.document.model import FIRST_INPUT, Check, Graph, Node, Panel, Position, Project, Suite, Wire
 from workbench.document.project_data import DataError, graph_from_data, graph_to_data
-from workbench.document.targets import GraphTarget
+from workbench.document.targets import with_graph_renamed
 from workbench.document.values import Json, same
 from workbench.engine.catalog import Catalog
 from workbench.engine.expansion import Expansion
@@ -239,9 +239,9 @@ def rename_graph(project: Project, old: str, new: str) -> Project:
         name: replace(
             suite,
             validator=new if suite.validator == old else suite.validator,
-            target=GraphTarget(new) if suite.target == GraphTarget(old) else suite.target,
+            target=with_graph_renamed(suite.target, old, new),
             variants={
-                key: replace(variant, target=GraphTarget(new)) if variant.target == GraphTarget(old) else variant
+                key: replace(variant, target=variant.target and with_graph_renamed(variant.target, old, new))
                 for key, variant in suite.variants.items()
             },
         )
