@@ -129,7 +129,7 @@ class CaseRunner:
         return self._result(position, evidence, checks)
 
     def _result(self, position: int, evidence: Evidence, checks: tuple[CheckResult, ...]) -> CaseResult:
-        reason = "" if checks else "Nothing was checked: every check is optional, and none was reached."
+        reason = "" if checks else "Nothing was checked: no optional check was reached, and the case has no others."
         status = worst_status(set(map(_status_of, checks)), if_none="error")
         return _sliceable(CaseResult(self._suite, position, evidence.case.id, status, checks, False, reason), evidence)
 

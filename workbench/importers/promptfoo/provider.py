@@ -16,7 +16,7 @@ _SECRET_KEY = re.compile(
     r"(?i)(.*(api.?key|access.?key|private.?key|token|secret|password|passwd|credentials?)|key|auth|authorization"
     r"|cookie|signature|sig)"
 )
-_ENVIRONMENT = re.compile(r"\{[{%][^}]*\benv\b|\$\{")
+_ENVIRONMENT = re.compile(r"\{[{%][^{}]*\benv\b|\$\{\w+\}")
 
 
 @dataclass(frozen=True)
