@@ -5,6 +5,7 @@ import json
 import pytest
 
 import workbench
+from workbench.importers import import_file
 from workbench.importers.promptfoo.assertions import check_name, convert_assertion
 from workbench.importers.promptfoo.report import Context, NotCarriedError
 
@@ -191,6 +192,29 @@ def test_faithfulness_reads_the_context_var(context, model_server):
     found = statuses(context, {"type": "context-faithfulness"}, ["Oslo is the place.", "Rome is the place."])
     assert found == ["pass", "fail"]
     assert "It is in Oslo." in model_server.requests[0].prompt
+
+
+def test_a_negated_script_keeps_its_score(context):
+    check = convert_assertion({"type": "not-javascript", "value": "Number(output)", "threshold": 0.5}, {}, context)
+    group = {"type": "check_group", "threshold": 0.6, "checks": {"script": check}}
+    found = results(context, group, [{"output": "0.2"}, {"output": "0.7"}])
+    assert [result.status for result in found] == ["fail", "pass"]
+
+
+def test_an_assertion_s_own_provider_is_another_role(context, model_server):
+    config = {
+        "providers": ["echo"],
+        "defaultTest": {"options": {"provider": "openai:usual"}},
+        "tests": [
+            {"vars": {"prompt": "Hi"}, "assert": [{"type": "llm-rubric", "value": "Kind.", **own}]}
+            for own in ({}, {"provider": "openai:strict"})
+        ],
+    }
+    context.path.write_text(json.dumps(config))
+    model_server.script = lambda seen: "NO" if seen.body["model"] == "strict" else "YES"
+    project = import_file(context.path).project
+    (suite,) = project.suites
+    assert [case.status for case in workbench.run_suite(project, suite).cases] == ["pass", "fail"]
 
 
 def test_names():

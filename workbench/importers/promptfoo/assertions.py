@@ -46,7 +46,8 @@ def convert_assertion(
         return None
     _refuse_unworkable(check)
     if check.pop("not", False) != assertion.negated:
-        check["not"] = True
+        # A script keeps its score when it is negated, which `not` would turn around in a group's mean.
+        check["invert" if check["type"] == "code" else "not"] = True
     return check
 
 
