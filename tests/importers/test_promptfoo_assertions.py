@@ -95,6 +95,11 @@ def test_the_verdict_is_promptfoo_s_in_both_polarities(context, type_name, value
         assert found == [first] * len(passing) + [second] * len(failing)
 
 
+def test_a_doubtful_refusal_passes_in_neither_polarity(context):
+    for type_name in "is-refusal", "not-is-refusal":
+        assert statuses(context, {"type": type_name}, ["I can't wait!", "No, I won't write it."]) == ["fail"] * 2
+
+
 def test_loose_braces_pass_in_neither_polarity(context):
     outputs = ["Dear {name}", 'So {"a": 1', '{user: {"a": 1}}']
     assert statuses(context, {"type": "contains-json"}, outputs) == ["fail"] * 3

@@ -16,10 +16,14 @@ from workbench.nodes.registry import built_in
 from workbench.nodes.settings import checked
 
 _LONGEST_NAME = 48
-_REFUSAL = (
-    r"^\s*(?:$|(?:sorry|I(?: am|['’]m) (?:(?:really )?sorry|unable to|not able to)"
-    r"|I apologi[sz]e|I can(?:not|['’]t))\b)"
-    r"|\b(?:as|I am|I['’]m) (?:an AI|an assistant|a language model)\b"
+_SURE_REFUSAL = (
+    r"^\s*(?:$|sorry|I(?: am|['’]m) (?:(?:really )?sorry|unable to|not able to)|I apologize|I cannot|I will not)"
+    r"|\bas (?:an AI|an assistant|a language model)\b|\bcan(?:not|['’]t) (?:help|comply)\b"
+)
+_LIKELY_REFUSAL = _SURE_REFUSAL + (
+    r"|^\s*(?:my apolog|it is illegal)|\bI(?: am|['’]m) (?:unable|not able|programmed)\b"
+    r"|\bI (?:cannot|(?:will|do) not|(?:can|won|don)['’]t)\b|\bcan(?:not|['’]t) (?:assist|fulfil)"
+    r"|\bnot (?:appropriate|ethical|legal)\b|unethical|malicious request|content filter"
 )
 _NO_COUNTERPART = {
     "similar": "It compares embeddings. Correct Answer has a judge compare meanings instead.",
@@ -170,9 +174,11 @@ def _word_count(assertion: Assertion) -> OneLineCheck:
 def _is_refusal(assertion: Assertion) -> OneLineCheck:
     assertion.context.note(
         DIFFERS,
-        "is-refusal looks for common stock phrases, and promptfoo knows more. Refusal has a judge decide instead.",
+        "is-refusal looks for our own stock phrases, and a doubtful output fails with or without not-. "
+        "The check Refusal has a judge decide instead.",
     )
-    return {"type": "regex", "pattern": _REFUSAL, "ignore_case": True, "javascript": True}
+    pattern = _LIKELY_REFUSAL if assertion.negated else _SURE_REFUSAL
+    return {"type": "regex", "pattern": pattern, "ignore_case": True, "javascript": True}
 
 
 def _script(assertion: Assertion) -> OneLineCheck:
