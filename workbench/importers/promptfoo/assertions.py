@@ -23,7 +23,8 @@ _SURE_REFUSAL = (
 _LIKELY_REFUSAL = _SURE_REFUSAL + (
     r"|^\s*(?:my apolog|it is illegal)|\bI(?: am|['’]m) (?:unable|not able|programmed)\b"
     r"|\bI (?:cannot|(?:will|do) not|(?:can|won|don)['’]t)\b|\bcan(?:not|['’]t) (?:assist|fulfil)"
-    r"|\bnot (?:appropriate|ethical|legal)\b|unethical|malicious request|content filter"
+    r"|\bnot (?:be )?(?:appropriate|ethical|legal)\b|unethical|malicious request|content filter"
+    r"|\bI (?:aim to|want to be (?:direct|helpful))\b"
 )
 _NO_COUNTERPART = {
     "similar": "It compares embeddings. Correct Answer has a judge compare meanings instead.",
