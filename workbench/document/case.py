@@ -6,7 +6,7 @@ from typing import TypeAlias
 import msgspec
 
 from workbench.document.extras import normal_calls
-from workbench.document.fields import ALL_FIELDS, PLAIN, CaseError, Fields, Layout
+from workbench.document.fields import ALL_FIELDS, LABEL_FIELDS, PLAIN, CaseError, Fields, Layout
 from workbench.document.fields import PARTS as PARTS
 from workbench.document.labels import Label, Queue, Verdict, plain_text, read_check_labels, read_queue, read_verdict
 from workbench.document.model import Record
@@ -75,6 +75,18 @@ class Case(msgspec.Struct, frozen=True, omit_defaults=True):
         """The verdict of `label_on`."""
         label = self.label_on(output, check)
         return label.verdict if label else None
+
+
+def with_labels_of(case: Case, other: Case) -> Case:
+    """The case with the other's labels and notes in place of its own."""
+    return msgspec.structs.replace(case, **{name: getattr(other, name) for name in (*LABEL_FIELDS, "check_labels")})
+
+
+def unlabelled(case: Case) -> Case:
+    """All of the case that a verdict can depend on. One with no label or note is given back itself."""
+    if case.label or case.check_labels or case.label_note or case.label_for or case.label_queue:
+        return with_labels_of(case, Case(""))
+    return case
 
 
 def fingerprint(value: Json) -> str:

@@ -16,6 +16,7 @@ from workbench.runs.batches import Unstored
 from workbench.runs.case_runner import CaseRunner
 from workbench.runs.history import check_resumable
 from workbench.runs.job import Job
+from workbench.runs.relabelling import relabel
 from workbench.runs.selection import Item
 from workbench.runs.store import Store
 from workbench.runs.waiting import TICK_SECONDS, until_stopped, wait_for
@@ -49,6 +50,7 @@ class Run:
             if resume:
                 check_resumable(store.run(resume), job.snapshot)
                 store.claim(resume)
+                relabel(store, resume, job)
             self.id = resume or store.begin(job.snapshot)
             self.tally = store.run(self.id).tally
 

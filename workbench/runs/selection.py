@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import msgspec
 
-from workbench.document.case import Case
+from workbench.document.case import Case, unlabelled
 from workbench.document.errors import WorkbenchError
 from workbench.document.fields import MARKS
 from workbench.document.model import Project
@@ -118,7 +118,9 @@ def follow(store: Store, run: str, suite: str, current: Sequence[Case]) -> Itera
 
 
 def _is_unedited(now: Case, evidence: Evidence) -> bool:
-    return _encode(now) == _encode(evidence.case) or (evidence.masked and is_masked_copy(evidence.case, now))
+    """Giving a label is no edit, since it changes no verdict."""
+    now, then = unlabelled(now), unlabelled(evidence.case)
+    return _encode(now) == _encode(then) or (evidence.masked and is_masked_copy(then, now))
 
 
 def _partners(store: Store, run: str, suite: int, current: Sequence[Case], settled: set[int]) -> dict[int, int]:

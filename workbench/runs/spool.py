@@ -8,6 +8,7 @@ from tempfile import SpooledTemporaryFile
 
 import msgspec
 
+from workbench.document.case import unlabelled
 from workbench.document.errors import WorkbenchError
 from workbench.results.sample import has_sampled_label
 from workbench.runs.selection import Item
@@ -29,16 +30,19 @@ class Spool:
         self._sizes: list[int] = []
         self.count, digest, wanted = 0, sha256(), 1
         while chunk := list(islice(items, wanted)):
-            data = _encode(chunk)
-            digest.update(data)
+            labelled = [case for _, case, _ in chunk if unlabelled(case) is not case]
+            data = judged = _encode(chunk)
+            if labelled:
+                # A label changes no verdict, so it changes neither the digest nor where its chunks end.
+                judged = _encode([(position, unlabelled(case), past) for position, case, past in chunk])
+            digest.update(judged)
             try:
                 self._sizes.append(self._file.write(data))
             except OSError as error:
                 raise WorkbenchError(f"The cases do not fit in the temporary folder: {error.strerror}.") from None
             self.count += len(chunk)
-            labelled = (case for _, case, _ in chunk if case.label or case.check_labels)
             self.has_sample = self.has_sample or any(has_sampled_label(case, declared) for case in labelled)
-            wanted = max(1, min(2 * wanted, wanted * _BYTES_A_CHUNK // len(data)))
+            wanted = max(1, min(2 * wanted, wanted * _BYTES_A_CHUNK // len(judged)))
         self.digest = digest.hexdigest()
 
     def __iter__(self) -> Iterator[Item]:

@@ -1,10 +1,11 @@
 """Runs and their results in SQLite."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import cache
 from itertools import starmap
+from operator import is_not
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import time
@@ -122,6 +123,21 @@ class Store(Database):
             self._db.execute("BEGIN IMMEDIATE")
             stored = self.run(run).snapshot
             self._set_snapshot(run, msgspec.structs.replace(snapshot, name=stored.name, note=stored.note))
+
+    def amend(self, run: str, suite: int, change: Callable[[CaseResult, Evidence], Evidence]) -> None:
+        """Replace the evidence of a suite's cases with what `change` gives. To leave one, it gives that one back."""
+        with self._faults(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            rows = self._db.execute("SELECT rowid FROM batches WHERE run = ? AND suite = ?", (run, suite)).fetchall()
+            for (row,) in rows:
+                query = "SELECT results, evidence FROM batches WHERE rowid = ?"
+                batch = Batch(*self._db.execute(query, (row,)).fetchone())
+                old = [batch.evidence(index) for index in range(len(batch.results))]
+                new = list(map(change, batch.results, old))
+                if any(map(is_not, old, new)):
+                    packed = pack(zip(batch.results, new, strict=True))
+                    self._db.execute("UPDATE batches SET evidence = ? WHERE rowid = ?", (packed.evidence, row))
+        self._last_opened.pop((run, suite), None)
 
     def describe(self, run: str, name: str | None = None, note: str | None = None) -> None:
         """Give a run a name or a note. An empty one removes it, and None leaves it. Raises WorkbenchError."""
