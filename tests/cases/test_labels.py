@@ -212,10 +212,40 @@ def test_the_most_doubtful_come_first():
     assert doubtful_queue(judged, {"judge": 4}, "short") == []
 
 
-@pytest.mark.parametrize(("threshold", "near"), [(0.8, ["0.82", "0.7", "1"]), (1, ["0.82"])])
+@pytest.mark.parametrize(("threshold", "near"), [(0.8, ["0.82"]), (0.75, ["0.7"]), (1, ["0.82"])])
 def test_shares_are_ranked_by_their_distance(threshold, near):
     judged = [[result(str(score), "pass" if score >= threshold else "fail", score)] for score in (0.1, 0.7, 0.82, 1)]
     assert [doubt.result.id for doubt in doubtful_queue(judged, {"judge": threshold})] == near
+
+
+@pytest.mark.parametrize(
+    ("scores", "threshold", "near"),
+    [(range(1, 11), 7, [6, 7]), (range(4), 1, [0, 1]), (range(101), 70, range(65, 75)), ([0, 1], 3, [])],
+)
+def test_whole_scores_are_near_on_either_side_of_the_threshold(scores, threshold, near):
+    judged = [[result(str(score), "pass" if score >= threshold else "fail", score)] for score in scores]
+    assert sorted(int(doubt.result.id) for doubt in doubtful_queue(judged, {"judge": threshold})) == list(near)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            'Log\nlabel.Short;output;label_note.short\nfail;"a";long\n;b;\n',
+            'Log\nlabel.brief;output;label_note.brief\nfail;"a";long\n;b;\n',
+        ),
+        ("output,label.short,label.brief\na,fail,\nb,,pass\n", "output,label.brief\na,fail\nb,pass\n"),
+    ],
+)
+def test_a_rename_leaves_no_emptied_column(tmp_path, before, after):
+    path = tmp_path / "cases.csv"
+    path.write_text(before)
+    records = tuple(read_records(path))
+    project = Project(GRAPHS, {"s": Suite("v", cases=path.name)}, case_files={path.name: records}, path=tmp_path / "p")
+    saved(rename_node(project, "v", "short", "brief"))
+    assert path.read_text() == after
+    assert saved(project).label_of(A, "short") == "fail"
+    assert path.read_text().count("label.brief") == before.count("label.brief")
 
 
 def test_thresholds_are_those_that_the_checks_apply():

@@ -48,12 +48,17 @@ def render(source: Source, records: Sequence[Record], fields: Fields) -> bytes:
     dialect, header = _survey(source, fields)
     lines = list(source.read_lines())
     names = table.column_names(source.path, header) if header else []
-    added, rows = table.grid(names, records, fields)
+    kept = table.kept_names(names, records, fields)
+    added, rows = table.grid(kept, records, fields)
     top, newline, rest = "", "\r\n", ""
     old: list[_Spelled] = []
     if header:
         top, old, rest = _spelled(source, lines, dialect, header)
         newline = line_end(top.splitlines(keepends=True)[-1])
+        if kept != names:
+            written = dict(zip(names, header.cells, strict=True))
+            titles = "".join(lines[: header.line - 1])
+            top = titles + _line([written.get(name, name) for name in kept], dialect) + newline
     if added:
         gap = dialect.separator + " " * dialect.padded
         top = (top.rstrip("\r\n") + gap if header else "") + _line(added, dialect) + newline

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from workbench.document.errors import FileError
-from workbench.document.fields import PARTS, Fields
+from workbench.document.fields import LABEL_FIELDS, PARTS, Fields, Place
 from workbench.document.model import Record
 from workbench.document.values import brief
 
@@ -85,6 +85,28 @@ def _is_totals(cells: list[str]) -> bool:
     figures = "".join(others)
     is_figures = any(map(str.isdigit, figures)) and not any(map(str.isalpha, figures))
     return is_figures and label.strip().rstrip(":").lower() in ("total", "totals", "grand total")
+
+
+def kept_names(names: Sequence[str], held: Sequence[Record], fields: Fields) -> list[str]:
+    """A file's columns, less those for a check's labels that no record has any more, as after it was renamed.
+
+    A new column for the same field takes the place of such a one, so that the rows can stay as they are.
+    """
+    columns = {fields.place(key) or key: key for key in dict.fromkeys(key for record in held for key in record)}
+    had = set(map(fields.place, names))
+    new = {place: key for place, key in columns.items() if _is_check_label(place) and place not in had}
+    kept = []
+    for name in names:
+        place = fields.place(name)
+        if not held or not _is_check_label(place) or place in columns:
+            kept.append(name)
+        elif heir := next((other for other in new if other[0] == place[0]), None):
+            kept.append(new.pop(heir))
+    return kept
+
+
+def _is_check_label(column: Place | str) -> bool:
+    return isinstance(column, tuple) and len(column) == 2 and column[0] in LABEL_FIELDS
 
 
 def grid(names: Sequence[str], held: Sequence[Record], fields: Fields) -> tuple[list[str], list[list[str]]]:

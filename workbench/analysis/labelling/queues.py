@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import blake2b
-from math import ceil
+from math import ceil, inf
 from typing import NamedTuple, Protocol, TypeVar
 
 from workbench.document.model import Graph
 from workbench.engine.catalog import Catalog
 from workbench.results.records import CaseResult
 
-NEAR = 0.25
+_NEAR = 0.05
 """A score is near its threshold within this share of the span of the check's scores."""
+_NEARLY_ALL = 0.25
+"""Where only a full share passes, how much a near one may lack. A share of a few parts moves in large steps."""
 
 _DIFFER, _ABSTAINED, _CLOSE = range(3)
 
@@ -35,25 +37,26 @@ class _Scale(NamedTuple):
 
     border: float
     """Where failing turns to passing."""
-    span: float
-    needs_all: bool
+    reach: float
+    """How far from the border a score is still near it."""
+    needs_all: bool = False
     """The score is a share, and only the whole passes. That score is at the threshold, but no close call."""
 
     @classmethod
     def of(cls, scores: set[float], threshold: float) -> "_Scale":
-        if max(scores) > 1 and all(score % 1 == 0 for score in scores):
+        lowest, highest = min(*scores, threshold), max(*scores, threshold)
+        if highest > 1 and all(score % 1 == 0 for score in scores):
             # With whole scores and a threshold of 4, the close calls are 3 and 4, and not 5.
-            border, least_span = ceil(threshold) - 0.5, 2
-        else:
-            border, least_span = threshold, 1 if 0 <= min(scores) <= max(scores) <= 1 else 0
-        span = max(*scores, border) - min(*scores, border)
-        return cls(border, max(span, least_span), needs_all=threshold == 1 >= max(scores))
+            return cls(ceil(threshold) - 0.5, max(0.5, _NEAR * (highest - lowest)))
+        if lowest < 0 or highest > 1:
+            return cls(threshold, _NEAR * (highest - lowest))
+        return cls(threshold, _NEARLY_ALL, needs_all=True) if threshold == 1 else cls(threshold, _NEAR)
 
     def distance(self, score: float | None) -> float:
-        """From the border, as a share of the span."""
+        """From the border. Up to 1 is near."""
         if score is None or (self.needs_all and score == 1):
-            return 1
-        return abs(score - self.border) / (self.span or 1)
+            return inf
+        return round(abs(score - self.border) / (self.reach or 1), 9)
 
 
 def random_queue(cases: Iterable[T], seed: int = 0) -> list[T]:
@@ -116,5 +119,5 @@ def _doubt(
         return (_DIFFER, 1), "Repeats differ"
     if any(each.status == "error" for each in checks):
         return (_ABSTAINED, "error" not in statuses), "No verdict"
-    distance = min((scales[each.name].distance(each.score) for each in checks if each.name in scales), default=1)
-    return ((_CLOSE, distance), "Near the threshold") if distance <= NEAR else None
+    distance = min((scales[each.name].distance(each.score) for each in checks if each.name in scales), default=inf)
+    return ((_CLOSE, distance), "Near the threshold") if distance <= 1 else None

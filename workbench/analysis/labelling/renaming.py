@@ -50,6 +50,9 @@ def _follow(project: Project, name: str, old: str, new: str) -> Project:
             moved.append(_moved(fields, record, old, new, keep=keep))
         except CaseError as error:
             raise EditError(f'Row {number} of the suite "{name}": {error}') from None
+    if fields.table and not keep:
+        emptied = {key for key in keys if names_check(fields.named(key), old)}
+        moved = [{key: cell for key, cell in record.items() if key not in emptied} for record in moved]
     return project if tuple(moved) == records else edits.set_cases(project, name, tuple(moved))
 
 
