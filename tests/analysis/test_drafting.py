@@ -2,11 +2,13 @@
 
 import json
 import random
+from dataclasses import replace
 from threading import Event
 
 import pytest
 
 from workbench.analysis.drafting.bounds import bounds
+from workbench.analysis.drafting.candidates import Bench
 from workbench.analysis.drafting.choosing import folds_of
 from workbench.analysis.drafting.search import draft
 from workbench.analysis.measuring import Measurer
@@ -148,13 +150,18 @@ def test_another_language_is_caught():
     assert [check.name for check in drafted(records).checks] == ["in English"]
 
 
-def test_shuffled_labels_give_no_validator():
-    kept = 0
-    for seed in range(60):
+def test_shuffled_labels_give_no_validator(monkeypatch):
+    kept, verdicts = 0, {}
+    # No label changes a verdict, so the shuffles of one set of outputs need run each check only once.
+    monkeypatch.setattr(Bench, "statuses", lambda bench, candidate: verdicts.setdefault(candidate.key, {}))
+    for seed, count in enumerate([20, 20, 30, 30, 40, 40]):
         kinds = [["long", "leak", "phrase", "empty"], ["range", "broken JSON", "missing field"]][seed % 2]
-        records = planted(kinds, 20 + seed % 21, seed, failures=10)
-        labels = random.Random(seed).sample([record["label"] for record in records], len(records))
-        kept += bool(drafted([record | {"label": label} for record, label in zip(records, labels, strict=True)]))
+        records, rng = planted(kinds, count, seed, failures=10), random.Random(seed)
+        verdicts.clear()
+        for _ in range(10):
+            labels = rng.sample([record["label"] for record in records], count)
+            kept += bool(drafted([record | {"label": label} for record, label in zip(records, labels, strict=True)]))
+        assert drafted(records)
     assert kept <= 3
 
 
@@ -270,3 +277,57 @@ def test_the_python_call_writes_a_project_that_runs(tmp_path):
     found = draft_validator(saved(planted(["range"], 20), tmp_path / "cases.jsonl"), tmp_path / "new.yaml")
     assert found.report()["checks"][0]["check"]["from"] == "output.confidence"
     assert run_suite(load(tmp_path / "new.yaml"), "drafted").failed == found.figures.catches == 6
+
+
+def test_a_failed_check_fails_the_whole_output_and_gives_its_note(model_server):
+    model_server.script = judge_of_tone
+    records = rude()
+    for record in records[-8:]:
+        record.update({"label.tone": record.pop("label"), "label_note.tone": record.pop("label_note")})
+    records[0]["label.tone"] = "fail"
+    records += [{"output": "Hm.", "label.tone": "pass"}, {"output": "No.", "label.tone": "fail", "label_for.tone": "x"}]
+    figures = drafted(records, CHAT).figures
+    assert (figures.catches, figures.failures, figures.good) == (8, 8, 16)
+
+
+@pytest.fixture
+def a_dollar_a_call(model_server, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_ENDPOINTS", json.dumps({"openai": {"price": [0, 1_000_000]}}))
+
+
+def test_at_the_spending_limit_it_drafts_from_what_it_has_tried(model_server, a_dollar_a_call, tmp_path, capsys):
+    model_server.script = judge_of_tone
+    records = planted(["leak"], 30)
+    records[-1]["label"] = records[-2]["label"] = "fail"
+    command = ["draft", saved(records, tmp_path / "cases.jsonl"), "-o", str(tmp_path / "new.yaml"), "--json"]
+    assert run([*command, "--model", "openai:small", "--max-cost", "2.5"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert [check["name"] for check in found["checks"]] == ["no personal data"]
+    assert len(model_server.requests) == 3
+    assert "limit of $2.50 was reached" in found["not_tried"][-1]
+
+
+def test_one_spending_limit_covers_every_stage(model_server, a_dollar_a_call):
+    model_server.script = lambda seen: judge_of_tone(seen).replace("1. ", "")
+    found = drafted(rude(), replace(CHAT, max_cost=16.5))
+    assert len(model_server.requests) == 17
+    assert "limit of $16.50 was reached" in found.not_tried[-1]
+
+
+def test_what_was_not_tried_is_called_by_its_name(model_server):
+    model_server.script = lambda seen: "Hard to say."
+    said = drafted(rude(), CHAT).not_tried[0]
+    assert said == '"no refusal" gave no verdict on a sample. The reply does not clearly say YES or NO.'
+
+
+@pytest.mark.parametrize("key", ["status", "value"])
+def test_a_shape_is_drafted_for_json_that_is_held_as_text(key, tmp_path):
+    records = planted(["missing field"], 20)
+    for record in records:
+        record["output"] = record["output"].replace('"status"', f'"{key}"')
+    found = draft_validator(saved(records, tmp_path / "cases.jsonl"), tmp_path / "new.yaml")
+    [shape] = found.report()["checks"]
+    assert shape["check"].keys() == {"type", "json_text", "schema"}
+    fresh = [{"output": f"```json\n{records[-1]['output']}\n```"}, records[0], {"output": "Sorry."}]
+    results = run_suite(load(tmp_path / "new.yaml"), "drafted", cases=saved(fresh, tmp_path / "fresh.jsonl")).cases
+    assert [result.status for result in results] == ["pass", "fail", "error"]

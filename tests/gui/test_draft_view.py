@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 
 from tests.gui import gestures as do
 from tests.gui.test_trust_views import CONTAINS, measure, opened
+from workbench.document.targets import CommandTarget
 from workbench.gui.session import Place
 
 THINGS = ["tent", "stove", "lamp", "pack", "flask", "jacket", "rope", "map", "mat", "pan"]
@@ -115,3 +116,14 @@ def test_paid_calls_are_announced_and_can_be_stopped(window, tmp_path, model_ser
     do.wait_until(lambda: not page.work.busy)
     assert page.status.text().startswith("! ")
     assert not model_server.requests
+
+
+def test_no_permission_is_asked_for_a_target_that_is_not_called(window, tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr("workbench.gui.permission.ask", lambda *question: asked.append(question))
+    page = opened(window, tmp_path, "Draft", CONTAINS, replies())
+    suite = replace(window.session.project.suites["suite"], target=CommandTarget(("python3", "bot.py")))
+    window.session.edit("Set a target", lambda old: replace(old, suites={"suite": suite}))
+    measure(page)
+    assert not asked
+    assert page.found.draft

@@ -5,13 +5,15 @@ from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
 
-from workbench.analysis.measuring import Measurer, job_on
+from workbench.analysis.measuring import Measurer
 from workbench.document.case import Case
+from workbench.document.edits import free_name
 from workbench.document.model import FIRST_INPUT, Check, Graph, Node, Project, Suite
 from workbench.document.values import Json, to_json
 from workbench.results.records import Evidence, Status
 from workbench.runs.job import prepare
 from workbench.runs.options import Options
+from workbench.runs.spool import Spool
 
 OUTPUT = "output"
 JUDGE = "judge"
@@ -87,11 +89,15 @@ class Bench:
             self._run([candidate], left, asks_model=True)
 
     def _run(self, candidates: Sequence[Candidate], places: Sequence[int], *, asks_model: bool) -> None:
-        graph = Graph({f"check {number}": candidate.node for number, candidate in enumerate(candidates)})
-        suite = Suite(_TRIAL, cases=({OUTPUT: ""},))
-        project = replace(self._project, graphs={_TRIAL: graph}, suites={_TRIAL: suite})
-        evidence = [Evidence(self.cases[place]) for place in places]
-        job = job_on(prepare(project, options=self._options), evidence, None)
+        # Messages quote a check by its name. Versions of one check share theirs, so each needs a number too.
+        nodes: dict[str, Node] = {}
+        for candidate in candidates:
+            nodes[free_name(candidate.name, nodes)] = candidate.node
+        suite = Suite(_TRIAL, cases=({OUTPUT: ""},) * len(places))
+        project = replace(self._project, graphs={_TRIAL: Graph(nodes)}, suites={_TRIAL: suite})
+        cases = (self.cases[place] for place in places)
+        items = ((position, case, [Evidence(case)]) for position, case in enumerate(cases))
+        job = replace(prepare(project, options=self._options), cases={_TRIAL: Spool(items)})
         if asks_model:
             job = replace(job, models=self.models)
         judged = list(zip(places, (result for result, _ in self._measurer.judged(job)), strict=True))

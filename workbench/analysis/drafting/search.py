@@ -14,6 +14,7 @@ from workbench.analysis.drafting.result import Draft, Figures
 from workbench.analysis.measuring import Measurer
 from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
+from workbench.document.labels import Label
 from workbench.document.model import Project
 from workbench.models.base import ModelSetupError
 from workbench.models.names import DEFAULT_ROLES, LOCAL
@@ -62,10 +63,22 @@ def _labelled(project: Project, name: str) -> list[Case]:
     """The cases whose recorded output has a label. One that must fail counts as a failure."""
     cases = []
     for case in suite_cases(project, replace(project.suites[name], validator="")):
-        label = "fail" if case.must_fail else case.label_of(case.output)
+        label = Label("fail", case.label_note) if case.must_fail else _whole_label(case)
         if label and case.output is not None:
-            cases.append(msgspec.structs.replace(case, label=label, must_fail=False))
+            cases.append(msgspec.structs.replace(case, label=label.verdict, label_note=label.note, must_fail=False))
     return cases
+
+
+def _whole_label(case: Case) -> Label | None:
+    """Without a label of its own, an output fails if one of its checks does. A check that passes implies nothing."""
+    of_checks = (case.label_on(case.output, label.check) for label in case.check_labels)
+    failed = [label for label in of_checks if label and label.verdict == "fail"]
+    whole = case.label_on(case.output)
+    if not failed or (whole and whole.verdict == "pass"):
+        return whole
+    # A note may stand without a label, but that of a stale label speaks of another output.
+    own_note = case.label_note if whole or not case.label else ""
+    return Label("fail", own_note or "\n".join(label.note for label in failed if label.note))
 
 
 class _Search:
@@ -133,7 +146,8 @@ class _Search:
         statuses = bench.statuses(candidate)
         found = Figures.of((bench.cases[place].label or "", statuses[place]) for place in sample)
         if found.abstentions == len(sample):
-            self._not_tried.append(f'"{candidate.name}" gave no verdict on a sample. {bench.last_error}')
+            cause = bench.last_error.removeprefix(f"{candidate.name}: ")
+            self._not_tried.append(f'"{candidate.name}" gave no verdict on a sample. {cause}')
         if found.catches * found.good <= found.false_alarms * found.failures:
             return
         self._stage(f'Trying "{candidate.name}" on all {len(bench.cases):,}.')

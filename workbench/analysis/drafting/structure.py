@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import TypeAlias
 
@@ -13,6 +13,7 @@ from workbench.document.values import Json
 
 Keys: TypeAlias = tuple[str | None, ...]
 """The way to a field. None stands for every item of a list."""
+_Fits: TypeAlias = Callable[[Keys, dict[str, Json]], Node]
 
 _DEEPEST = 4
 _MOST_FIELDS = 40
@@ -36,7 +37,7 @@ class Structure:
     def __init__(self, outputs: Mapping[int, Json], *, held_as_text: bool) -> None:
         """With `held_as_text`, some of the outputs were read from JSON text, and a schema's check must do the same."""
         self._outputs = outputs
-        self._root = f"{OUTPUT}.$" if held_as_text else OUTPUT
+        self._held_as_text = held_as_text
         fields: dict[Keys, dict[int, list[Json]]] = defaultdict(lambda: defaultdict(list))
         for place, output in outputs.items():
             for keys, value in _walk(output, ()):
@@ -61,14 +62,22 @@ class Structure:
             yield Candidate("valid JSON", check("valid_json", allow_fence=True), PLAIN_FAULT)
             for doubted in 0, spare(len(outputs)):
                 schema = _schema(outputs, doubted, 0)
-                yield Candidate("right shape", check("json_schema", self._root, schema=schema), PLAIN_FAULT)
+                yield Candidate("right shape", self._fits((), schema), PLAIN_FAULT)
                 if "properties" in schema:
                     closed = {"properties": dict.fromkeys(schema["properties"], True), "additionalProperties": False}
-                    yield Candidate("no extra field", check("json_schema", self._root, schema=closed))
+                    yield Candidate("no extra field", self._fits((), closed))
         for keys, values in self._fields.items():
             passing, failing = ([values[place] for place in places if place in values] for places in (good, bad))
-            yield from _ranges(self._root, keys, passing, failing)
-            yield from _codes(self._root, keys, _all_texts(passing), _all_texts(failing))
+            yield from _ranges(self._fits, keys, passing, failing)
+            yield from _codes(self._fits, keys, _all_texts(passing), _all_texts(failing))
+
+    def _fits(self, keys: Keys, rule: dict[str, Json]) -> Node:
+        """A check that a field fits a schema. It serves the whole output, and fields that no path reaches."""
+        for key in reversed(keys):
+            rule = {"items": rule} if key is None else {"properties": {key: rule}}
+        if self._held_as_text:
+            return check("json_schema", json_text=True, schema=rule)
+        return check("json_schema", schema=rule)
 
 
 def path_of(keys: Keys) -> str:
@@ -109,19 +118,19 @@ def _schema(values: Sequence[Json], doubted: int, depth: int) -> dict[str, Json]
     return schema
 
 
-def _ranges(root: str, keys: Keys, good: Sequence[list[Json]], bad: Sequence[list[Json]]) -> Iterator[Candidate]:
+def _ranges(fits: _Fits, keys: Keys, good: Sequence[list[Json]], bad: Sequence[list[Json]]) -> Iterator[Candidate]:
     path = path_of(keys)
     for side, limit, tries in bounds(list(map(_numbers, good)), list(map(_numbers, bad))):
         name, test, keyword = _SIDES[side]
-        node = check("compare", path, test=test, expected=limit) if path else _nested(root, keys, {keyword: limit})
+        node = check("compare", path, test=test, expected=limit) if path else fits(keys, {keyword: limit})
         yield Candidate(_name(keys, name), node, tries)
     for side, limit, tries in bounds(list(map(_sizes, good)), list(map(_sizes, bad))):
         name, keyword = _SIZES[side]
-        node = check("length", path, negated=False, **{side: limit}) if path else _nested(root, keys, {keyword: limit})
+        node = check("length", path, negated=False, **{side: limit}) if path else fits(keys, {keyword: limit})
         yield Candidate(_name(keys, name), node, tries)
 
 
-def _codes(root: str, keys: Keys, good: Sequence[str], bad: Sequence[str]) -> Iterator[Candidate]:
+def _codes(fits: _Fits, keys: Keys, good: Sequence[str], bad: Sequence[str]) -> Iterator[Candidate]:
     """Allowed values and formats, for texts that are codes and not prose."""
     usual = len(good) - spare(len(good))
     if usual < 2 or sum(len(text) <= 2 * _LONGEST_CODE for text in good) < usual:
@@ -130,11 +139,7 @@ def _codes(root: str, keys: Keys, good: Sequence[str], bad: Sequence[str]) -> It
     if len(counts) <= min(_MOST_ALLOWED, len(good) / 2):
         trusted = [text for text, count in counts.items() if count > 1 or text not in bad]
         for allowed in sorted(counts), sorted(trusted):
-            node = (
-                check("compare", path, test="one of", expected=allowed)
-                if path
-                else _nested(root, keys, {"enum": allowed})
-            )
+            node = check("compare", path, test="one of", expected=allowed) if path else fits(keys, {"enum": allowed})
             yield Candidate(_name(keys, "is an allowed value"), node)
     patterns = {name: form for name, form in _FORMATS.items() if _matches(form, good) >= usual}
     codes = Counter(_form(text) for text in good if len(text) <= _LONGEST_CODE and any(map(str.isdigit, text)))
@@ -142,7 +147,7 @@ def _codes(root: str, keys: Keys, good: Sequence[str], bad: Sequence[str]) -> It
         patterns["has the usual format"] = codes.most_common(1)[0][0]
     for name, pattern in patterns.items():
         node = check("regex", path, pattern=pattern, whole_text=True)
-        node = node if path else _nested(root, keys, {"pattern": f"^{pattern}$"})
+        node = node if path else fits(keys, {"pattern": f"^{pattern}$"})
         yield Candidate(_name(keys, name), node)
 
 
@@ -159,13 +164,6 @@ def _form(code: str) -> str:
 def _kind(character: str) -> str:
     kinds = (kind for kind in (r"\d", "[A-Z]", "[a-z]") if re.fullmatch(kind, character))
     return next(kinds, character if character in "- " else re.escape(character))
-
-
-def _nested(root: str, keys: Keys, rule: dict[str, Json]) -> Node:
-    """A check of a field that no path reaches."""
-    for key in reversed(keys):
-        rule = {"items": rule} if key is None else {"properties": {key: rule}}
-    return check("json_schema", root, schema=rule)
 
 
 def _name(keys: Keys, name: str) -> str:

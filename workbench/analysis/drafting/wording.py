@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
 
 import regex
 
@@ -44,15 +45,18 @@ class Wording:
     def __init__(self, path: str, texts: Mapping[int, str]) -> None:
         self._path, self._texts = path, texts
         self._phrases = {place: _phrases_in(text) for place, text in texts.items()}
+        # Every fold asks for these, and no label changes them.
+        self._lengths = {unit: {at: size(text) for at, text in texts.items()} for unit, size in _UNITS.items()}
+        self._language_of = cache(partial(written_in, code="en"))
+        self._stock_checks = list(self._stock())
 
     def candidates(self, good: Sequence[int], bad: Sequence[int]) -> Iterator[Candidate]:
         """Fitted to the cases at these places alone."""
         good, bad = ([place for place in places if place in self._texts] for places in (good, bad))
-        good_texts, bad_texts = ([self._texts[place] for place in places] for places in (good, bad))
-        yield from self._stock()
-        yield from self._language(good_texts)
-        for unit, measure in _UNITS.items():
-            lengths = ([[measure(text)] for text in texts] for texts in (good_texts, bad_texts))
+        yield from self._stock_checks
+        yield from self._language([self._texts[place] for place in good])
+        for unit, length_at in self._lengths.items():
+            lengths = ([[length_at[place]] for place in places] for places in (good, bad))
             for side, limit, tries in bounds(*lengths):
                 node = check("length", self._path, negated=False, unit=unit, **{side: limit})
                 yield Candidate(named(self._path, _LENGTH_NAMES[side]), node, tries)
@@ -71,7 +75,7 @@ class Wording:
         return check("contains_any", self._path, negated=True, parts=list(parts), ignore_case=True, whole_word=True)
 
     def _language(self, texts: Sequence[str]) -> Iterator[Candidate]:
-        found = (written_in(text, "en") for text in texts[:_TEXTS_FOR_LANGUAGE])
+        found = map(self._language_of, texts[:_TEXTS_FOR_LANGUAGE])
         for code, _ in Counter(language[0] for language in found if language).most_common(1):
             name = language_name(code)
             yield Candidate(named(self._path, f"in {name}"), check("language", self._path, language=name))

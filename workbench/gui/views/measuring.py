@@ -125,6 +125,10 @@ class MeasuringPage(QWidget):
             options = options.within(variants=(variant,))
         return lambda measurer: measure(prepare(project, [suite], options), measurer)
 
+    def is_allowed(self, project: Project, suite: str, options: Options) -> bool:
+        """Whether the user allows all that the work would use. By default that is what a run of the suite uses."""
+        return may_run(self, project, [suite], options.scope)
+
     def show_found(self) -> None:
         raise NotImplementedError
 
@@ -187,7 +191,7 @@ class MeasuringPage(QWidget):
             self._show_detail()
 
     def _start(self) -> None:
-        commands, suites = self.host.commands, [self.host.commands.suite]
+        commands = self.host.commands
         if self.work.busy:
             self.work.ask_to_stop()
             return
@@ -195,7 +199,7 @@ class MeasuringPage(QWidget):
         self._offer_variants()
         project, options = self.host.session.project, commands.options.current
         measure = self.work_on(project, commands.suite, options)
-        if not may_run(self, project, suites, options.scope):
+        if not self.is_allowed(project, commands.suite, options):
             return
 
         def work(stop: Event) -> object:
@@ -205,7 +209,7 @@ class MeasuringPage(QWidget):
             confirm = partial(confirm_calls, self, self.work, stop)
             return measure(Measurer(confirm, progress, stop))
 
-        set_note(self.status, f"Running {suites[0]}…", "muted")
+        set_note(self.status, f"Running {commands.suite}…", "muted")
         self.work.start(work, partial(self._done, project), self._failed)
 
     def _done(self, project: Project, found: object) -> None:

@@ -16,6 +16,7 @@ from workbench.analysis.measuring import Measurer
 from workbench.document.case import part_value
 from workbench.document.edits import free_name
 from workbench.document.model import Project
+from workbench.document.targets import Recorded
 from workbench.document.values import to_text
 from workbench.gui.models.dialog import get_local_model
 from workbench.gui.results.model import Index, Role
@@ -131,6 +132,11 @@ class DraftPage(MeasuringPage):
                 stage("")
 
         return work
+
+    def is_allowed(self, project: Project, suite: str, options: Options) -> bool:
+        """A draft reads the suite's own cases, and calls no target."""
+        recorded = {name: replace(each, target=Recorded(), variants={}) for name, each in project.suites.items()}
+        return super().is_allowed(replace(project, suites=recorded), suite, options.within(cases=""))
 
     def show_found(self) -> None:
         suite, found, _ = self.found
