@@ -192,13 +192,21 @@ class ResultsPage(QStackedWidget):
         if (review := self._focus.review) is None:
             self._show_overview()
             return
-        at = self._panel.table.currentIndex().row()
-        position = f"{at + 1:,} of {len(self._panel.model.rows):,}" if at >= 0 else "no longer among those listed"
+        at = self._row_read()
+        position = "not among those listed" if at is None else f"{at + 1:,} of {len(self._panel.model.rows):,}"
         if subset := self._panel.subset:
             position += f" in {subset.title}"
         if self.label_bar:
             self.label_bar.show_case(review)
         self.reader.show_case(review, position)
+
+    def _row_read(self) -> int | None:
+        """The table's row of the case in the reader. One that came from Calibrate has none."""
+        at, review = self._panel.table.currentIndex().row(), self._focus.review
+        if at < 0 or review is None:
+            return None
+        listed = self._panel.model.rows[at]
+        return at if (listed.suite, listed.id) == (review.result.suite, review.result.id) else None
 
     def _step(self, by: int) -> None:
         at = self._panel.table.currentIndex().row() + by

@@ -7,7 +7,16 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QSizePolicy,
+    QWidget,
+)
 
 from workbench.document import edits
 from workbench.document.errors import WorkbenchError
@@ -88,6 +97,12 @@ class SuiteForm(QWidget):
         for box, text in (self.rate, "Must pass"), (self.kappa, "Minimum kappa"):
             box.setKeyboardTracking(False)
             box.setAccessibleName(text)
+        self.random_sample = QCheckBox("Labels are a random sample")
+        self.random_sample.setToolTip(
+            "Tick this if you chose the labelled cases at random. All their labels then count for the true pass rate."
+        )
+        validating = QWidget()
+        validating.setLayout(row(self.validator, self.random_sample))
         gates = QWidget()
         gates.setLayout(row(self.rate, None, label("Minimum kappa", "muted"), self.kappa))
         self.fault = label(tone="fail", wrap=True)
@@ -97,7 +112,7 @@ class SuiteForm(QWidget):
             (right if key in _SECOND_COLUMN else left)[_FIELDS[key][0]] = field
             field.setPlaceholderText(_FIELDS[key][1])
             field.textChanged.connect(partial(self._typed, key))
-        self._form = _form_of(left | {"": self.fault, "Validator": self.validator, "Must pass": gates})
+        self._form = _form_of(left | {"": self.fault, "Validator": validating, "Must pass": gates})
         self._http_column = QWidget()
         self._http_column.setLayout(_form_of(right))
         self._columns = row(spacing=16)
@@ -110,6 +125,7 @@ class SuiteForm(QWidget):
         self.writer.currentTextChanged.connect(self._set_writer)
         self.preset.chosen.connect(self._use_preset)
         self.validator.chosen.connect(partial(self._set, "validator"))
+        self.random_sample.clicked.connect(lambda ticked: self._set("random_sample", ticked))
         self.rate.valueChanged.connect(lambda percent: self._set("min_pass_rate", round(percent / 100, 6), merge=True))
         self.kappa.valueChanged.connect(lambda kappa: self._set("min_kappa", round(kappa, 3) or None, merge=True))
         for signal in session.changed, session.moved:
@@ -131,6 +147,7 @@ class SuiteForm(QWidget):
         if isinstance(target, PromptTarget):
             self._show_prompt(name, target)
         self.validator.offer_names(project.graphs, suite.validator)
+        self.random_sample.setChecked(suite.random_sample)
         for box, value in (self.rate, suite.min_pass_rate * 100), (self.kappa, suite.min_kappa or 0):
             box.blockSignals(True)
             box.setValue(value)
