@@ -8,7 +8,6 @@ import msgspec
 
 from workbench.document.errors import FileError
 from workbench.document.model import SUFFIX
-from workbench.document.yaml_reader import read_text
 from workbench.importers import Imported
 
 TOOL = "promptfoo"
@@ -41,6 +40,8 @@ def convert(path: Path) -> Imported:
 
 def _top_keys(path: Path) -> set[str]:
     """Found without parsing YAML, which is slow, and so also in a file that does not parse."""
+    from workbench.document.yaml_reader import read_text
+
     try:
         text = read_text(path).removeprefix("\ufeff").replace("\r", "\n") if path.is_file() else ""
     except (FileError, OSError):

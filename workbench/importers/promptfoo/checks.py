@@ -148,6 +148,18 @@ class Checks:
         except NotCarriedError as error:
             return self.error("the test", str(error), _topic(threshold, assertions))
 
+    def stranded(self, test: Test) -> dict[str, Json]:
+        """The `expected` of a test that cannot run: its fault, and then its checks, for when that is mended."""
+        expected, names = self.error("the test", test.fault), Names([*_RESERVED, "the test"])
+        nodes: dict[str, Json] = {}
+        for assertion in test.assertions:
+            check = self.check(assertion, None, manner_of(test), nodes)
+            if check is None:
+                self.tally(assertion, test.fault)
+                check = placeholder(str(assertion["type"]), test.fault)
+            expected["checks"][names.take(_name(assertion))] = check
+        return expected | ({"nodes": nodes} if nodes else {})
+
     def error(self, original: str, why: str, topic: str = NOT_CARRIED) -> dict[str, Json]:
         """The `expected` of a case that can only be an error."""
         self.context.note(topic, why if topic == NOT_CARRIED else f"{why} Until then it is an error here.")

@@ -82,7 +82,7 @@ class _Builder:
         ids = Names()
         tests = [self.ready(test, ids, number) for number, test in enumerate(written, 1)]
         sound = [test for test in tests if not test.fault]
-        self.name_the_judge(sound)
+        self.name_the_judge(tests)
         sharing = _sharing(sound)
         self.context.place = "Shared checks"
         shared = self.checks.shared(sharing) if sharing else Shared()
@@ -173,14 +173,14 @@ class _Builder:
         return case | ({"metadata": test.metadata} if test.metadata else {})
 
     def add_faults(self, tests: Sequence[Test]) -> None:
-        """What could not be read stays in every run as an error. It has no target, so nothing is paid for it."""
+        """What could not be read stays in every run as an error. It has no output, so no model is asked."""
         cases = []
         for test in tests:
             self.context.place = test.description
             self.context.suites[test.description] = _NOT_CARRIED
-            for assertion in test.assertions:
-                self.checks.tally(assertion, test.fault)
-            cases.append({"id": test.description, "output": "", "expected": self.checks.error("the test", test.fault)})
+            case = {"id": test.description, "input": test.variables, "expected": self.checks.stranded(test)}
+            self.count_size(case)
+            cases.append({key: value for key, value in case.items() if value})
         if cases:
             validator = Names(self.graphs).take(_NOT_CARRIED)
             self.graphs[validator] = graph_from_data({"checks": {OWN_CHECKS: {"type": "check_group"}}})

@@ -84,7 +84,11 @@ def _needs_filling(value: Json) -> bool:
 def _loaded(name: str, value: Json, context: Context) -> Json:
     if not isinstance(value, str):
         return value
-    if value.startswith("package:") or (is_file(value) and CODE_FILE.fullmatch(value)):
+    code = CODE_FILE.fullmatch(value) if is_file(value) else None
+    if code:
+        # That it is missing is the first thing to tell.
+        context.file(value.removesuffix(code[2] or ""))
+    if code or value.startswith("package:"):
         raise NotCarriedError(f"The var {brief(name)} is made by code, {value}, and importing runs nothing.")
     if not is_file(value):
         return value.removesuffix("\n")
