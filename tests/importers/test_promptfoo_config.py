@@ -166,6 +166,12 @@ def test_what_promptfoo_passes_unchecked_is_an_error(write, test):
     assert UNCHECKED in import_file(path).by_topic()
 
 
+def test_a_yaml_file_as_a_var_is_compact_json(write):
+    write("size: 2\nname: cup", "item.yaml")
+    path = write(f"{HEAD}tests: [{{vars: {{text: 'file://item.yaml'}}}}]")
+    assert import_file(path).project.suites["tests"].cases[0]["input"] == {"text": '{"size":2,"name":"cup"}'}
+
+
 def test_a_transform_that_all_tests_have_stands_once(write):
     path = write(f"""{HEAD}
 defaultTest: {{options: {{transform: output.toUpperCase()}}, assert: [{{type: contains, value: A}}]}}

@@ -131,7 +131,7 @@ def _prefers_flow(keys: Keys, value: Json) -> bool:
     from workbench.document.yaml_writer import SHORT_LINE, inline
 
     match keys:
-        case ("graphs", _, "checks", _):
+        case ("graphs", _, "checks", _) | ("suites", _, "cases", _, "expected", "checks", _) if isinstance(value, dict):
             has_lines = any(isinstance(item, str) and "\n" in item for item in value.values())
             return len(inline(value)) <= SHORT_LINE and not has_lines
         case ("graphs", _, "nodes" | "checks", _, "in" | "from") | ("layout", _, _) | ("suites", _, "target"):

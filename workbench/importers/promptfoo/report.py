@@ -104,6 +104,8 @@ class Context:
             raise NotCarriedError("A file's name cannot hold the character U+0000.")
         file = Path(os.path.realpath(self.folder / name))
         if not file.is_relative_to(self._home):
+            if not os.path.lexists(file) and not _WILDCARD.search(name):
+                raise NotCarriedError(f"The file {name} is missing.")
             raise NotCarriedError(
                 f"{name} lies outside the config's repository or folder, so it was not read. Copy it in."
             )

@@ -8,7 +8,8 @@ from math import prod
 from pathlib import PurePath
 
 from workbench.checks.jinja import is_template
-from workbench.document.values import Json, brief, to_json
+from workbench.checks.text.verbatim import verbatim_text
+from workbench.document.values import Json, brief
 from workbench.importers.promptfoo.report import FILE, Context, NotCarriedError, Vars, is_file
 from workbench.importers.promptfoo.source import as_list, as_object
 
@@ -95,4 +96,4 @@ def _loaded(name: str, value: Json, context: Context) -> Json:
     suffix = PurePath(value).suffix.lower()
     if suffix == ".pdf" or mimetypes.types_map.get(suffix, "").startswith(("image/", "audio/", "video/")):
         raise NotCarriedError(f"The var {brief(name)} is a {suffix} file, and a case holds only text and data.")
-    return to_json(context.data(value)) if suffix in (".yaml", ".yml") else context.text(value).strip()
+    return verbatim_text(context.data(value)) if suffix in (".yaml", ".yml") else context.text(value).strip()
