@@ -6,6 +6,7 @@ from math import fsum
 from typing import Annotated, Literal, NamedTuple, Protocol
 
 import msgspec
+from msgspec import UNSET
 
 from workbench.document.case import part_value
 from workbench.document.conversation import parsed
@@ -78,15 +79,15 @@ class CheckGroup(NodeType, frozen=True):
         words=("per case", "own checks", "assertions", "weights", "weighted", "set"),
     )
 
-    checks: Annotated[Json, setting("The members by name. If empty, those under the case's expected.checks.")] = None
+    checks: Annotated[Json, setting("The members by name. If empty, those under the case's expected.checks.")] = UNSET
     threshold: Annotated[
         float | None, setting("The lowest weighted mean that passes, up to 1. If empty, every member must pass.")
     ] = None
-    nodes: Annotated[Json, setting("Nodes that the members are wired to, as in a graph.")] = None
+    nodes: Annotated[Json, setting("Nodes that the members are wired to, as in a graph.")] = UNSET
 
     @property
     def reads_case(self) -> bool:
-        return self.checks is None
+        return self.checks in (None, UNSET)
 
     @cached_property
     def written(self) -> str:
@@ -95,7 +96,7 @@ class CheckGroup(NodeType, frozen=True):
 
     def check(self) -> None:
         check_threshold(self.threshold)
-        if self.reads_case and self.nodes is not None:
+        if self.reads_case and self.nodes:
             raise NodeError('The setting "nodes" needs "checks" beside it. A case has its own under expected.nodes.')
 
     def summary(self) -> str:
@@ -134,7 +135,7 @@ def held_by(expected: Json) -> Held | None:
 
 
 def _written(graph: Mapping[str, Json]) -> str:
-    return to_json({key: value for key, value in graph.items() if value not in (None, "")})
+    return to_json({key: value for key, value in graph.items() if value not in (None, "", UNSET)})
 
 
 def check_threshold(written: Json) -> float | None:
