@@ -61,7 +61,7 @@ def test_a_config_is_known_by_its_keys(write, name, text, is_config):
 
 def test_shared_assertions_stand_once_and_the_rest_go_with_their_cases(write):
     path = write(f"""{HEAD}
-polite: &polite {{type: not-contains, value: idiot}}
+assertions: &polite {{type: not-contains, value: idiot}}
 assertionTemplates: {{short: {{type: regex, value: '^.{{1,9}}$', metric: v1.0 short}}}}
 defaultTest:
   assert: [{{<<: *polite}}, {{type: contains, value: '{{{{want}}}}'}}]
@@ -130,6 +130,7 @@ scenarios:
         ("- file://loop.yaml", "levels deep"),
         ("- file://make.py:generate_tests", "importing runs nothing"),
         ("- https://example.invalid/sheet", "fetches nothing"),
+        ("- file://typo.csv", 'mean "__expected"'),
         ("- 5", "must be an object"),
         ("- {vars: {text: 'file://../outside.txt'}, assert: [{type: contains, value: private}]}", "lies outside"),
         ("- {vars: {text: 'file://.env'}, assert: [{type: contains, value: private}]}", "file of secrets"),
@@ -144,6 +145,7 @@ def test_what_cannot_be_read_is_an_error_in_the_run(write, tmp_path, rest, cause
     (tmp_path / "outside.txt").write_text("private-words")
     write("A=private-words", ".env")
     write("", "empty.yaml")
+    write("text,__expected,__Expected2\na,a,b\n", "typo.csv")
     write("- file://loop.yaml", "loop.yaml")
     path = write(f"{HEAD}tests:\n- {SOUND}\n{rest}\n")
     assert sorted(statuses(path).values()) == ["error", "pass"]

@@ -46,13 +46,15 @@ def read(source: Source, fields: Fields) -> Iterator[tuple[int, Json]]:
 
 
 def read_sheet(source: Source, fields: Fields, wanted: str = "") -> Iterator[tuple[int, Json]]:
-    """The visible sheet with this name or number, or else the first."""
+    """The visible sheet with this name or number. With neither, the first that has a known column, or the first."""
+    found = []
     for number, (name, rows) in enumerate(_sheets(source, fields), 1):
-        if wanted in ("", name, str(number)):
-            if header := table.find_header(rows[: table.TOP_ROWS], fields):
-                yield from table.records(source.path, header, rows)
-            return
-    raise FileError(source.path, f"The workbook has no visible sheet {brief(wanted)}.")
+        if wanted in ("", name, str(number)) and (header := table.find_header(rows[: table.TOP_ROWS], fields)):
+            found.append((header, rows))
+    if found:
+        header, rows = max(found, key=lambda sheet: bool(sheet[0].known))
+        return table.records(source.path, header, rows)
+    raise FileError(source.path, f"No visible sheet{f' named {brief(wanted)}' * bool(wanted)} has any rows.")
 
 
 def _sheets(source: Source, fields: Fields) -> Iterator[tuple[str, list[table.Row]]]:

@@ -14,7 +14,7 @@ TOOL = "promptfoo"
 PATTERNS = ("*.yaml", "*.yml", "*.json")
 
 _USUAL_NAME = re.compile(r"(?i)promptfooconfig\b.*\.(ya?ml|json|[cm]?[jt]s)")
-_FIRST_ENTRY = re.compile(r"^([ \t]*)(?!---|[#%]|\{\s*$)(\S)", re.MULTILINE)
+_FIRST_ENTRY = re.compile(r"^([ \t]*)(?!---|//|```|[#%]|\{\s*$)(\S)", re.MULTILINE)
 _TEST_KEYS = {"tests", "defaultTest", "scenarios", "redteam"}
 
 

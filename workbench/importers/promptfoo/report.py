@@ -1,6 +1,5 @@
 """What every converter is given: the report, and the files that a config may name."""
 
-import glob
 import os
 import re
 from collections.abc import Mapping
@@ -165,10 +164,17 @@ class Context:
         pattern = reference.removeprefix(FILE)
         if not _WILDCARD.search(pattern) or os.path.isfile(self.locate(pattern)):  # noqa: PTH113
             return [reference]
-        if ".." in Path(_WILDCARD.split(pattern, maxsplit=1)[1]).parts:
+        start = _WILDCARD.split(pattern, maxsplit=1)[0].rpartition("/")
+        folder, rest = "".join(start[:2]), pattern.removeprefix("".join(start[:2]))
+        if ".." in Path(rest).parts:
             raise NotCarriedError(f'{pattern} has ".." after a wildcard, so it was not read.')
-        names = sorted(glob.glob(pattern, root_dir=self.folder, recursive=True))  # noqa: PTH207
-        if not (files := [FILE + name for name in names if not (self.folder / name).is_dir()]):
+        real = self.locate(folder)
+        try:
+            found = sorted(file.relative_to(real) for file in real.glob(rest) if not file.is_dir())
+        except (OSError, ValueError):
+            found = []
+        shown = (name for name in found if rest.startswith(".") or not name.name.startswith("."))
+        if not (files := [FILE + folder + name.as_posix() for name in shown]):
             raise NotCarriedError(f"No file matches {pattern}.")
         return files
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from workbench.cases.files import is_workbook, read_rows
 from workbench.cases.source import Source
+from workbench.document.errors import did_you_mean
 from workbench.document.fields import Fields, Place
 from workbench.document.values import Json, brief
 from workbench.importers.promptfoo.assertions import split_at_commas
@@ -31,6 +32,8 @@ _THRESHOLDS = {"similar": 0.8} | dict.fromkeys(
     ),
     0.75,
 )
+_COLUMNS = ("__expected", "__description", "__providerOutput", "__threshold", "__metric", "__prefix", "__suffix")
+_UNNAMED = re.compile(r"\(column \d+\)")
 _CONFIG_COLUMN = re.compile(r"__config:(__expected\d*):threshold")
 
 
@@ -53,12 +56,13 @@ def table_rows(file: Path, sheet: str = "") -> Iterator[tuple[int, Json]]:
 
 
 def row_test(row: Mapping[str, str]) -> dict[str, Json]:
-    """The test as a config would spell it. An unknown `__` column is kept under its name, as an unknown key."""
+    """The test as a config would spell it."""
     test: dict[str, Json] = {"vars": {}, "options": {}, "metadata": {}}
     assertions, thresholds, metric = {}, {}, ""
     for column, cell in row.items():
-        if not column.startswith("__"):
-            test["vars"][column] = cell
+        if not column.startswith(("__", "_expected")):
+            if cell or not _UNNAMED.fullmatch(column):
+                test["vars"][column] = cell
         elif not cell.strip():
             continue
         elif column.startswith("__expected"):
@@ -78,7 +82,8 @@ def row_test(row: Mapping[str, str]) -> dict[str, Json]:
         elif column.startswith("__config:"):
             raise NotCarriedError(f"The column {brief(column)} must be named like __config:__expected1:threshold.")
         else:
-            test[column] = cell
+            hint = did_you_mean(column, _COLUMNS)
+            raise NotCarriedError(f"promptfoo would pass over the column {brief(column)}.{hint}")
     for column, threshold in thresholds.items():
         by_place = dict(enumerate(assertions.values(), 1)).get(int(column.removeprefix("__expected") or 1), {})
         assertions.get(column, by_place)["threshold"] = threshold

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from urllib.parse import unquote
 
 from workbench.document.errors import FileError, did_you_mean, nearest
-from workbench.document.values import MAX_NESTING, Json, brief, describe, to_json
+from workbench.document.values import MAX_NESTING, Json, brief, describe, texts_in, to_json
 from workbench.document.yaml_reader import MAX_EXPANSION, YamlError, place, read_text
 from workbench.importers.promptfoo.report import NOT_CARRIED, Context, NotCarriedError, parse_data
 
@@ -58,17 +58,30 @@ def lost_parts(config: Mapping[str, Json], context: Context) -> dict[str, str]:
             context.note(NOT_CARRIED, f'"{key}" was left out. {_LEFT_OUT[key]}')
     known = (*_READ, *_WITHOUT_EFFECT, *_LEFT_OUT, *_MAKES_TESTS)
     lost = {key: why for key, why in _MAKES_TESTS.items() if config.get(key)}
-    return lost | unknown_keys(config, known, "A config", context)
+    used = set(texts_in([config.get(key) for key in _READ]))
+    # A key of the author's own may be there only to hold what anchors and $refs point to.
+    unused = {key: value for key, value in config.items() if not _is_copied(value, used)}
+    return lost | unknown_keys(unused, known, "A config", context)
 
 
-def unknown_keys(fields: Mapping[str, Json], known: Collection[str], what: str, context: Context) -> dict[str, str]:
-    """Notes those that promptfoo would pass over. Gives those that were meant to check something, with the reason."""
+def _is_copied(value: Json, used: set[str]) -> bool:
+    texts = set(texts_in(value))
+    return bool(texts) and texts <= used
+
+
+def unknown_keys(
+    fields: Mapping[str, Json], known: Collection[str], what: str, context: Context, like: Collection[str] = ()
+) -> dict[str, str]:
+    """Notes those that promptfoo would pass over. Gives those that were meant to check something, with the reason.
+
+    Such a key is close to `assert` or `tests`, or to a word in `like`.
+    """
     meant_to_check = {}
     for key, value in fields.items():
         if key in known:
             continue
         message = f"{what} has no key {brief(key)}, so promptfoo does not read it either.{did_you_mean(key, known)}"
-        if value and nearest(key, ("assert", "assertions", "tests", "defaultTest", "scenarios"), cutoff=0.8):
+        if value and nearest(key, ("assert", "assertions", "tests", "defaultTest", "scenarios", *like), cutoff=0.8):
             meant_to_check[key] = message
         else:
             context.note(NOT_CARRIED, message)

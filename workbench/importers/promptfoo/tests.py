@@ -142,7 +142,8 @@ class _Reader:
             for key in options:
                 if key not in _OPTIONS:
                     context.note(NOT_CARRIED, f"The option {brief(key)} was left out.")
-            misspelt = map(NotCarriedError, unknown_keys(fields, _KEYS, "A test", context).values())
+            lost = unknown_keys(fields, _KEYS, "A test", context, like=("expected", "expect", "checks"))
+            misspelt = map(NotCarriedError, lost.values())
             return Test(
                 description,
                 written_vars(fields.get("vars"), context, folder),

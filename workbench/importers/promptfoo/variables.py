@@ -96,4 +96,8 @@ def _loaded(name: str, value: Json, context: Context) -> Json:
     suffix = PurePath(value).suffix.lower()
     if suffix == ".pdf" or mimetypes.types_map.get(suffix, "").startswith(("image/", "audio/", "video/")):
         raise NotCarriedError(f"The var {brief(name)} is a {suffix} file, and a case holds only text and data.")
-    return verbatim_text(context.data(value)) if suffix in (".yaml", ".yml") else context.text(value).strip()
+    if suffix not in (".yaml", ".yml"):
+        return context.text(value).strip()
+    if (data := context.data(value)) is None:
+        raise NotCarriedError(f"{value.removeprefix(FILE)} holds nothing.")
+    return verbatim_text(data)
