@@ -61,13 +61,15 @@ def nested(levels):
 
 
 YES, NO = has("Paris"), has("Rome")
+TENTHS = {"a": YES | {"weight": 0.7}, "b": YES | {"weight": 0.1}, "c": NO | {"weight": 0.2}}
 VERDICTS = [
     ({"a": YES, "b": NO | {"not": True}}, None, "pass", 1),
     ({"a": YES, "b": NO}, None, "fail", 0.5),
     ({"a": YES, "b": NO | {"weight": 0}}, None, "pass", 1),
     ({"a": YES | {"weight": 3}, "b": NO}, 0.75, "pass", 0.75),
     ({"a": YES, "b": NO | {"weight": 3}}, "0.5", "fail", 0.25),
-    ({"a": YES | {"weight": 1e308}, "b": NO | {"weight": 1e308}}, 0.5, "pass", 0.5),
+    (TENTHS, 0.8, "pass", 0.8),
+    ({"set": group(TENTHS, threshold=0.8, unrounded=True)}, None, "fail", 0.8),
     ({"a": scores(0.2), "b": YES}, 0.6, "pass", 0.6),
     ({"a": scores(0.9) | {"not": True}}, 0.5, "fail", 0.1),
     ({"a": scores(5), "b": NO}, 0.6, "fail", 0.5),

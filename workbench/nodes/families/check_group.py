@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from math import fsum
+from math import isinf
 from typing import Annotated, Literal, NamedTuple, Protocol
 
 import msgspec
@@ -84,6 +84,7 @@ class CheckGroup(NodeType, frozen=True):
         float | None, setting("The lowest weighted mean that passes, up to 1. If empty, every member must pass.")
     ] = None
     nodes: Annotated[Json, setting("Nodes that the members are wired to, as in a graph.")] = UNSET
+    unrounded: Annotated[bool, setting("Compare the mean as floating point leaves it: 0.7 + 0.1 is below 0.8.")] = False
 
     @property
     def reads_case(self) -> bool:
@@ -118,7 +119,7 @@ class CheckGroup(NodeType, frozen=True):
         if "expected" in given:
             given["expectedOutput"] = given.pop("expected")
         members, spans = await context.run_group(written, given, held=self.reads_case)
-        return *_judge(members, threshold), msgspec.to_builtins(spans)
+        return *_judge(members, threshold, self.unrounded), msgspec.to_builtins(spans)
 
 
 def held_by(expected: Json) -> Held | None:
@@ -187,20 +188,26 @@ def _weight(name: str, written: Json) -> float:
     return weight
 
 
-def _judge(members: Sequence[Member], threshold: float | None) -> tuple[bool, float, str]:
+def _judge(members: Sequence[Member], threshold: float | None, unrounded: bool) -> tuple[bool, float, str]:
     """The verdict, the score and the reason."""
     if errors := [_line(member) for member in members if member.status == "error"]:
         raise NodeError(listed(errors))
     deciding = [member for member in members if member.weight and member.status != "skipped"]
     if not deciding:
         raise NodeError("Nothing was checked: no member that has a weight was reached.")
-    # Scaled, so that no sum of weights overflows.
-    heaviest = max(member.weight for member in deciding)
-    total = fsum(member.weight / heaviest for member in deciding)
-    mean = fsum(member.weight / heaviest * member.worth for member in deciding) / total
+    # Plain additions in order, since `sum` corrects its rounding in some versions of Python.
+    total = earned = 0.0
+    for member in deciding:
+        total += member.weight
+        earned += member.weight * member.worth
+    if isinf(total):
+        raise NodeError("The weights are too large to add up.")
+    mean = earned / total
     failures = [_line(member) for member in members if member.status == "fail"]
     if threshold is not None:
         holds, _, compared = judge_score(mean, threshold)
+        if unrounded and mean < threshold:
+            holds, compared = False, f"The score, {mean!r}, is below {threshold!r}."
         return holds, mean, "\n".join([compared, *failures])
     holds = all(member.status == "pass" for member in deciding)
     return holds, mean, "\n".join(failures) or "Every check in the group passed."
