@@ -12,6 +12,7 @@ def test_members_are_listed_and_open_on_a_canvas(window, tmp_path):
     do.wait_until(lambda: window.focus.review)
     assert "✓ city" in window.inspector.toPlainText() and "✕ rome" in window.inspector.toPlainText()
     assert "rome" in CasePages(window.focus.review, print).verdicts(None).rpartition("✕")[2]
+    assert window.focus.overlay().verdicts == {"own": "fail"} and not window.graph_page.notice.isVisible()
 
     do.double_click_node(window.graph_page.canvas, "own")
     opened = window.findChild(GroupWindow)

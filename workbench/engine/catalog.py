@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 # Subgraphs that are nested deeper than this are refused by the rules, and must not exhaust the stack first.
 _DEEPEST = 64
+GROUP_GRAPH = "Check\u00a0Group"
+"""How the name of a group's graph starts. No graph of a project can have it."""
 
 
 class BoundNode(NamedTuple):
@@ -177,7 +179,7 @@ class Catalog:
     def group(self, written: str) -> Group:
         """The members that this JSON spells. Raises NodeError where they are wrongly written."""
         graph, weights = read_members(parse_json(written))
-        name = f"group {blake2b(written.encode(), digest_size=4).hexdigest()}"
+        name = f"{GROUP_GRAPH} {blake2b(written.encode(), digest_size=4).hexdigest()}"
         return Group(Catalog({**self.graphs, name: graph}), name, weights)
 
     def working(self, node: NodeType | None) -> list[NodeType]:

@@ -9,7 +9,7 @@ from workbench.document.model import Graph
 from workbench.document.targets import PROMPT_GRAPH
 from workbench.document.values import Json
 from workbench.engine import steps
-from workbench.engine.catalog import Catalog, flow, reads_case
+from workbench.engine.catalog import GROUP_GRAPH, Catalog, flow, reads_case
 from workbench.engine.execute import Executor
 from workbench.engine.plan import Plan, Planner, Step
 from workbench.engine.trace import NodeShape, Shape, Trace
@@ -41,7 +41,8 @@ def unaffected(
         if any(map(reads_case, now.working(node))):
             # A case's own checks may ask any role, and run any graph that does not lead back to them.
             asked += roles
-            called += [g for g in then if g != graph and not (g.startswith(PROMPT_GRAPH) or now.runs_held_checks(g))]
+            written = (inner for inner in then if not inner.startswith((PROMPT_GRAPH, GROUP_GRAPH)))
+            called += [inner for inner in written if not now.runs_held_checks(inner)]
         return any(role in roles for role in (*asked, *now.roles(*called))) or not all(
             inner in then and inner in now.graphs and _same_slots(then[inner], now.graphs[inner])
             for inner in (*called, *now.reached(*called))
