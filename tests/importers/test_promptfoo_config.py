@@ -168,6 +168,15 @@ def test_what_promptfoo_passes_unchecked_is_an_error(write, test):
     assert UNCHECKED in import_file(path).by_topic()
 
 
+def test_a_mean_is_not_rounded_up_to_its_threshold(write):
+    scores = "threshold: 0.4, assert: [{type: javascript, value: '0.7'}, {type: javascript, value: '0.1'}]"
+    path = write(f"""{HEAD}tests:
+- {{vars: {{text: test}}, {scores}}}
+- {{vars: {{text: set}}, assert: [{{type: assert-set, {scores}}}]}}
+""")
+    assert statuses(path) == {"test": "fail", "set": "fail"}
+
+
 def test_a_yaml_file_as_a_var_is_compact_json(write):
     write("size: 2\nname: cup", "item.yaml")
     path = write(f"{HEAD}tests: [{{vars: {{text: 'file://item.yaml'}}}}]")

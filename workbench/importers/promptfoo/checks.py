@@ -29,6 +29,8 @@ from workbench.nodes.ports import NodeError
 OWN_CHECKS = "own checks"
 
 _RESERVED = (OWN_CHECKS, "input", "output", "metadata")
+_AS_PROMPTFOO_ADDS = {"unrounded": True}
+"""There, 0.7 and 0.1 have a mean just below 0.4."""
 _SET = "assert-set"
 _GRADING = ("provider", "rubricPrompt", "factuality")
 _ASSERTION_KEYS = (
@@ -120,7 +122,10 @@ class Checks:
 
         A transform that all the tests have stands here once.
         """
-        group, nodes = {"type": "check_group"}, dict(shared.nodes)
+        group: OneLineCheck = {"type": "check_group"}
+        if any("threshold" in test.settings for test in tests):
+            group |= _AS_PROMPTFOO_ADDS
+        nodes = dict(shared.nodes)
         transforms = manner_of(tests[0]).transforms
         if all(manner_of(test).transforms == transforms for test in tests):
             with suppress(NotCarriedError):
@@ -211,6 +216,8 @@ class Checks:
                 topic = _topic(threshold, members)
                 group = self.group(members, threshold, variables, manner._replace(transforms=[]))
                 check = {"type": "check_group", **group} if group else None
+                if check and threshold is not None:
+                    check |= _AS_PROMPTFOO_ADDS
             else:
                 check = convert_assertion(assertion, variables, self.context, options=manner.options)
                 if assertion.get("transform"):
