@@ -100,6 +100,7 @@ FAULTS = [
     ({"a": group({})}, None, "has no checks"),
     ({"a": {"type": "check_group"}}, None, "would run itself"),
     ({"a": {"type": "subgraph", "graph": "main"}}, None, "would run itself"),
+    ({"a": {"type": "placeholder", "why": "Not built."}}, None, "Not built."),
     (nested(9), None, "more than 8 deep"),
 ]
 

@@ -23,7 +23,10 @@ def foresee(planner: Planner, validator: str, cases: Iterable[Case]) -> list[str
         if held := held_by(case.expected):
             try:
                 check_threshold(held.threshold)
-                planner.catalog.held |= planner.group(held.written, held=True).askers
+                group = planner.group(held.written, held=True)
+                planner.catalog.held |= group.askers
+                if group.placeholders:
+                    raise NodeError(group.placeholders[0].warning)
             except NodeError as error:
                 faulty += 1
                 if faulty <= _CASES_NAMED:

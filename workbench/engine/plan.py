@@ -21,6 +21,7 @@ from workbench.nodes.as_check import part_name
 from workbench.nodes.base import NodeType
 from workbench.nodes.families.boundary import Comment, Input, Output
 from workbench.nodes.families.check_group import CheckGroup
+from workbench.nodes.families.flow import Placeholder
 from workbench.nodes.guard import guarded_run
 from workbench.nodes.ports import NodeError, Port, Ports, always_fits
 from workbench.nodes.settings import named_by, setting_for
@@ -102,6 +103,7 @@ class GroupPlan(NamedTuple):
     weights: dict[str, float]
     askers: dict[object, NodeType]
     """Those that name a role or a graph, by all that is checked of them before a run."""
+    placeholders: list[Placeholder]
 
 
 class Planner:
@@ -138,7 +140,9 @@ class Planner:
                 faults.append('A group among a case\'s own checks needs the setting "checks", or it would run itself.')
             if faults:
                 return "\n".join(faults)
-        return GroupPlan(self._make(catalog, graph), weights, _askers(catalog.working_in(graph)))
+        nodes = catalog.working_in(graph)
+        placeholders = [node for node in nodes if isinstance(node, Placeholder)]
+        return GroupPlan(self._make(catalog, graph), weights, _askers(nodes), placeholders)
 
     def _make(self, source: Catalog, graph: str) -> Plan:
         import networkx as nx
