@@ -49,7 +49,7 @@ def _g_eval(assertion: Assertion) -> OneLineCheck:
         f"criterion {number}": _scored({"criteria": _as_template(to_text(item))}, threshold)
         for number, item in enumerate(criteria, 1)
     }
-    return {"type": "check_group", "threshold": threshold, "checks": checks}
+    return {"type": "check_group", "threshold": threshold, "unrounded": True, "checks": checks}
 
 
 def _factuality(assertion: Assertion) -> OneLineCheck:
