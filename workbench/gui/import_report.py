@@ -1,7 +1,7 @@
 """What an import could not convert or does differently, with a way to each place."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtWidgets import QDialog, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.gui.focus import Focus
 from workbench.gui.session import Place, Session
@@ -9,6 +9,19 @@ from workbench.gui.widgets import button, column, label, row, tip
 from workbench.importers import Imported
 
 _NOTE = Qt.ItemDataRole.UserRole
+
+
+class _Wrapping(QStyledItemDelegate):
+    """Makes a row as tall as its wrapped text. A tree asks for sizes without saying how wide the column is."""
+
+    def __init__(self, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self._tree = tree
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        sized = QStyleOptionViewItem(option)
+        sized.rect.setRect(0, 0, self._tree.columnWidth(index.column()), 1)
+        return super().sizeHint(sized, index) + QSize(0, 6)
 
 
 class ImportReport(QDialog):
@@ -20,12 +33,15 @@ class ImportReport(QDialog):
         self.tree = QTreeWidget()
         self.tree.setAccessibleName("Import report")
         self.tree.setHeaderLabels(["Where", "What"])
-        self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.tree.setWordWrap(True)
+        self.tree.setItemDelegateForColumn(1, _Wrapping(self.tree))
+        self.tree.header().sectionResized.connect(self.tree.doItemsLayout)
         self.tree.setColumnWidth(0, 260)
         self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         numbers = {note: number for number, note in enumerate(imported.notes)}
         for topic, notes in imported.by_topic().items():
             group = QTreeWidgetItem(self.tree, [f"{topic} ({len(notes)})"])
+            group.setFirstColumnSpanned(True)
             for note in notes:
                 item = QTreeWidgetItem(group, [note.place, note.message])
                 item.setData(0, _NOTE, numbers[note])
