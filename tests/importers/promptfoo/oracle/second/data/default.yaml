@@ -1,0 +1,3 @@
+assert:
+- type: not-icontains
+  value: forbidden

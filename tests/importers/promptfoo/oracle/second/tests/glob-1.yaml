@@ -1,0 +1,3 @@
+- description: first globbed file
+  vars: {text: Yes}
+  assert: [{type: contains, value: Yes}]

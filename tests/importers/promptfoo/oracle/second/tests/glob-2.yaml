@@ -1,0 +1,3 @@
+- description: second globbed file
+  vars: {text: pears}
+  assert: [{type: contains-any, value: [apples?, plums]}]
