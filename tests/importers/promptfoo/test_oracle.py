@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import workbench
 from tests.importers.promptfoo.recorded import ORACLE, SETS, compare
 from tests.projects import ROOT
 
@@ -44,3 +45,22 @@ def test_the_manual_counts_each_cause():
     manual = (ROOT / "docs" / "promptfoo.md").read_text(encoding="utf-8")
     for name, cause in CAUSES.items():
         assert f"| {name} | {len(cause.get('passes', ()))} | {len(cause.get('others', ()))} |" in manual
+
+
+SCENARIO = """
+prompts: ["{{text}}"]
+providers: [echo]
+scenarios:
+  - config: [{vars: {text: hi}, options: {transform: output.toUpperCase()}}]
+    tests:
+      - {description: untransformed, assert: [{type: equals, value: hi}]}
+      - {description: merged, options: {prefix: x}, assert: [{type: equals, value: XHI}]}
+"""
+
+
+def test_the_options_of_a_scenarios_entry_reach_its_tests(tmp_path):
+    config = tmp_path / "promptfooconfig.yaml"
+    config.write_text(SCENARIO, encoding="utf-8")
+    project = workbench.load(config)
+    statuses = {case.id: case.status for suite in project.suites for case in workbench.run_suite(project, suite).cases}
+    assert statuses == {"untransformed": "fail", "merged": "pass"}

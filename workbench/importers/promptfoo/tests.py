@@ -224,8 +224,7 @@ class _Reader:
                 count += len(settings) * len(tests)
                 self.refuse_over_limit(count)
                 for setting in settings:
-                    # Of an entry's options, none reaches its tests.
-                    yield from (test.under(replace(setting, options={})).under(named) for test in tests)
+                    yield from (test.under(setting).under(named) for test in tests)
 
     def scenarios_in(self, item: Json) -> Iterable[dict[str, Json]]:
         if not isinstance(item, str):
