@@ -1,4 +1,4 @@
-"""Times whole processes, ours and any peers', on the same cases. See docs/performance.md.
+"""Times whole processes, ours and any peers', on the same cases. See docs/measurements.md.
 
 A peer is NAME=COMMAND. It is run in an empty folder as `COMMAND CASES [BASE_URL]`, saves its results, and prints
 `passed=N`. It is given the address of a judge only for the judged workload.

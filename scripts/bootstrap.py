@@ -53,7 +53,7 @@ def wheel_warning(uv: str, options: list[str]) -> str | None:
     return (
         f"{lacking[1]} has no wheel for this computer and Python. Every package has one on {PLATFORMS}.\n"
         "uv will try to build what is missing, which needs Rust and a C compiler. Qt cannot be built that way; "
-        "docs/ci.md shows how to install the command line without it."
+        "docs/guides/ci.md shows how to install the command line without it."
     )
 
 

@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 def generated() -> dict[Path, str]:
     return {
         ROOT / "resources" / "project.schema.json": to_json(project_schema(built_in()), indent=2) + "\n",
-        ROOT / "docs" / "nodes.md": node_reference(built_in()),
+        ROOT / "docs" / "reference" / "nodes.md": node_reference(built_in()),
     }
 
 

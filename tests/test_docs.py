@@ -11,7 +11,7 @@ from tests.projects import EXAMPLES, ROOT, case, write_project
 from workbench.cli.main import COMMANDS
 
 DOCS = ROOT / "docs"
-PAGES = sorted([*ROOT.glob("*.md"), *DOCS.glob("*.md"), *ROOT.glob("benchmarks/**/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *DOCS.rglob("*.md"), *ROOT.glob("benchmarks/**/*.md")])
 
 
 def prose(page):
@@ -24,7 +24,7 @@ def anchors(page):
 
 
 def python_examples():
-    return re.findall(r"(?s)```python\n(.*?)```", (DOCS / "python.md").read_text(encoding="utf-8"))
+    return re.findall(r"(?s)```python\n(.*?)```", (DOCS / "reference" / "python.md").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
@@ -39,7 +39,7 @@ def test_relative_links_resolve(page):
 
 
 def test_every_command_is_listed():
-    assert set(re.findall(r"(?m)^\| `(\w+) [A-Z]", prose(DOCS / "running.md"))) == set(COMMANDS)
+    assert set(re.findall(r"(?m)^\| `(\w+) [A-Z]", prose(DOCS / "reference" / "running.md"))) == set(COMMANDS)
 
 
 def test_the_python_example_prints_what_it_says(tmp_path, monkeypatch, capsys):

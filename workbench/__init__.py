@@ -1,4 +1,4 @@
-"""Validation Workbench. See docs/python.md."""
+"""Validation Workbench. See docs/reference/python.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

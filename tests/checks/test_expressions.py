@@ -185,5 +185,7 @@ def test_every_format_gives_the_same_results(tmp_path):
 
 @pytest.mark.parametrize("page", ["expressions", "invariants", "rules"])
 def test_the_docs_code_runs(page):
-    (code,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8"))
+    (code,) = re.findall(
+        r"(?s)```python\n(.*?)```", (ROOT / "docs" / "reference" / f"{page}.md").read_text(encoding="utf-8")
+    )
     exec(code, {"__name__": __name__})

@@ -1,4 +1,4 @@
-"""docs/drawing.md, followed step by step."""
+"""docs/guides/drawing.md, followed step by step."""
 
 import json
 
@@ -7,7 +7,7 @@ from tests.gui.test_live import settle, shown
 from tests.gui.test_window import field, select
 from tests.projects import ROOT, command
 
-PAGE = (ROOT / "docs" / "drawing.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "guides" / "drawing.md").read_text(encoding="utf-8")
 
 
 def typed(text):

@@ -24,7 +24,7 @@ class Needy(NodeType, frozen=True):
 
 @pytest.fixture
 def run_with_package(tmp_path):
-    guide = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs" / "reference" / "python.md").read_text(encoding="utf-8")
     source = next(block for block in re.findall(r"```python\n(.*?)```", guide, re.DOTALL) if "NodeType" in block)
     (tmp_path / "shouting.py").write_text(source, encoding="utf-8")
     (tmp_path / "faulty.py").write_text(FAULTY)

@@ -1,11 +1,11 @@
-"""The worked example of docs/promptfoo.md."""
+"""The worked example of docs/guides/promptfoo.md."""
 
 import re
 
 from tests.projects import ROOT
 from workbench.cli.main import run
 
-MANUAL = (ROOT / "docs" / "promptfoo.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs" / "guides" / "promptfoo.md").read_text(encoding="utf-8")
 CONFIG = re.search(r"(?s)```yaml\n(.*?)```", MANUAL)[1]
 
 

@@ -1,4 +1,4 @@
-"""A small language of conditions on data and Python objects. See docs/expressions.md."""
+"""A small language of conditions on data and Python objects. See docs/reference/expressions.md."""
 
 from workbench.checks.expressions.errors import ExpressionError
 from workbench.checks.expressions.expression import Expression

@@ -1,4 +1,4 @@
-"""Conditions that must always hold, on data and on Python classes. See docs/invariants.md."""
+"""Conditions that must always hold, on data and on Python classes. See docs/reference/invariants.md."""
 
 from workbench.checks.invariants.checker import InvariantChecker, InvariantError, InvariantViolation, ViolationType
 from workbench.checks.invariants.declarations import State

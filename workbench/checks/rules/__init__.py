@@ -1,4 +1,4 @@
-"""Rules of the form "effect if condition". See docs/rules.md."""
+"""Rules of the form "effect if condition". See docs/reference/rules.md."""
 
 from workbench.checks.rules.analysis import Analysis, Finding, analyse
 from workbench.checks.rules.engine import RuleEngine, RuleError, RuleReport, RuleViolationError, check_rules
