@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit
 
 from workbench.document.model import Wire
 from workbench.gui.canvas.palette import PickerPopup
+from workbench.gui.waiting import WaitDialog
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -195,7 +196,8 @@ def answering(*answers):
     waiting, said, faults = list(answers), [], []
 
     def answer():
-        if (dialog := QApplication.activeModalWidget()) is None:
+        dialog = QApplication.activeModalWidget()
+        if dialog is None or isinstance(dialog, WaitDialog):
             return
         try:
             assert waiting, "No answer is left."

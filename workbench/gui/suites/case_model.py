@@ -10,9 +10,10 @@ from workbench.cases.sheet import Records, Sheet
 from workbench.document.case import Case, read_case
 from workbench.document.fields import PLAIN, TABLE_COLUMNS, CaseError, cell_text, short_name
 from workbench.document.model import Project
-from workbench.document.values import Json
+from workbench.document.values import Json, same
 from workbench.gui import theme
 from workbench.gui.results.model import ROOT, Index, Role
+from workbench.gui.waiting import awaited
 from workbench.gui.widgets import tip
 from workbench.runs.checking import held_records, suite_fields
 
@@ -42,6 +43,16 @@ class CaseModel(QAbstractTableModel):
         if (name, fields.columns, fields.table) == (self.suite, old.columns, old.table):
             return self.sheet.holding(records)
         return Sheet(records, fields)
+
+    def changed(self, project: Project, name: str, text: str, change: Change) -> Records:
+        """The suite's records after an edit, which may be of very many rows. `text` names the edit."""
+        sheet = self.sheet_of(project, name)
+
+        def work() -> Records:
+            records = sheet.checked(change(sheet))
+            return sheet.records if same(records, sheet.records) else records
+
+        return awaited(text, work, can_cancel=True)
 
     def show_suite(self, project: Project, name: str) -> None:
         sheet = self.sheet_of(project, name)
