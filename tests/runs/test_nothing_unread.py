@@ -79,7 +79,10 @@ def test_a_targets_reply_takes_the_place_of_the_recorded_one(tmp_path, model_ser
         {"input": "Hi", "messages": [ASKED, FINE]},
         {"input": "Bye", "messages": [ASKED | {"content": "Bye"}, FINE | {"content": "Sorry"}]},
     ]
-    assert verdicts(run(tmp_path, OF_MESSAGES, cases, target={"prompt": "{{input}}"})) == ["fail pass", "pass pass"]
+    result = run(tmp_path, OF_MESSAGES, cases, target={"prompt": "{{input}}"})
+    # A bare reply does not say which tools were called, and the recorded calls are not this target's.
+    assert verdicts(result) == ["fail error", "pass error"]
+    assert all("did not say which tools it called" in case.checks[1].reason for case in result.cases)
 
 
 def test_has_value_as_a_check_fails_what_is_blank(tmp_path):
