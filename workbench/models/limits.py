@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from time import monotonic
 
 from workbench.models.base import ModelSetupError
-from workbench.models.usage import dollars
+from workbench.models.usage import dollars, exact_dollars
 
 
 class Pace:
@@ -90,7 +90,7 @@ class Budget:
             raise ModelSetupError(f"{self._unpriced} did not report its tokens, so the spending limit cannot be kept.")
         if worst and self._spent >= self._limit:
             raise ModelSetupError(
-                f"The spending limit of {dollars(self._limit)} was reached, with {dollars(self._spent)} spent."
+                f"The spending limit of {exact_dollars(self._limit)} was reached, with {dollars(self._spent)} spent."
             )
         self._held.append(worst)
         try:

@@ -1,6 +1,7 @@
 """Calls, tokens and cost, added up for a node, a case or a run."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 
 import msgspec
 
@@ -60,8 +61,16 @@ def _usage(call: ModelCall) -> Usage:
 
 
 def dollars(cost: float | None) -> str:
-    if cost is None:
-        return "cost unknown"
-    if cost == 0 or cost >= 0.1:
-        return f"${cost:,.2f}"
-    return f"${cost:.6f}".rstrip("0") if cost >= 1e-6 else "under $0.000001"
+    """A cost as people write it: to the cent from ten cents, and to two significant digits below that."""
+    return "cost unknown" if cost is None else exact_dollars(rounded_cost(cost))
+
+
+def rounded_cost(cost: float) -> float:
+    """The amount that `dollars` shows. It is zero only if the cost is."""
+    return round(cost, 2) if cost >= 0.1 else float(f"{cost:.2g}")
+
+
+def exact_dollars(amount: float) -> str:
+    """An amount that rounding would misstate, such as a limit that the user set."""
+    whole, _, fraction = f"{Decimal(f'{amount:.12g}'):,f}".partition(".")
+    return f"${whole}.{fraction:0<2}"

@@ -9,6 +9,7 @@ from msgspec import UNSET
 from workbench.checks.text.units import UNITS
 from workbench.document.errors import did_you_mean
 from workbench.document.values import Json, brief, kind_of, to_text
+from workbench.models.usage import exact_dollars, rounded_cost
 from workbench.nodes.base import REASON, RESULT, NodeType, Spec, setting
 from workbench.nodes.ports import NodeError, Port
 
@@ -91,7 +92,7 @@ class Cost(NodeType, frozen=True):
     column: Column = ""
 
     def summary(self) -> str:
-        return f"at most {_money(self.max)}"
+        return f"at most {exact_dollars(self.max)}"
 
     def run(self, value: Json, target: Json, metadata: Json) -> tuple[bool, float, str]:
         if value is UNSET and target is not UNSET and not self.column:
@@ -102,13 +103,13 @@ class Cost(NodeType, frozen=True):
             )
             amount, unit = _amount(written, "dollars")
             dollars = float(amount * UNITS[unit or _unit_in(name, "dollars") or "$"].size)
-        if dollars > self.max:
-            return False, dollars, f"It cost {_money(dollars)}; the limit is {_money(self.max)}."
-        return True, dollars, f"It cost {_money(dollars)}."
-
-
-def _money(dollars: float) -> str:
-    return "$" + f"{dollars:.9f}".rstrip("0").rstrip(".")
+        over = dollars > self.max
+        rounded = rounded_cost(dollars)
+        # Rounding must not carry the amount across the limit, where the reason would contradict the verdict.
+        shown = exact_dollars(rounded if (rounded > self.max) == over else dollars)
+        if over:
+            return False, dollars, f"It cost {shown}; the limit is {exact_dollars(self.max)}."
+        return True, dollars, f"It cost {shown}."
 
 
 def _measured(target: Json, field: str, advice: str) -> float:
