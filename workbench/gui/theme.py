@@ -72,7 +72,8 @@ def apply(name: str) -> None:
     if not app.styleSheet():
         app.setStyle("Fusion")
     app.setPalette(palette)
-    app.setStyleSheet(Template((RESOURCES / "theme.qss").read_text(encoding="utf-8")).substitute(_THEMES[name]))
+    sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
+    app.setStyleSheet(sheet.substitute(_THEMES[name], resources=RESOURCES.as_posix()))
 
 
 def preferred(preferences: QSettings) -> str:
