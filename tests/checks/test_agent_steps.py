@@ -135,6 +135,6 @@ def test_a_run_names_and_marks_the_step(tmp_path, capsys):
     (tmp_path / "p.workbench.yaml").write_text(json.dumps(project))
     assert run(["run", str(tmp_path / "p.workbench.yaml"), "--json"]) == 1
     text = capsys.readouterr().out
-    assert "Step 1, refund(order_id: 7, amount: 5). Broken: after(get_order) = false." in text
+    assert "Step 1, refund(order_id: 7, amount: 5). Failed: after(get_order) = false." in text
     spans = [[(s["part"], s["item"]) for s in check["spans"]] for check in json.loads(text)["cases"][0]["checks"]]
     assert spans == [[("messages", 1)], [("tool_calls", 0)]]

@@ -109,7 +109,7 @@ def test_nothing_passes_unchecked():
         _items: "Annotated[list[int], State('!isEmpty()', 'valu > 0')] | None" = field(default_factory=list)
 
     first, second = InvariantChecker(Odd()).collect_violations()
-    assert ("Broken" in first, 'nearest key is "value"' in second) == (True, True)
+    assert ("Failed" in first, 'nearest key is "value"' in second) == (True, True)
     for check, cause in [
         (InvariantChecker(Odd([1])).check_state, "valu"),
         (InvariantChecker(object()).check_state, "Nothing was evaluated"),

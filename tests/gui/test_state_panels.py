@@ -23,7 +23,7 @@ def says(label, text):
 
 def test_invariants_are_marked_as_they_are_typed(window):
     page = shown(window, KINDS["invariants"].page_type().starter)
-    says(page.detail, "Step 3, stock >= 0: Broken: stock = -1")
+    says(page.detail, "Step 3, stock >= 0: Failed: stock = -1")
     do.retype(page.lines, "stock >")
     says(page.summary, "1 error")
     do.retype(page.lines, "stock > 4")
@@ -32,7 +32,7 @@ def test_invariants_are_marked_as_they_are_typed(window):
     says(page.summary, "no state")
     assert "Line 1" in page.states.fault.text()
     do.retype(page.states.box, "{stock: 5}")
-    says(page.summary, "1 held.")
+    says(page.summary, "1 passed.")
     assert page.panel == Panel("invariants", {"invariants": ["stock > 4"]}, {"states": [{"stock": 5}]})
     window.session.undo_stack.undo()
     says(page.summary, "over 3 states")
@@ -41,7 +41,7 @@ def test_invariants_are_marked_as_they_are_typed(window):
 def test_a_gap_loads_with_a_click_and_findings_go_when_the_rules_change(window):
     page = shown(window, KINDS["rules"].page_type().starter)
     says(page.summary, "1 failed")
-    assert [page.grid_model.index(at, 3).data() for at in range(3)] == ["–", "fired", "–"]
+    assert [page.grid_model.index(at, 4).data() for at in range(3)] == ["–", "fired", "–"]
     do.click(page.findings.start)
     says(page.findings.note, "1 finding")
     do.click_index(page.findings.list, page.findings.list.model().index(0, 0))

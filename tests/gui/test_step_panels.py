@@ -31,9 +31,9 @@ def test_a_trace_file_becomes_rows_and_the_panel_a_check(window, tmp_path, monke
     says(page.summary, "1 pass, 1 fail")
     cases = page.states.case_list
     do.click_index(cases, cases.model().index(1, 0))
-    says(page.detail, "Step 2, refund: after(get_order): Broken")
+    says(page.detail, "Step 2, refund: after(get_order): Failed")
     assert page.grid_model.index(1, 0).data() == 'refund(order_id: 7) → {"ok": true}'
-    assert [page.grid_model.index(at, 1).data() for at in range(3)] == ["", "broken", ""]
+    assert [page.grid_model.index(at, 1).data() for at in range(3)] == ["", "fail", ""]
 
     window.panel_frame.add.trigger()
     graphs = window.session.project.graphs

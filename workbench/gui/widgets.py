@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractItemModel, QObject, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractItemModel, QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QIcon, QKeySequence, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFileDialog,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
     QMessageBox,
@@ -26,6 +27,7 @@ from workbench.gui import theme
 Shortcut = str | QKeySequence.StandardKey | Sequence[str]
 
 _LONGEST_TIP = 1500
+_MOST_TITLE_LINES = 5
 
 
 def label(text: str = "", tone: str = "", *, wrap: bool = False) -> QLabel:
@@ -221,6 +223,24 @@ class Choice(QComboBox):
 
     def _activated(self, index: int) -> None:
         self.chosen.emit(self._options[index][1])
+
+
+class WrappingHeader(QHeaderView):
+    """Column titles that take several lines where one would cut them."""
+
+    def __init__(self, table: QTableView) -> None:
+        super().__init__(Qt.Orientation.Horizontal, table)
+        self.setHighlightSections(False)
+        self.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag(Qt.TextFlag.TextWordWrap.value))
+        self.sectionResized.connect(lambda section: self.headerDataChanged(self.orientation(), section, section))
+
+    def sectionSizeFromContents(self, section: int) -> QSize:
+        size, metrics = super().sectionSizeFromContents(section), self.fontMetrics()
+        title = str(self.model().headerData(section, self.orientation()))
+        beside_title = size.width() - metrics.horizontalAdvance(title)
+        room = QRect(0, 0, self.sectionSize(section) - beside_title, 0)
+        needed = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, title).height()
+        return QSize(size.width(), min(needed, _MOST_TITLE_LINES * metrics.lineSpacing()) + 10)
 
 
 def table_view(model: QAbstractItemModel, name: str) -> QTableView:

@@ -87,7 +87,7 @@ class StatesReport:
     def summary(self) -> str:
         counts = Counter(result.status for result in self.results)
         errors = "error" if counts["error"] == 1 else "errors"
-        words: dict[Status, str] = {"pass": "held", "fail": "failed", "error": errors, "skipped": "skipped"}
+        words: dict[Status, str] = {"pass": "passed", "fail": "failed", "error": errors, "skipped": "skipped"}
         found = ", ".join(f"{counts[status]} {word}" for status, word in words.items() if counts[status])
         if not found:
             return self.unchecked
@@ -164,9 +164,9 @@ def _message(check: LineCheck, states: Sequence[object], views: Sequence[View], 
     noun = "steps" if isinstance(states, Steps) else "states"
     share = f"{marks.count(worst):,} of {len(states):,} {noun}"
     if worst == "pass" and "outside" in marks:
-        return f"Held wherever it applied: {share}."
+        return f"Passed wherever it applied: {share}."
     if worst in ("pass", "fired"):
-        return f"Held in {share}." if worst == "pass" else f"Fired in {share}, and checks nothing."
+        return f"Passed in {share}." if worst == "pass" else f"Fired in {share}, and checks nothing."
     if not isinstance(states, Steps):
         return f"First at step {first + 1} ({share}). {why}"
     if worst == "error" and not check.line.scope and len(states.called) + states.has_messages > 1:

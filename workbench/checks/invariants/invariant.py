@@ -44,7 +44,7 @@ class Invariant:
         if not self._expression:
             return self._skipped
         evidence = self._expression.evidence(state)
-        return ("Holds" if mark == "pass" else "Broken") + (f": {evidence}." if evidence else ".")
+        return ("Passed" if mark == "pass" else "Failed") + (f": {evidence}." if evidence else ".")
 
 
 class InvariantReport(StatesReport):

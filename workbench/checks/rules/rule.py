@@ -108,7 +108,7 @@ class Rule:
         found = f"{self.field} is {shown(self.actual(state))}"
         if evidence:
             found += f", with {evidence}"
-        return f"Held: {found}." if mark == "pass" else f"Expected {self.effect}, but {found}."
+        return f"Passed: {found}." if mark == "pass" else f"Expected {self.effect}, but {found}."
 
     def violation(self, state: object) -> RuleViolation:
         message = f"{self.text}: {self.explain(state, 'fail')}"

@@ -1,7 +1,5 @@
 """Invariants, marked as they are typed."""
 
-from types import MappingProxyType
-
 from workbench.document.model import Panel
 from workbench.gui.panels.states.page import StatesPage
 from workbench.nodes.families.conditions import Invariants
@@ -11,7 +9,6 @@ class InvariantsPage(StatesPage):
     node_type = Invariants
     noun = "Invariant"
     hint = "One on each line, such as stock >= 0"
-    words = MappingProxyType({"pass": "held", "fail": "broken", "error": "error", "skipped": "skipped"})
     starter = Panel(
         "invariants",
         {"invariants": ["stock >= 0", "stock <= 1000"]},

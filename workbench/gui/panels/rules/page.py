@@ -1,7 +1,5 @@
 """Rules against states, and what is wrong with the rules themselves."""
 
-from types import MappingProxyType
-
 from msgspec import UNSET
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
@@ -17,7 +15,6 @@ class RulesPage(StatesPage):
     node_type = Rules
     noun = "Rule"
     hint = "One on each line, such as DEAD if neighbors < 2"
-    words = MappingProxyType({"pass": "held", "fail": "violated", "error": "error", "fired": "fired", "skipped": "–"})
     starter = Panel(
         "rules",
         {

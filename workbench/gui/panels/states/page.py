@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from msgspec import UNSET
 from PySide6.QtCore import QModelIndex, Qt, QTimer
-from PySide6.QtWidgets import QLineEdit, QSplitter, QTableView, QWidget
+from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
 
 from workbench.checks.expressions.report import StatesReport
 from workbench.document.case import Case
@@ -19,14 +19,13 @@ from workbench.gui.background import Background
 from workbench.gui.panels.page import PanelHost, PanelPage
 from workbench.gui.panels.states.editor import StatesEditor
 from workbench.gui.panels.states.lines import MarkedLines
-from workbench.gui.panels.states.tables import GridModel, StateResultsModel
-from workbench.gui.widgets import column, label, row, set_note, table_view
+from workbench.gui.panels.states.tables import Grid, GridModel, StateResultsModel, StateResultsTable
+from workbench.gui.widgets import column, label, row, set_note
 from workbench.nodes.families.conditions import Invariants, Rules
 from workbench.nodes.settings import configure
 from workbench.workspace.panel_steps import case_report, case_status, fullest_part, tools_in
 
 _PAUSE_MS = 60
-_ROWS_SHOWN = 6
 _LONGEST_DETAIL = 400
 _STEP_FORMS = "Such as  {0}: after({1})  or  count({0}) <= 1. Lines can also read previous.FIELD and earlier.{1}.FIELD."
 
@@ -36,8 +35,6 @@ class StatesPage(PanelPage):
     """Its setting of the same name as its type lists the checks."""
     noun: ClassVar[str]
     hint: ClassVar[str]
-    words: ClassVar[Mapping[str, str]]
-    """For each mark in the grid."""
 
     def __init__(self, host: PanelHost, name: str) -> None:
         super().__init__(host, name)
@@ -51,8 +48,8 @@ class StatesPage(PanelPage):
         self.lines.typed.connect(lambda _: self.set_setting(spec.type, self.lines.lines() or UNSET))
         self.states.edited.connect(self._edit_sample)
         self.states.loaded.connect(self._soon.start)
-        self.results_model, self.grid_model = StateResultsModel(self.noun), GridModel(self.noun, self.words)
-        self.results, self.grid = table_view(self.results_model, "Results"), table_view(self.grid_model, "Steps")
+        self.results_model, self.grid_model = StateResultsModel(self.noun), GridModel(self.noun)
+        self.results, self.grid = StateResultsTable(self.results_model), Grid(self.grid_model)
         self._verdict, self.summary, self.detail = label(), label(wrap=True), label(wrap=True)
         self.states.cases_loaded.connect(self._adopt_cases)
         self.tools, self._forms = QLineEdit(placeholderText="All the agent's tools"), label(tone="muted", wrap=True)
@@ -68,14 +65,6 @@ class StatesPage(PanelPage):
         self.setFocusProxy(self.lines)
 
     def _arrange(self) -> None:
-        self.results.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        for table in self.results, self.grid:
-            table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.results.setColumnWidth(0, 240)
-        self.results.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        header = self.grid.horizontalHeader()
-        header.setStretchLastSection(False)
-        header.setDefaultSectionSize(self.fontMetrics().horizontalAdvance(max(self.words.values(), key=len)) + 36)
         self.detail.setMargin(8)
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         heading = row(self._verdict, self.summary, margin=10)
@@ -91,7 +80,7 @@ class StatesPage(PanelPage):
             side = QWidget()
             side.setLayout(layout)
             splitter.addWidget(side)
-        splitter.setSizes([400, 660])
+        splitter.setSizes([3600, 6400])
         self.setLayout(column(splitter))
 
     def refresh(self) -> None:
@@ -175,29 +164,20 @@ class StatesPage(PanelPage):
         self.results_model.show(report)
         self.grid_model.show(report)
         self._tell("error" if self._faults else report.status, self._faults or report.summary)
-        rows = min(max(len(report.results), 1), _ROWS_SHOWN) * self.results.verticalHeader().defaultSectionSize()
-        self.results.setFixedHeight(rows + self.results.horizontalHeader().sizeHint().height() + 8)
-        used = sum(map(self.grid.columnWidth, range(1, len(report.results) + 1)))
-        spare = self.grid.width() - self.grid.verticalHeader().sizeHint().width() - used - 12
-        self.grid.setColumnWidth(0, max(spare, 220))
         self.detail.setText("Select a cell to see the values behind it.")
-        faults = [(result.step - 1, at) for at, result in enumerate(report.results, 1) if result.step]
+        faults = [(result.step - 1, at) for at, result in enumerate(report.results) if result.step]
         if self._wanted_step is not None and report.states is self.states.states:
-            self._select(self._wanted_step, 0)
+            self.grid.go_to(self._wanted_step)
             self._wanted_step = None
         elif faults:
-            self._select(*min(faults))
+            self.grid.go_to(*min(faults))
 
     def _go_to_first_fault(self, index: QModelIndex) -> None:
         if index.isValid():
             result = self.results_model.report.results[index.row()]
             if result.step:
-                self._select(result.step - 1, index.row() + 1)
+                self.grid.go_to(result.step - 1, index.row())
             self._show_detail(f"{result.text}: {result.message}")
-
-    def _select(self, step: int, check: int) -> None:
-        self.grid.setCurrentIndex(index := self.grid_model.index(step, check))
-        self.grid.scrollTo(index)
 
     def _explain(self, index: QModelIndex) -> None:
         if index.isValid():
