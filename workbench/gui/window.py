@@ -33,7 +33,7 @@ from workbench.gui.runs.options import NotDownloaded
 from workbench.gui.runs.past_window import PastWindow
 from workbench.gui.runs.runner import Costly, Runner
 from workbench.gui.safety import Safety
-from workbench.gui.session import LABELLING, RESULTS, Session
+from workbench.gui.session import LABELLING, RESULTS, Place, Session
 from workbench.gui.settings.form import SettingsPanel
 from workbench.gui.suites.page import SuitePage
 from workbench.gui.views import frame
@@ -43,6 +43,8 @@ from workbench.results.records import CaseResult
 
 Area = Qt.DockWidgetArea
 _MESSAGE_MS = 10_000
+_BESIDE_CANVAS = "Nodes", "Settings", "Inspector"
+_LEAST_FOR_INSPECTOR = 150
 
 
 class Window(QMainWindow):
@@ -83,6 +85,7 @@ class Window(QMainWindow):
         )
         self.views = self._pages["view"] = frame.ViewFrame(host)
         self._usual_layout: QByteArray | None = None
+        self._arranged_for: Place | None = None
         self._editor = QStackedWidget()
         for page in self._pages.values():
             self._editor.addWidget(page)
@@ -127,7 +130,8 @@ class Window(QMainWindow):
 
     def show_panel(self, dock: QDockWidget) -> None:
         panel = dock.widget()
-        if self.session.place == LABELLING and panel is not self.tree:
+        needs_canvas = panel in (self.node_palette, self.settings) and self.session.place.kind != "graph"
+        if needs_canvas or (self.session.place == LABELLING and panel is not self.tree):
             self.results_page.show_canvas()
         if panel is not self.results_page.home or self.session.place != RESULTS:
             dock.show()
@@ -161,7 +165,7 @@ class Window(QMainWindow):
         parts.append(self.results_page.switch)
         menus.add_file_menu(self, self.files, self.import_report)
         menus.add_edit_menu(self, self.session, canvas, self.suite_page, self.tree)
-        menus.add_view_menu(self, canvas, parts, action(self, "&Reset Layout", self.arrange_panels), self.preferences)
+        menus.add_view_menu(self, canvas, parts, action(self, "&Reset Layout", self._reset_layout), self.preferences)
         menus.add_run_menu(self, self.commands, self.run_bar.model_button.edit)
         menus.add_panels_menu(self, self.tree.panel_actions.values())
         menus.add_trust_menu(self, self.session, self.focus_editor)
@@ -188,6 +192,21 @@ class Window(QMainWindow):
         if isinstance(panels, QByteArray):
             self.restoreState(panels)
 
+    def _reset_layout(self) -> None:
+        self.arrange_panels()
+        self._usual_layout = self._arranged_for = None
+        self._show_place()
+        self._fit_settings()
+
+    def _fit_settings(self) -> None:
+        """The form gets the height that it needs, and the inspector under it gets the rest."""
+        settings, inspector = self.docks["Settings"], self.docks["Inspector"]
+        if not (settings.isVisible() and inspector.isVisible() and settings.x() == inspector.x()):
+            return
+        room = settings.height() + inspector.height()
+        height = min(settings.height() + self.settings.height_lacking(), room - _LEAST_FOR_INSPECTOR)
+        self.resizeDocks([settings, inspector], [height, room - height], Qt.Orientation.Vertical)
+
     def _connect(self) -> None:
         session = self.session
         for signal in session.moved, session.changed, session.undo_stack.cleanChanged:
@@ -205,6 +224,8 @@ class Window(QMainWindow):
         for news in session.refused, session.told:
             news.connect(self._say)
         session.problems_changed.connect(self._count_problems)
+        # Queued, since a new form has no size until the event loop lays it out.
+        self.settings.form_changed.connect(self._fit_settings, Qt.ConnectionType.QueuedConnection)
         self.node_palette.chosen.connect(self.graph_page.canvas.add_node)
         self.graph_page.settings_wanted.connect(lambda: self.show_panel(self.docks["Settings"]))
         self.suite_page.check_wanted.connect(self.graph_page.open_gallery)
@@ -247,7 +268,10 @@ class Window(QMainWindow):
     def _show_place(self) -> None:
         self._editor.setCurrentWidget(self._pages[self.session.place.kind])
         self._make_room(self.session.place.kind in ("panel", "view", "results"))
-        self.node_palette.setEnabled(self.session.place.kind == "graph")
+        if self.session.place != self._arranged_for:
+            self._arranged_for = self.session.place
+            for name in _BESIDE_CANVAS:
+                self.docks[name].setVisible(self.session.place.kind == "graph")
         self.setWindowTitle(f"{self.files.name}[*] – Validation Workbench")
         self.setWindowModified(not self.session.undo_stack.isClean())
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QSplitter, QStackedWidget, QWidget
 
 from workbench.analysis.ranking import words
@@ -14,7 +14,7 @@ from workbench.analysis.ranking.table import CaseRow, Ranking
 from workbench.document.errors import WorkbenchError
 from workbench.gui.background import Background
 from workbench.gui.ranking.plot import CostPlot
-from workbench.gui.ranking.tables import Cases, ContenderFigures, ContenderTable, Ranked, read_ranked
+from workbench.gui.ranking.tables import Cases, ContenderFigures, ContenderTable, FigureTable, Ranked, read_ranked
 from workbench.gui.reader.reader import key_action, key_button
 from workbench.gui.reader.side_by_side import SideBySide
 from workbench.gui.results.page import show_whole
@@ -27,7 +27,7 @@ from workbench.runs.store import Store
 if TYPE_CHECKING:
     from workbench.gui.views.pairwise import PairwisePanel
 
-_PROMPT_LINES = 2
+_MOST_FOR_FIGURES, _LEAST_FOR_PLOT = 0.68, 230
 _EXPORTS = {"HTML page (*.html)": ("html", ".html"), "Markdown (*.md)": ("markdown", ".md")}
 
 
@@ -49,7 +49,7 @@ class RankingBoard(QStackedWidget):
         self.judge_pairs.setToolTip("Ask a judge which of two outputs is better, case by case")
         self.export = button("Export…", self._export)
         self.figures, self.cases, self.plot = ContenderFigures(), Cases(), CostPlot()
-        self.figure_table = ContenderTable(self.figures, "Figures")
+        self.figure_table = FigureTable(self.figures)
         self.table = ContenderTable(self.cases, "Cases side by side", first_share=0.2)
         self.only_differing = QCheckBox("Only where they &differ")
         self._count = ElidedLabel()
@@ -71,12 +71,10 @@ class RankingBoard(QStackedWidget):
     def _lay_out(self) -> None:
         heading = row(self.verdict, self.judge_pairs, self.export)
         heading.setStretch(0, 1)
-        self.figure_table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        self.figure_table.setWordWrap(True)
         figures = QSplitter(childrenCollapsible=False)
         figures.addWidget(self.figure_table)
         figures.addWidget(self.plot)
-        figures.setSizes([7600, 2400])
+        figures.setSizes([7900, 2100])
         cases = QWidget()
         hint = label("Enter reads the outputs side by side", "muted")
         cases.setLayout(column(row(self.only_differing, self._count, hint, margin=8), self.table))
@@ -125,12 +123,18 @@ class RankingBoard(QStackedWidget):
         self.verdict.setText(words.headline(ranked.ranking))
         self.explanation.setText(" ".join(words.explanation(ranked.ranking)))
         self.figures.fill(ranked, ranked.figures)
-        self.figure_table.setRowHeight(0, self.fontMetrics().height() * _PROMPT_LINES + 7)
         self.plot.show_ranking(ranked.ranking)
         self._count.set_text(ranked.differences)
         self._list_cases()
         self._offer_pairs()
         self._turn_to(self._sheet)
+        # The table has no width until the event loop lays it out.
+        QTimer.singleShot(0, self, self._fit_figures)
+
+    def _fit_figures(self) -> None:
+        room = sum(self._halves.sizes())
+        height = min(max(self.figure_table.full_height(), _LEAST_FOR_PLOT), int(room * _MOST_FOR_FIGURES))
+        self._halves.setSizes([height, room - height])
 
     def _turn_to(self, page: QWidget) -> None:
         had_keyboard = self.isAncestorOf(self.window().focusWidget() or self.window())

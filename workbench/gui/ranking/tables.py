@@ -14,13 +14,14 @@ from workbench.analysis.ranking import words
 from workbench.analysis.ranking.table import CaseRow, Ranking, rank
 from workbench.gui import theme
 from workbench.gui.results.model import ROOT, Index, Role
-from workbench.gui.widgets import set_up_table, tip
+from workbench.gui.widgets import WrappingHeader, set_up_table, tip
 from workbench.results.listing import Texts
 from workbench.results.overview import row_key
 from workbench.runs.case_texts import previews
 from workbench.runs.store import Store
 
-_FIRST_WIDTH, _NARROWEST = 185, 150
+_FIRST_WIDTH, _NARROWEST = 170, 110
+_PROMPT_LINES, _ROW_PADDING = 2, 7
 
 
 class Ranked(NamedTuple):
@@ -130,9 +131,8 @@ class ContenderTable(QTableView):
         set_up_table(self, model, name)
         self.verticalHeader().hide()
         self.setSelectionMode(self.SelectionMode.SingleSelection)
-        header = self.horizontalHeader()
-        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        header.setSectionsClickable(False)
+        header = WrappingHeader(self)
+        self.setHorizontalHeader(header)
         # To paint itself, a header asks whether each whole column is selected, which visits every row.
         header.setSelectionModel(QItemSelectionModel(model, self))
         model.modelReset.connect(self._share_width)
@@ -148,6 +148,25 @@ class ContenderTable(QTableView):
         self.setColumnWidth(0, first)
         for column in range(1, contenders + 1):
             self.setColumnWidth(column, max((room - first) // contenders, _NARROWEST))
+
+
+class FigureTable(ContenderTable):
+    """Its rows grow, so that no figure is cut. The first row, of prompts, shows only how each begins."""
+
+    def __init__(self, model: ContenderFigures) -> None:
+        super().__init__(model, "Figures")
+        self.setWordWrap(True)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+
+    def full_height(self) -> int:
+        """That at which it need not scroll."""
+        return self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + 2 * self.frameWidth()
+
+    def _share_width(self) -> None:
+        super()._share_width()
+        for row in range(self.model().rowCount()):
+            self.setRowHeight(row, self.sizeHintForRow(row) + _ROW_PADDING)
+        self.setRowHeight(0, min(self.rowHeight(0), self.fontMetrics().height() * _PROMPT_LINES + _ROW_PADDING))
 
 
 def _text_for(role: int, text: str) -> str | None:

@@ -6,7 +6,7 @@ from functools import partial
 from inspect import getdoc
 
 from msgspec import UNSET
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QScrollArea, QWidget
 
 from workbench.analysis.labelling.renaming import rename_node
@@ -26,10 +26,14 @@ from workbench.workspace.sources import tools_called
 
 
 class SettingsPanel(QScrollArea):
+    form_changed = Signal()
+    """Another form is shown, or this one has grown."""
+
     def __init__(self, session: Session, focus: Focus) -> None:
         super().__init__()
         self._session, self._focus = session, focus
         self._key: object = None
+        self._needed = 0
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -40,6 +44,8 @@ class SettingsPanel(QScrollArea):
     def start_editing(self, setting: str = "") -> None:
         """Focus the first field, or that of a setting, whose value typing then replaces."""
         if not isinstance(form := self.widget(), NodeForm):
+            if form:
+                form.setFocus()
             return
         named = next((editor for editor in form.findChildren(Editor) if editor.setting.name == setting), None)
         (named or form.first_field).setFocus(Qt.FocusReason.TabFocusReason)
@@ -49,21 +55,32 @@ class SettingsPanel(QScrollArea):
             # The form is new, and has no size until the event loop lays it out.
             QTimer.singleShot(0, named, lambda: self.ensureWidgetVisible(named, 0, 10))
 
+    def height_lacking(self) -> int:
+        """How much taller the panel must be to show the whole form. Negative if it has room to spare."""
+        return self._form_height() - self.viewport().height()
+
+    def _form_height(self) -> int:
+        form = self.widget()
+        return form.heightForWidth(self.viewport().width()) if form else 0
+
     def _refresh(self) -> None:
         place, graph = self._session.place, self._session.project.graphs.get(self._focus.graph)
         node = graph.nodes.get(self._focus.node) if graph else None
         key = place, node and (self._focus.node, node.type, node.check is None)
         if key != self._key:
-            self._key = key
+            self._key, self._needed = key, 0
             # The old form may be the one whose signal is being handled.
             if old := self.takeWidget():
                 old.deleteLater()
-            self.setWidget(NodeForm(self._session, self._focus) if node else PlaceForm(self._session))
-        if isinstance(form := self.widget(), NodeForm | PlaceForm):
+            self.setWidget(NodeForm(self._session, self._focus) if node else GraphForm(self._session))
+        if isinstance(form := self.widget(), NodeForm | GraphForm):
             form.refresh()
+        if (needed := self._form_height()) > self._needed:
+            self._needed = needed
+            self.form_changed.emit()
 
 
-class PlaceForm(QWidget):
+class GraphForm(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._place = session, session.place
@@ -71,21 +88,18 @@ class PlaceForm(QWidget):
         self._editor.edited.connect(self._describe)
         hint = label("Select a node on the canvas to change its settings.", "muted", wrap=True)
         self.setLayout(column(hint, self._editor, None, margin=10, spacing=8))
-        hint.setVisible(self._place.kind == "graph")
-        self._editor.setVisible(self._place.kind in ("graph", "suite"))
+        self.setEnabled(self._place.kind == "graph")
+        self.setFocusProxy(self._editor)
 
     def refresh(self) -> None:
-        project, (kind, name) = self._session.project, self._place
-        if kind in ("graph", "suite"):
-            self._editor.show_value((project.graphs[name] if kind == "graph" else project.suites[name]).description)
+        if self._place.kind == "graph":
+            self._editor.show_value(self._session.project.graphs[self._place.name].description)
 
     def _describe(self, read: Callable[[], Json]) -> None:
-        kind, name = self._place
+        name = self._place.name
 
         def change(project: Project) -> Project:
-            if kind == "graph":
-                return edits.put_graph(project, name, replace(project.graphs[name], description=read()))
-            return edits.put_suite(project, name, replace(project.suites[name], description=read()))
+            return edits.put_graph(project, name, replace(project.graphs[name], description=read()))
 
         self._session.edit(f"Describe {name}", change, merge=(self._place, "description"))
 

@@ -1,7 +1,9 @@
 """The case table, and the spreadsheet's gestures on it."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, count
 from typing import cast
 
@@ -16,8 +18,10 @@ from workbench.document.fields import FIELDS, TABLE_COLUMNS, cell_text, short_na
 from workbench.document.values import Json, parse_json, to_json
 from workbench.gui.results.model import Index
 from workbench.gui.suites.case_model import CaseModel, Change
+from workbench.gui.suites.case_view import CaseView
 from workbench.gui.suites.value_dialog import ValueDialog
-from workbench.gui.widgets import action, selected_rows, table_view
+from workbench.gui.waiting import awaited
+from workbench.gui.widgets import action, selected_rows
 
 Keys = QKeySequence.StandardKey
 
@@ -30,10 +34,8 @@ class CaseTable(QObject):
     def __init__(self, page: QWidget, model: CaseModel, search: QLineEdit) -> None:
         super().__init__(page)
         self._model, self._search = model, search
-        self.view = view = table_view(model, "Cases")
+        self.view = view = CaseView(model)
         view.setItemDelegate(_Delegate(self))
-        for index, width in enumerate((80, 160, 190, 150, 70, 190, 160, 160, 120, 120, 200)):
-            view.setColumnWidth(index, width)
         # A header that knows the selection asks about every selected cell each time it is painted.
         for header in view.horizontalHeader(), view.verticalHeader():
             header.setSelectionModel(QItemSelectionModel(model, header))
@@ -84,10 +86,13 @@ class CaseTable(QObject):
             dialog.fault.setText("This value was refused. The status bar says why.")
         dialog.deleteLater()
 
-    def _cells(self) -> Iterator[tuple[int, str]]:
-        for span in self.view.selectionModel().selection().toList():
-            fields = TABLE_COLUMNS[span.left() : span.right() + 1]
-            yield from ((at, field) for at in self._model.rows[span.top() : span.bottom() + 1] for field in fields)
+    def _cells(self) -> Callable[[], Iterator[tuple[int, str]]]:
+        """Lists the cells that are selected now. They may be a million, so that is left to another thread."""
+        blocks = [
+            (self._model.rows[span.top() : span.bottom() + 1], TABLE_COLUMNS[span.left() : span.right() + 1])
+            for span in self.view.selectionModel().selection().toList()
+        ]
+        return lambda: ((at, field) for rows, fields in blocks for at in rows for field in fields)
 
     def _grow(self, text: str, change: Change, at: int, column: int) -> None:
         """An edit that may add rows, which a search would hide."""
@@ -120,20 +125,28 @@ class CaseTable(QObject):
         self._model.edit("Delete cases", lambda sheet: sheet.without(rows))
 
     def _clear(self) -> None:
-        cells = list(self._cells())
-        self._model.edit("Clear cells", lambda sheet: sheet.with_values((*cell, UNSET) for cell in cells))
+        cells = self._cells()
+        self._model.edit("Clear cells", lambda sheet: sheet.with_values((*cell, UNSET) for cell in cells()))
 
     def _accept(self) -> None:
         self._finish_cell()
-        outputs = {at: self._model.sheet.values(at).get("output", UNSET) for at in self.selected()}
-        self._model.edit("Accept output as expected", lambda sheet: sheet.accepting(outputs))
+        rows = self.selected()
+
+        def change(sheet: Sheet) -> Records:
+            return sheet.accepting({at: sheet.values(at).get("output", UNSET) for at in rows})
+
+        self._model.edit("Accept output as expected", change)
 
     def _toggle_must_fail(self) -> None:
         """Marks them all, unless all are marked."""
         self._finish_cell()
         rows = self.selected()
-        value = UNSET if all(map(self._model.must_fail, rows)) else True
-        self._model.edit("Toggle must fail", lambda sheet: sheet.with_values((at, "must_fail", value) for at in rows))
+
+        def change(sheet: Sheet) -> Records:
+            value = UNSET if all(map(self._model.must_fail, rows)) else True
+            return sheet.with_values((at, "must_fail", value) for at in rows)
+
+        self._model.edit("Toggle must fail", change)
 
     def _tag(self, *, remove: bool) -> None:
         rows, title = self.selected(), "Remove tags" if remove else "Add tags"
@@ -142,15 +155,10 @@ class CaseTable(QObject):
             self._model.edit(title, lambda sheet: sheet.tagged(rows, text, remove=remove))
 
     def _copy(self) -> None:
-        chosen = set(self._cells())
-        fields = sorted({field for _, field in chosen}, key=TABLE_COLUMNS.index)
-        rows = []
-        for at in self.selected():
-            values = self._model.sheet.values(at)
-            rows.append([values.get(field, UNSET) if (at, field) in chosen else UNSET for field in fields])
+        text, exact = awaited("Copy", partial(_copied, self._model.sheet, self._cells()))
         data = QMimeData()
-        data.setText(write_block(map(cell_text, fields, cells) for cells in rows))
-        data.setData(_EXACT, to_json([[[] if cell is UNSET else [cell] for cell in cells] for cells in rows]).encode())
+        data.setText(text)
+        data.setData(_EXACT, exact)
         QApplication.clipboard().setMimeData(data)
 
     def _cut(self) -> None:
@@ -162,19 +170,17 @@ class CaseTable(QObject):
         if data is None or not (data.hasFormat(_EXACT) or data.text()):
             return
         typed = not data.hasFormat(_EXACT)
-        block: list[list[Json]] = read_block(data.text())
-        if not typed:
-            exact = parse_json(bytes(data.data(_EXACT).data()))
-            block = [[cell[0] if cell else UNSET for cell in cells] for cells in exact]
+        read = partial(read_block, data.text()) if typed else partial(_exact_block, bytes(data.data(_EXACT).data()))
+        block: list[list[Json]] = awaited("Paste", read)
         spans, end = self.view.selectionModel().selection().toList(), len(model.sheet.records)
         top = min((span.top() for span in spans), default=len(model.rows))
         left = min((span.left() for span in spans), default=int(len(block[0]) < len(FIELDS)))
-        cells = list(self._cells()) if len(block) == len(block[0]) == 1 else []
+        cells = self._cells()
 
         def change(sheet: Sheet) -> Records:
-            if cells:
+            if spans and len(block) == len(block[0]) == 1:
                 one = block[0][0]
-                return sheet.with_values((*cell, sheet.typed(*cell, one) if typed else one) for cell in cells)
+                return sheet.with_values((*cell, sheet.typed(*cell, one) if typed else one) for cell in cells())
             return sheet.pasted(block, chain(model.rows[top:], count(end)), left, typed=typed)
 
         self._grow("Paste", change, end, left)
@@ -190,6 +196,24 @@ class CaseTable(QObject):
         if at >= 0 and rows and self._suite == self._model.suite:
             self._go(min(bisect_left(rows, at), len(rows) - 1), column)
         self.enable()
+
+
+def _copied(sheet: Sheet, cells: Callable[[], Iterator[tuple[int, str]]]) -> tuple[str, bytes]:
+    """The cells as text for spreadsheets, and as their exact values, a row to a line."""
+    chosen: dict[str, set[int]] = defaultdict(set)
+    for at, field in cells():
+        chosen[field].add(at)
+    fields = sorted(chosen, key=TABLE_COLUMNS.index)
+    rows = []
+    for at in sorted(set().union(*chosen.values())):
+        values = sheet.values(at)
+        rows.append([values.get(field, UNSET) if at in chosen[field] else UNSET for field in fields])
+    exact = "\n".join(to_json([[] if cell is UNSET else [cell] for cell in row]) for row in rows)
+    return write_block(map(cell_text, fields, row) for row in rows), exact.encode()
+
+
+def _exact_block(exact: bytes) -> list[list[Json]]:
+    return [[cell[0] if cell else UNSET for cell in parse_json(line)] for line in exact.split(b"\n")]
 
 
 class _Delegate(QStyledItemDelegate):

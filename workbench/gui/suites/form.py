@@ -105,6 +105,8 @@ class SuiteForm(QWidget):
         validating.setLayout(row(self.validator, self.random_sample))
         gates = QWidget()
         gates.setLayout(row(self.rate, None, label("Minimum kappa", "muted"), self.kappa))
+        self.description = QLineEdit(placeholderText="What the suite is for")
+        self.description.textEdited.connect(lambda text: self._set("description", text, merge=True))
         self.fault = label(tone="fail", wrap=True)
         left: dict[str, QWidget] = {"Target": self.target, "Writer": self.writer}
         right: dict[str, QWidget] = {"Preset": tools}
@@ -112,7 +114,9 @@ class SuiteForm(QWidget):
             (right if key in _SECOND_COLUMN else left)[_FIELDS[key][0]] = field
             field.setPlaceholderText(_FIELDS[key][1])
             field.textChanged.connect(partial(self._typed, key))
-        self._form = _form_of(left | {"": self.fault, "Validator": validating, "Must pass": gates})
+        self._form = _form_of(
+            left | {"": self.fault, "Validator": validating, "Must pass": gates, "Description": self.description}
+        )
         self._http_column = QWidget()
         self._http_column.setLayout(_form_of(right))
         self._columns = row(spacing=16)
@@ -148,6 +152,9 @@ class SuiteForm(QWidget):
             self._show_prompt(name, target)
         self.validator.offer_names(project.graphs, suite.validator)
         self.random_sample.setChecked(suite.random_sample)
+        if self.description.text() != suite.description:
+            self.description.setText(suite.description)
+            self.description.setCursorPosition(0)
         for box, value in (self.rate, suite.min_pass_rate * 100), (self.kappa, suite.min_kappa or 0):
             box.blockSignals(True)
             box.setValue(value)

@@ -163,8 +163,7 @@ class SuitePage(QWidget):
                 if name not in project.suites or held_records(project, project.suites[name]) is None:
                     raise EditError(f'The cases of the suite "{name}" are not open.')
                 project = self.case_files.editable(project, name)
-                sheet = self.model.sheet_of(project, name)
-                project = edits.set_cases(project, name, sheet.checked(change(sheet)))
+                project = edits.set_cases(project, name, self.model.changed(project, name, text, change))
             return project
 
         return self._session.edit(text, apply)
