@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.results.true_rate import Counted, Group
+from workbench.results.true_rate import Counted, Stratum
 
 RATES = 0.3, 0.5, 0.7, 0.9, 0.97
 JUDGES = {"good": (0.98, 0.95), "lenient": (0.95, 0.7), "poor": (0.75, 0.7), "useless": (0.6, 0.4)}
@@ -52,8 +52,8 @@ def simulate(setting: Setting, runs: int) -> Outcome:
 
     @cache
     def intervals(agreed: int, missed: int, rejected: int, caught: int, passed: int) -> tuple[float, ...]:
-        others = Group(rejected + caught + setting.unlabelled - passed, rejected, caught)
-        counted = Counted(Group(agreed + missed + passed, agreed, missed), others)
+        others = Stratum(rejected + caught + setting.unlabelled - passed, rejected, caught)
+        counted = Counted(Stratum(agreed + missed + passed, agreed, missed), others)
         return *counted.interval(), *counted.labels_alone()
 
     low, high, alone_low, alone_high = np.array([intervals(*counts) for counts in samples(setting, runs)]).T

@@ -7,7 +7,7 @@ import pytest
 import workbench
 from workbench.importers import import_file
 from workbench.importers.promptfoo.assertions import check_name, convert_assertion
-from workbench.importers.promptfoo.report import Context, NotCarriedError
+from workbench.importers.promptfoo.report import ImportContext, NotCarriedError
 
 PERSON = {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}}
 CALLS = [{"name": "find", "arguments": {"city": "Oslo", "day": 2}}, {"name": "book", "arguments": {}}]
@@ -66,7 +66,7 @@ VERDICTS = [
 
 @pytest.fixture
 def context(tmp_path):
-    return Context(tmp_path / "promptfooconfig.yaml")
+    return ImportContext(tmp_path / "promptfooconfig.yaml")
 
 
 def results(context, check, cases, judge="openai:test"):

@@ -15,7 +15,7 @@ from workbench.document.model import Check, Graph, Node, Project, Suite
 from workbench.document.targets import GraphTarget, PromptTarget
 from workbench.engine.editing import rename_graph
 from workbench.importers.promptfoo.providers import convert_judge, convert_targets
-from workbench.importers.promptfoo.report import Context
+from workbench.importers.promptfoo.report import ImportContext
 from workbench.runs.store import Store
 
 QUOTED = 'say "hi" {{x}} \\'
@@ -26,7 +26,7 @@ class Converted:
     def __init__(self, folder, config, tests=({"q": "Why?"},), files=None, **more):
         for name, text in (files or {}).items():
             (folder / name).write_text(text, "utf-8")
-        self.folder, context = folder, Context(folder / "promptfooconfig.yaml")
+        self.folder, context = folder, ImportContext(folder / "promptfooconfig.yaml")
         self.made = made = convert_targets({"providers": ["echo"], **config}, context, tests=tests, **more)
         self.report = "\n".join(map(str, context.notes))
         checks = Graph({"ran": Node("code", {"style": "assertion", "code": "return True"}, check=Check())})
@@ -227,6 +227,6 @@ def test_http_providers(tmp_path, mirror):
     ],
 )
 def test_the_judge(tmp_path, grader, providers, model):
-    context = Context(tmp_path / "promptfooconfig.yaml")
+    context = ImportContext(tmp_path / "promptfooconfig.yaml")
     assert convert_judge(grader, context, {"providers": providers}) == model
     assert bool(context.notes) == (not grader or not model)

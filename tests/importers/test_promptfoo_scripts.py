@@ -5,8 +5,8 @@ import json
 import pytest
 
 import workbench
-from workbench.importers.promptfoo.report import Context, NotCarriedError
-from workbench.importers.promptfoo.scripts import response_node, response_path, script_check
+from workbench.importers.promptfoo.report import ImportContext, NotCarriedError
+from workbench.importers.promptfoo.scripts import response_node, script_check
 from workbench.importers.promptfoo.transforms import transformed
 
 JS, PY = "javascript", "python"
@@ -15,7 +15,7 @@ VARS = {"day": "Monday", "limit": 10}
 
 @pytest.fixture
 def context(tmp_path):
-    return Context(tmp_path / "promptfooconfig.yaml")
+    return ImportContext(tmp_path / "promptfooconfig.yaml")
 
 
 def results(context, checks, output="Ships Monday; soon", nodes=None, **parts):
@@ -166,9 +166,6 @@ def test_transforms_chain_and_stand_once(context):
 
 
 def test_responses(context):
-    assert response_path("json.choices[0].text") == "choices[0].text"
-    assert response_path("json") == ""
-    assert response_path("json.items.length") is response_path("json.a || json.b") is None
     for source in "json.a || json.b", "(body) => ({output: body.b})":
         nodes = {"output": {"type": "input"}, "reply": response_node(source, context) | {"in": {"output": "output"}}}
         check = convert(context, JS, "output === 'x'") | {"in": {"output": "reply"}}

@@ -13,7 +13,7 @@ from workbench.document.case import Case, fingerprint
 from workbench.results.intervals import wilson
 from workbench.results.records import CaseResult, CheckResult
 from workbench.results.sample import Sample
-from workbench.results.true_rate import Counted, Group
+from workbench.results.true_rate import Counted, Stratum
 from workbench.runs.store import Store
 
 SIMULATION = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/true_rate.py"))
@@ -53,7 +53,7 @@ def test_any_counts_give_an_estimate_inside_an_interval_inside_0_to_1():
     random = Random(0)
     for _ in range(1000):
         counts = [[random.choice((0, 0, 1, 3, 40)) for _ in range(4)] for _ in range(2)]
-        groups = [Group(sum(each), *each[:3]) for each in counts]
+        groups = [Stratum(sum(each), *each[:3]) for each in counts]
         counted = Counted(*groups, random.choice((0, 0, 1, 90)))
         if counted.labels:
             rate = counted.true_rate()
@@ -61,15 +61,15 @@ def test_any_counts_give_an_estimate_inside_an_interval_inside_0_to_1():
 
 
 def test_the_labels_asked_for_do_halve_the_interval_or_more_cases_are_asked_for():
-    first = Counted(Group(8000, 70, 10), Group(2000, 3, 17)).true_rate()
+    first = Counted(Stratum(8000, 70, 10), Stratum(2000, 3, 17)).true_rate()
     times = 1 + first.more_labels / 100
-    then = Counted(Group(8000, 70 * times, 10 * times), Group(2000, 3 * times, 17 * times)).true_rate()
+    then = Counted(Stratum(8000, 70 * times, 10 * times), Stratum(2000, 3 * times, 17 * times)).true_rate()
     assert then.high - then.low == pytest.approx((first.high - first.low) / 2, rel=0.05)
-    assert "needs more cases" in str(Counted(Group(120, 70, 10), Group(30, 3, 17)).true_rate())
+    assert "needs more cases" in str(Counted(Stratum(120, 70, 10), Stratum(30, 3, 17)).true_rate())
 
 
 def test_a_useless_judge_gives_way_to_the_labels():
-    rate = Counted(Group(6000, 36, 4), Group(4000, 54, 6)).true_rate()
+    rate = Counted(Stratum(6000, 36, 4), Stratum(4000, 54, 6)).true_rate()
     assert rate.estimate == 0.9
     assert (rate.low, rate.high) == pytest.approx(wilson(90, 100), abs=0.02)
 

@@ -24,7 +24,7 @@ _UP_TO_BRACKET = re.compile(rf'(?:{_STRING}|[^"\[\]{{}}]++)*+([\[\]{{}}])')
 _TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 
 
-class _List(NamedTuple):
+class _ParsedList(NamedTuple):
     items: list[Json]
     spans: list[tuple[int, int]]
     opening: int
@@ -84,13 +84,13 @@ def _refuse_infinity(source: Source, text: str) -> None:
             raise FileError(source.path, "This is not valid JSON: a number is out of range.", line)
 
 
-def _find(source: Source, text: str, fields: Fields) -> _List:
+def _find(source: Source, text: str, fields: Fields) -> _ParsedList:
     document = _parse(source, text)
     key, opening = list_key(source.path, document, fields), _after_gap(text, 0)
     if key is not None:
         # An object's spans are its keys and values in turn.
         opening = _spans(text, opening)[2 * list(document).index(key) + 1][0]
-    return _List(document if key is None else document[key], _spans(text, opening), opening)
+    return _ParsedList(document if key is None else document[key], _spans(text, opening), opening)
 
 
 def _spans(text: str, opening: int) -> list[tuple[int, int]]:

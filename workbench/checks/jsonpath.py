@@ -10,7 +10,7 @@ from workbench.document.errors import WorkbenchError
 from workbench.document.values import Json
 
 
-class _Search(FilterFunction):
+class _SearchFunction(FilterFunction):
     arg_types = [ExpressionType.VALUE, ExpressionType.VALUE]  # noqa: RUF012
     return_type = ExpressionType.LOGICAL
 
@@ -26,7 +26,7 @@ class _Search(FilterFunction):
 
 
 _ENVIRONMENT = JSONPathEnvironment(strict=True)
-_ENVIRONMENT.function_extensions |= {"match": _Search(whole=True), "search": _Search(whole=False)}
+_ENVIRONMENT.function_extensions |= {"match": _SearchFunction(whole=True), "search": _SearchFunction(whole=False)}
 
 
 def _compiled(path: str) -> JSONPath | CompoundJSONPath:

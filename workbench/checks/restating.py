@@ -61,7 +61,7 @@ _TURN = re.compile(r"\b(?:but|however|yet|(?:al)?though|only|except)\b")
 _JOINT = re.compile(r"[;:—]|\b(?:and|but|because|since|so|yet)\b")
 
 
-class _Claim(NamedTuple):
+class _StemmedClause(NamedTuple):
     """The stems of a clause, each with whether all that comes up to it denies it."""
 
     stems: tuple[str, ...]
@@ -95,7 +95,7 @@ def unexplained_description(reason: str, expectation: str) -> str:
     return "" if is_praise or is_asked_for else described[0]
 
 
-def _demands(expectation: str) -> list[_Claim]:
+def _demands(expectation: str) -> list[_StemmedClause]:
     """What must all hold. A sentence with a condition or a choice demands nothing outright."""
     demands = []
     for sentence in _sentences(expectation):
@@ -135,7 +135,7 @@ def _parts(sentence: str) -> Iterator[str]:
         yield from filter(None, (part.strip(" ,") for part in ([clause] if is_list else clause.split(","))))
 
 
-def _claim(clause: str) -> _Claim:
+def _claim(clause: str) -> _StemmedClause:
     stems, denials, denied = [], [], False
     for word in re.findall(r"[\w¤-]+", _NEGATION.sub("not", _FILLER.sub(" ", clause))):
         meaning, lacks = _MEANINGS.get(word, (word, False))
@@ -143,4 +143,4 @@ def _claim(clause: str) -> _Claim:
         if word != "not":
             stems.append(re.sub(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)\Z", "", meaning))
             denials.append(denied)
-    return _Claim(tuple(stems), tuple(denials))
+    return _StemmedClause(tuple(stems), tuple(denials))

@@ -25,15 +25,15 @@ from workbench.models.prices import tokens_in
 _FAULTS = {"max_output_tokens": CUT_OFF, "content_filter": FILTERED}
 
 
-class _Part(msgspec.Struct):
+class _ContentPart(msgspec.Struct):
     type: str
     text: str = ""
     refusal: str = ""
 
 
-class _Item(msgspec.Struct):
+class _OutputItem(msgspec.Struct):
     type: str
-    content: list[_Part] | None = None
+    content: list[_ContentPart] | None = None
     phase: str | None = None
     name: str = ""
     arguments: str = ""
@@ -45,7 +45,7 @@ class _Incomplete(msgspec.Struct):
 
 
 class _Response(msgspec.Struct):
-    output: list[_Item]
+    output: list[_OutputItem]
     status: str
     incomplete_details: _Incomplete | None = None
 

@@ -16,16 +16,16 @@ T = TypeVar("T")
 NO_PARAMETERS = {"type": "object", "properties": {}}
 
 
-class _Call(msgspec.Struct, forbid_unknown_fields=True):
+class _WrittenCall(msgspec.Struct, forbid_unknown_fields=True):
     name: str
     arguments: dict[str, Json]
     id: str
 
 
-class _Message(msgspec.Struct, forbid_unknown_fields=True):
+class _WrittenMessage(msgspec.Struct, forbid_unknown_fields=True):
     role: Literal["system", "user", "assistant", "tool"]
     content: str
-    tool_calls: list[_Call] = []
+    tool_calls: list[_WrittenCall] = []
     tool_call_id: str = ""
     reasoning: str = ""
 
@@ -81,7 +81,7 @@ def call_value(call: ToolCall) -> Json:
 def _message(value: Json) -> Message:
     if type(value) in (str, int, float):
         return Message("user", to_text(value))
-    given = _read(_from_chat_shape(value), _Message, "A message is a text, or an object with a role and content")
+    given = _read(_from_chat_shape(value), _WrittenMessage, "A message is a text, or an object with a role and content")
     if (given.role == "tool") != bool(given.tool_call_id):
         raise NodeError('A tool result needs the "tool_call_id" of the call that it answers. No other message has one.')
     if given.tool_calls and given.role != "assistant":

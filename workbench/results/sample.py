@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from workbench.document.case import Case, Part
 from workbench.document.labels import Label
 from workbench.results.records import CaseResult
-from workbench.results.true_rate import Counted, Group, TrueRates
+from workbench.results.true_rate import Counted, Stratum, TrueRates
 
 
 def is_sampled(label: Label, declared: bool) -> bool:
@@ -23,7 +23,7 @@ class Sample:
 
     def __init__(self, checks: Iterable[str], declared: bool = False) -> None:
         self._declared = declared
-        self._counted = {check: Counted(Group(), Group()) for check in (None, *checks)}
+        self._counted = {check: Counted(Stratum(), Stratum()) for check in (None, *checks)}
 
     def add(self, result: CaseResult, case: Case, output: Part, made: bool = True) -> None:
         """`made` is false where the target failed. A case that must fail tests the validator, so it is left out."""

@@ -68,7 +68,7 @@ TrueRates: TypeAlias = dict[str | None, TrueRate]
 
 
 @dataclass
-class Group:
+class Stratum:
     """The cases that the judge passed, or those that it did not."""
 
     cases: int = 0
@@ -86,8 +86,8 @@ class Group:
 class Counted:
     """All that a true pass rate is worked out from."""
 
-    passed: Group
-    others: Group
+    passed: Stratum
+    others: Stratum
     """Failures and errors alike."""
     unmade: int = 0
     """The cases with no output. They cannot be labelled, and are known not to pass."""
@@ -171,15 +171,15 @@ class Counted:
     def _forecast(self, more: int) -> "Counted":
         """With that many more labels, spread as those so far suggest."""
 
-        def grown(group: Group) -> Group:
+        def grown(group: Stratum) -> Stratum:
             added = more * (group.cases - group.labels) / (self.made - self.labels)
             rate = (group.good + 0.5) / (group.labels + 1)
-            return Group(group.cases, group.good + added * rate, group.bad + added * (1 - rate))
+            return Stratum(group.cases, group.good + added * rate, group.bad + added * (1 - rate))
 
         return Counted(grown(self.passed), grown(self.others), self.unmade)
 
     def _with_stale(self, *, good: bool) -> "Counted":
-        def filled(group: Group) -> Group:
+        def filled(group: Stratum) -> Stratum:
             return (
                 replace(group, good=group.good + group.stale) if good else replace(group, bad=group.bad + group.stale)
             )

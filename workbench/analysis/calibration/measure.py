@@ -75,7 +75,7 @@ class Judged:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class LabelComparison:
     """A label beside the verdicts of one check, or with `check` None of the whole validator."""
 
     item: Judged
@@ -132,13 +132,13 @@ class Calibration:
         comparison = self._comparison(item, check)
         return comparison.label if comparison else None
 
-    def _comparison(self, item: Judged, check: str | None) -> Comparison | None:
+    def _comparison(self, item: Judged, check: str | None) -> LabelComparison | None:
         # A validator of one check has one verdict, so either label speaks of both.
         sources = [check, None, *self.checks] if len(self.checks) == 1 else [check]
-        return next((Comparison(item, check, source) for source in sources if source in item.labels), None)
+        return next((LabelComparison(item, check, source) for source in sources if source in item.labels), None)
 
     @cached_property
-    def comparisons(self) -> dict[str | None, list[Comparison]]:
+    def comparisons(self) -> dict[str | None, list[LabelComparison]]:
         """Those that agreement is worked out from: under None the whole validator's, and then each check's."""
         labelled = [item for item in self.items if item.labels]
         return {
@@ -146,7 +146,7 @@ class Calibration:
             for check in (None, *self.checks)
         }
 
-    def _implied(self, check: str | None) -> Iterator[Comparison]:
+    def _implied(self, check: str | None) -> Iterator[LabelComparison]:
         """A good output should pass every check. A bad one may well pass any one of them, so it implies nothing."""
         for whole in self.comparisons[None]:
             if whole.label.verdict == "pass" and not self._comparison(whole.item, check):
@@ -160,7 +160,7 @@ class Calibration:
         """On the labels of a check, or of the whole output."""
         return Agreement.of((each.label.verdict or "", each.status(judge)) for each in self.comparisons[check])
 
-    def listed(self, check: str | None = None) -> list[Comparison]:
+    def listed(self, check: str | None = None) -> list[LabelComparison]:
         """A check's comparisons with its implied false failures, or else every label once. The worst come first."""
         if check is None:
             found = [each for part in self.comparisons.values() for each in part if each.check == each.given_for]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from workbench.analysis.calibration.measure import Calibration, Comparison
+from workbench.analysis.calibration.measure import Calibration, LabelComparison
 from workbench.document.values import Json
 from workbench.results import sample
 
@@ -79,7 +79,7 @@ def _figures(found: Calibration, judge: int, check: str | None) -> dict[str, Jso
     return figures
 
 
-def _disagreements(found: Calibration, comparison: Comparison) -> Iterator[dict[str, Json]]:
+def _disagreements(found: Calibration, comparison: LabelComparison) -> Iterator[dict[str, Json]]:
     for judge, (name, _) in enumerate(found.judges):
         if comparison.disagrees(judge):
             deciding = comparison.deciding(judge)

@@ -11,7 +11,7 @@ _CLEARANCE = 0.25
 _DIGITS = 15
 
 
-class Bound(NamedTuple):
+class TriedLimit(NamedTuple):
     """A limit, with its candidate's `tries`."""
 
     side: Literal["min", "max"]
@@ -19,13 +19,13 @@ class Bound(NamedTuple):
     tries: int
 
 
-def bounds(good: Sequence[Sequence[float]], bad: Sequence[Sequence[float]]) -> Iterator[Bound]:
+def bounds(good: Sequence[Sequence[float]], bad: Sequence[Sequence[float]]) -> Iterator[TriedLimit]:
     """Each output gives its values. A side on which no failure lies has no bound."""
     good, bad = list(filter(None, good)), list(filter(None, bad))
     for limit, tries in _ceilings([max(values) for values in good], [max(values) for values in bad]):
-        yield Bound("max", limit, tries)
+        yield TriedLimit("max", limit, tries)
     for limit, tries in _ceilings([-min(values) for values in good], [-min(values) for values in bad]):
-        yield Bound("min", -limit, tries)
+        yield TriedLimit("min", -limit, tries)
 
 
 def _ceilings(good: Sequence[float], bad: Sequence[float]) -> Iterator[tuple[float, int]]:

@@ -29,7 +29,7 @@ _LUCK_FOR_A_VALIDATOR = 0.01
 """The greatest chance that labels unrelated to its cross-validated verdicts would agree with them as well."""
 
 
-class Choice(NamedTuple):
+class ChosenChecks(NamedTuple):
     """The checks chosen from all the labels. There are none unless the choice held up in cross-validation."""
 
     checks: list[DraftedCheck]
@@ -79,7 +79,7 @@ class Chooser:
             if not sources or not set(sources).isdisjoint(places):
                 candidates.append(candidate)
 
-    def choice(self) -> Choice:
+    def choice(self) -> ChosenChecks:
         """From the candidates so far. A check that catches nothing it did not learn from makes way for others."""
         unproven: set[str] = set()
         while True:
@@ -97,7 +97,7 @@ class Chooser:
             unproven |= idle
         failures = self._bench.labelled("fail", self._all)
         uncaught = [place for place in failures if self._status(final, place) != "fail"]
-        return Choice(list(checks.values()), self._figures(whole), uncaught)
+        return ChosenChecks(list(checks.values()), self._figures(whole), uncaught)
 
     def _measured(self, name: str, final: list[Candidate], held_out: Mapping[int, list[Candidate]]) -> DraftedCheck:
         """Each case is judged by the version of the check that was chosen without its fold, if one was."""

@@ -54,7 +54,7 @@ def draft(
     if options.scope.model is not None:
         bench.models.require(JUDGE)
     stage(f"Trying checks that need no model on {len(cases):,} labelled outputs.")
-    search = _Search(bench, measurer, stage)
+    search = _DraftSearch(bench, measurer, stage)
     search.try_models()
     return search.result()
 
@@ -81,7 +81,7 @@ def _whole_label(case: Case) -> Label | None:
     return Label("fail", own_note or "\n".join(label.note for label in failed if label.note))
 
 
-class _Search:
+class _DraftSearch:
     def __init__(self, bench: Bench, measurer: Measurer, stage: Callable[[str], None]) -> None:
         self._bench, self._measurer, self._stage = bench, measurer, stage
         self._places = range(len(bench.cases))

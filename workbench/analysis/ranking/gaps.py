@@ -12,7 +12,7 @@ _POWER = 0.8
 _HALVINGS = 30
 
 
-class Gap(NamedTuple):
+class Lead(NamedTuple):
     """The leader against one rival. `low` and `high` bound the difference of their pass rates."""
 
     cases: int
@@ -32,15 +32,15 @@ class Gap(NamedTuple):
         return self.low > 0
 
 
-def measure_gap(cases: int, ahead: int, behind: int, contenders: int) -> Gap:
+def measure_gap(cases: int, ahead: int, behind: int, contenders: int) -> Lead:
     """By Tango's score interval for paired rates, with a continuity correction."""
     if not cases:
-        return Gap(0, 0, 0, -1, 1)
+        return Lead(0, 0, 0, -1, 1)
     z = _critical_value(contenders)
-    return Gap(cases, ahead, behind, _lower_bound(cases, ahead, behind, z), -_lower_bound(cases, behind, ahead, z))
+    return Lead(cases, ahead, behind, _lower_bound(cases, ahead, behind, z), -_lower_bound(cases, behind, ahead, z))
 
 
-def cases_to_settle(gap: Gap, contenders: int) -> int:
+def cases_to_settle(gap: Lead, contenders: int) -> int:
     """About how many cases in all would show a true gap of this size four times in five, by Connor's formula."""
     difference = gap.difference or SMALL_GAP
     differing = max((gap.ahead + gap.behind) / gap.cases, difference)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from workbench.analysis.ranking.gaps import Gap, cases_to_settle, measure_gap
+from workbench.analysis.ranking.gaps import Lead, cases_to_settle, measure_gap
 from workbench.results.records import Status
 
 RankingFinding: TypeAlias = Literal["winner", "too_close", "errors", "stopped", "unlike", "no_cases"]
@@ -18,7 +18,7 @@ class RankingOutcome(NamedTuple):
     """How many cases all the contenders have. Only those are counted here."""
     places: list[int]
     """The contenders, with the most passes first."""
-    gaps: dict[int, Gap]
+    gaps: dict[int, Lead]
     """The leader's lead over each of the others."""
     rivals: list[int]
     """Those that the leader is too close to, or leads only by their errors."""
@@ -52,13 +52,13 @@ def decide(columns: Sequence[Sequence[Status]]) -> RankingOutcome:
     return RankingOutcome("winner", cases, places, gaps, [])
 
 
-def _gap(pairs: Sequence[tuple[Status, Status]], contenders: int) -> Gap:
+def _gap(pairs: Sequence[tuple[Status, Status]], contenders: int) -> Lead:
     ahead = sum(leader == "pass" and rival != "pass" for leader, rival in pairs)
     behind = sum(leader != "pass" and rival == "pass" for leader, rival in pairs)
     return measure_gap(len(pairs), ahead, behind, contenders)
 
 
-def _rests_on_errors(gap: Gap, pairs: Sequence[tuple[Status, Status]], contenders: int) -> bool:
+def _rests_on_errors(gap: Lead, pairs: Sequence[tuple[Status, Status]], contenders: int) -> bool:
     """Whether the lead is gone, or no longer clear, on the cases where the rival reached a verdict."""
     judged = _gap([(leader, rival) for leader, rival in pairs if rival != "error"], contenders)
     return (gap.is_clear and not judged.is_clear) or judged.difference <= 0 < gap.difference

@@ -124,14 +124,14 @@ def _rows(contenders: Sequence[Contender]) -> Iterator[CaseRow]:
         yield from rows
 
 
-class _Judging(NamedTuple):
+class _JudgingSetup(NamedTuple):
     graphs: list[Graph]
     models: list[str]
     repeat: int
 
 
 def _unlike(contenders: Sequence[Contender]) -> list[str]:
-    first: dict[str, _Judging] = {}
+    first: dict[str, _JudgingSetup] = {}
     found = set()
     for contender in contenders:
         for name, part in contender.parts.items():
@@ -147,7 +147,7 @@ def _unlike(contenders: Sequence[Contender]) -> list[str]:
     return sorted(found)
 
 
-def _judging(snapshot: Snapshot, validator: str) -> _Judging:
+def _judging(snapshot: Snapshot, validator: str) -> _JudgingSetup:
     catalog = Catalog(snapshot.graphs)
     graphs = [snapshot.graphs[name] for name in catalog.reached(validator)]
     roles = set(catalog.roles(validator))
@@ -155,4 +155,4 @@ def _judging(snapshot: Snapshot, validator: str) -> _Judging:
         # The cases' own checks asked whichever roles no graph accounts for.
         roles |= snapshot.models.keys() - catalog.roles(*snapshot.graphs)
     models = [snapshot.models.get(role, "") for role in sorted(roles)]
-    return _Judging(graphs, models, snapshot.scope.repeat)
+    return _JudgingSetup(graphs, models, snapshot.scope.repeat)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from workbench.analysis.comparison.reading import Entry
 from workbench.analysis.comparison.summary import latency_words, pass_rate
 from workbench.analysis.ranking.contenders import Contender, Spending
-from workbench.analysis.ranking.gaps import SMALL_GAP, Gap
+from workbench.analysis.ranking.gaps import SMALL_GAP, Lead
 from workbench.analysis.ranking.table import CaseRow, Ranking
 from workbench.models.usage import dollars
 from workbench.results.intervals import percent, wilson
@@ -129,7 +129,7 @@ def as_data(ranking: Ranking) -> dict[str, object]:
     }
 
 
-def _contender_data(contender: Contender, gap: Gap | None) -> dict[str, object]:
+def _contender_data(contender: Contender, gap: Lead | None) -> dict[str, object]:
     tally = contender.tally
     return {
         "name": contender.name,
@@ -192,7 +192,7 @@ def _behind(ranking: Ranking, at: int) -> str:
     return "leader" if at == ranking.outcome.leader else _points(ranking.outcome.gaps[at])
 
 
-def _points(gap: Gap) -> str:
+def _points(gap: Lead) -> str:
     return f"{gap.difference * 100:.1f} points ({gap.low * 100:.1f} to {gap.high * 100:.1f})"
 
 

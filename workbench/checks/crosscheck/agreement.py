@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Literal, TypeAlias
 
 from workbench.checks.crosscheck.conclusions import Conclusion
-from workbench.checks.crosscheck.reply_text import Assertion, jaccard, key_phrases, number_set, word_set
+from workbench.checks.crosscheck.reply_text import StatedPoint, jaccard, key_phrases, number_set, word_set
 from workbench.checks.crosscheck.result import Divergence, Response
 
 Comparison: TypeAlias = Literal["answers", "lexical"]
@@ -89,7 +89,7 @@ class ResponseAgreement:
     def _denial(self, index: int, other: int) -> str:
         """A sentence of one response whose negation is in the other."""
         mine, theirs = self._phrases[index], self._phrases[other]
-        denied = (key for key in mine if key not in theirs and Assertion(key.about, not key.negated) in theirs)
+        denied = (key for key in mine if key not in theirs and StatedPoint(key.about, not key.negated) in theirs)
         return next((mine[key] for key in denied), "")
 
     def _parting(self, index: int, other: int) -> str:

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from workbench.checks.crosscheck.reply_text import ASIDE, Assertion, claim
+from workbench.checks.crosscheck.reply_text import ASIDE, StatedPoint, claim
 from workbench.checks.text.normal import plain
 from workbench.checks.text.words import sentences
 from workbench.models.reasoning import without_reasoning
@@ -35,7 +35,7 @@ class Conclusion:
         return [sentence for sentence in said if _ADVISES.search(sentence) or not ASIDE.search(sentence)]
 
     @cached_property
-    def _claims(self) -> set[Assertion]:
+    def _claims(self) -> set[StatedPoint]:
         return set(map(_point, self._sentences))
 
     @cached_property
@@ -73,13 +73,13 @@ class Conclusion:
         point = _point(sentence)
         return any(self._repeats(point, own) for own in self._claims)
 
-    def _repeats(self, point: Assertion, own: Assertion) -> bool:
+    def _repeats(self, point: StatedPoint, own: StatedPoint) -> bool:
         """Whether a claim of this reply makes the point, perhaps leaving out words that the reply uses elsewhere."""
         if not own.about:
             return point == own
         return point.negated == own.negated and own.about <= point.about <= self._terms
 
 
-def _point(sentence: str) -> Assertion:
+def _point(sentence: str) -> StatedPoint:
     """What a sentence claims, apart from the words that announce it as advice."""
     return claim(_AGAINST.sub("not", _FRAMING.sub("", sentence)))

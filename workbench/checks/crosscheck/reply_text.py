@@ -29,7 +29,7 @@ ASIDE = re.compile(
 )
 
 
-class Assertion(NamedTuple):
+class StatedPoint(NamedTuple):
     about: frozenset[str]
     negated: bool
 
@@ -51,12 +51,12 @@ def content(text: str) -> list[str]:
     return stems(" ".join(word for word in words(_CONTRACTED.sub("", plain(text))) if word not in _FILLERS))
 
 
-def claim(sentence: str) -> Assertion:
+def claim(sentence: str) -> StatedPoint:
     bare, prefixes = _NEGATING_PREFIX.subn("", plain(sentence))
-    return Assertion(frozenset(content(bare)), (prefixes + len(NEGATION.findall(bare))) % 2 == 1)
+    return StatedPoint(frozenset(content(bare)), (prefixes + len(NEGATION.findall(bare))) % 2 == 1)
 
 
-def key_phrases(text: str) -> dict[Assertion, str]:
+def key_phrases(text: str) -> dict[StatedPoint, str]:
     """Each sentence, by what it claims, so that word order, endings and filler words do not count."""
     return {found: sentence for sentence in sentences(text) if (found := claim(sentence)).about}
 

@@ -8,8 +8,8 @@ from workbench.checks.local_judge.finding import MODEL, RuleAnswer
 from workbench.checks.local_judge.language import is_foreign
 from workbench.checks.local_judge.subjects import in_prose
 from workbench.checks.local_judge.support_claims import Statement, statements_in
-from workbench.checks.local_judge.support_details import Details, altered_detail
-from workbench.checks.local_judge.support_evidence import Source, SourceSentence, content_stems, structure_of
+from workbench.checks.local_judge.support_details import KnownDetails, altered_detail
+from workbench.checks.local_judge.support_evidence import SentenceIndex, SourceSentence, content_stems, structure_of
 from workbench.checks.question import is_blank
 from workbench.checks.text.words import words
 from workbench.document.values import Json, brief, to_text
@@ -65,10 +65,10 @@ def judge_support(
         return Support(None, f"The context is longer than {MAX_CONTEXT_LENGTH:,} characters.")
     if len(to_text(output)) > MAX_ANSWER_LENGTH or len(claims := _claims(output)) > MAX_CLAIMS:
         return Support(None, TOO_MANY_CLAIMS)
-    source = Source(context)
+    source = SentenceIndex(context)
     if not source.sentences:
         return Support(None, "The context has no words to judge the output by.")
-    details = Details(f"{source.quoted(range(len(source.sentences)))} {asked}")
+    details = KnownDetails(f"{source.quoted(range(len(source.sentences)))} {asked}")
     statements = statements_in(claims, source, details, asked)
     if not statements:
         return Support(None, "The output states no fact, so there is nothing to check against the context.")
@@ -98,7 +98,7 @@ def _claims(output: Json) -> list[Claim]:
 
 
 def _read(
-    statement: Statement, source: Source, details: Details, asked: str, model: Callable[[], LocalModel]
+    statement: Statement, source: SentenceIndex, details: KnownDetails, asked: str, model: Callable[[], LocalModel]
 ) -> Reading:
     if not statement.hint and (original := source.original_of(statement.text)):
         return Reading(statement, True, "It is a sentence of the context.", original, float("inf"))
@@ -127,7 +127,7 @@ def _read(
     return Reading(statement, holds, why, nearest, strength, margin)
 
 
-def _margin(statement: Statement, source: Source, places: Sequence[int], model: LocalModel) -> float:
+def _margin(statement: Statement, source: SentenceIndex, places: Sequence[int], model: LocalModel) -> float:
     """Where the window is too small, the least relevant evidence is left out. The statement is never cut."""
     while len(places) > 1 and not model.fits(source.quoted(places), statement.hypothesis):
         places = places[: len(places) * 3 // 4]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.checks.judged.claims import Claim
-from workbench.checks.local_judge.support_details import Details
-from workbench.checks.local_judge.support_evidence import Source, content_stems, refers_back
+from workbench.checks.local_judge.support_details import KnownDetails
+from workbench.checks.local_judge.support_evidence import SentenceIndex, content_stems, refers_back
 from workbench.checks.text.normal import plain
 from workbench.checks.text.words import words
 
@@ -84,7 +84,9 @@ class Statement(NamedTuple):
         return f'The answer to "{self.question}" is: {self.text}' if self.question else self.text
 
 
-def statements_in(claims: Sequence[Claim], source: Source, details: Details, question: str) -> list[Statement]:
+def statements_in(
+    claims: Sequence[Claim], source: SentenceIndex, details: KnownDetails, question: str
+) -> list[Statement]:
     """One for each claim that asserts something. A line that introduces others is read with the next."""
     statements: list[Statement] = []
     lead_in, unread = "", None
@@ -113,7 +115,7 @@ def _is_bare_answer(statements: Sequence[Statement]) -> bool:
     return first in (["yes"], ["no"]) or (len(statements) == 1 and len(first) <= _LONGEST_BARE_ANSWER)
 
 
-def _only_announces(lead_in: str, source: Source, question: str) -> bool:
+def _only_announces(lead_in: str, source: SentenceIndex, question: str) -> bool:
     """Whether it is like "Here are the benefits of tea:", and names nothing new."""
     if not _ANNOUNCES.search(lead_in) or _FURTHER_CLAUSE.search(lead_in.removesuffix(":")):
         return False
@@ -121,7 +123,7 @@ def _only_announces(lead_in: str, source: Source, question: str) -> bool:
     return all(map(source.has, topic - set(content_stems(question))))
 
 
-def _asserted(claim: Claim, details: Details) -> str:
+def _asserted(claim: Claim, details: KnownDetails) -> str:
     """The claim's own assertion, or nothing where it makes none."""
     text = _EMPHASIS.sub("", plain(_as_sentence(claim)))
     if len(text) > _LONGEST_PATTERN_INPUT:
@@ -135,7 +137,7 @@ def _asserted(claim: Claim, details: Details) -> str:
     return text[0].upper() + text[1:]
 
 
-def _without_disclaimers(text: str, details: Details) -> str:
+def _without_disclaimers(text: str, details: KnownDetails) -> str:
     """What is left after "the passages do not say". One that brings in a name or number of its own is left whole."""
     if _PASSIVE_DISCLAIMER.fullmatch(text) and not _FURTHER_CLAUSE.search(text) and not details.lacking(text):
         return ""

@@ -21,7 +21,7 @@ _SHARE_OF_A_COPY = 0.75
 _LONGEST_CHANGE = 2
 
 
-class Details:
+class KnownDetails:
     """The names and numbers of a context and its question."""
 
     def __init__(self, text: str) -> None:

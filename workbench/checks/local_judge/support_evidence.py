@@ -75,7 +75,7 @@ def structure_of(text: str) -> Json:
         return None
 
 
-class Source:
+class SentenceIndex:
     """The sentences of a context, indexed by their words."""
 
     def __init__(self, context: Json) -> None:

@@ -59,7 +59,7 @@ def analyse(
     stop: Event | None = None,
 ) -> Analysis:
     """The samples say what kind each field is, and fill in what an example does not settle."""
-    from workbench.checks.rules.solver import Solver, Undecided
+    from workbench.checks.rules.solver import Solver, Unsolved
 
     deadline = monotonic() + seconds
     parsed = {number: Rule(text, state_field) for number, text in enumerate(rules, 1) if not is_note(text)}
@@ -69,7 +69,7 @@ def analyse(
     search = _Search(solver, parsed, samples[0] if samples else {}, deadline, stop or Event())
     try:
         search.run()
-    except Undecided as error:
+    except Unsolved as error:
         search.findings.append(Finding("not analysed", str(error)))
     return Analysis(search.findings, solver.assumptions())
 
@@ -139,10 +139,10 @@ class _Search:
                 self.solver.require(self.solver.not_all_of(regions.around(state)))
 
     def _seconds(self) -> float:
-        from workbench.checks.rules.solver import Undecided
+        from workbench.checks.rules.solver import Unsolved
 
         if (left := self.deadline - monotonic()) <= 0 or self.stop.is_set():
-            raise Undecided("The analysis ran out of time.")
+            raise Unsolved("The analysis ran out of time.")
         return left
 
     def _report(self, finding: Finding, values: dict[tuple[str, ...], Json]) -> State | None:

@@ -9,7 +9,7 @@ from workbench.checks.expressions.syntax import SyntaxNode
 from workbench.checks.rules.solver import Solver
 
 
-class _Outcome(NamedTuple):
+class _Possibility(NamedTuple):
     """One way for a comparison to come out."""
 
     applies: Callable[[State], bool]
@@ -22,7 +22,7 @@ class Regions:
 
     def __init__(self, solver: Solver, conditions: list[SyntaxNode]) -> None:
         self._solver, self._conditions = solver, [_without_lists(term) for term in conditions]
-        self._outcomes: dict[int, list[_Outcome]] = {}
+        self._outcomes: dict[int, list[_Possibility]] = {}
 
     def around(self, state: State) -> list[Any]:
         """Formulas that hold in this state, and that together make every condition false."""
@@ -46,13 +46,13 @@ class Regions:
         outcome = next(outcome for outcome in self._outcomes[id(term)] if outcome.applies(state))
         return outcome.truth, [outcome.formula]
 
-    def _outcomes_of(self, term: SyntaxNode) -> list[_Outcome]:
+    def _outcomes_of(self, term: SyntaxNode) -> list[_Possibility]:
         """Two numbers can differ in two ways, and each is a gap of its own."""
         if term.op in ("==", "!=") and self._solver.orders_numbers(term):
             ways = [(term._replace(op=op), (op == "==") == (term.op == "==")) for op in ("<", ">", "==")]
         else:
             ways = [(term, True), (term._replace(op="!", parts=(term,)), False)]
-        return [_Outcome(condition(way, ""), truth, self._solver.formula(way)) for way, truth in ways]
+        return [_Possibility(condition(way, ""), truth, self._solver.formula(way)) for way, truth in ways]
 
 
 def _without_lists(term: SyntaxNode) -> SyntaxNode:

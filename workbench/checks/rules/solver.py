@@ -28,7 +28,7 @@ class Unmodelled(WorkbenchError):
     """A condition that the solver cannot be given."""
 
 
-class Undecided(WorkbenchError):
+class Unsolved(WorkbenchError):
     """The solver gave no answer."""
 
 
@@ -97,7 +97,7 @@ class Solver:
     def possible(self, seconds: Callable[[], float], *wanted: Any) -> bool:
         self._solver.set(timeout=max(1, int(seconds() * 1000)))
         if (answer := self._solver.check(*wanted)) == z3.unknown:
-            raise Undecided("The solver found no answer in time.")
+            raise Unsolved("The solver found no answer in time.")
         return bool(answer == z3.sat)
 
     def example(self, seconds: Callable[[], float], *wanted: Any) -> dict[Path, Json] | None:

@@ -6,10 +6,11 @@ from html import escape
 from string import Template
 
 from workbench.document.case import Part, part_value
-from workbench.document.values import Json, to_text
+from workbench.document.values import Json, parse_json, to_text
 from workbench.gui import theme
 from workbench.gui.reader.steps import StepsPage
 from workbench.gui.results.page import score_text
+from workbench.nodes.families.check_group import held_by
 from workbench.results.descriptions import deciders
 from workbench.results.given import given_to_validator
 from workbench.results.records import CheckResult, status_rank
@@ -52,6 +53,8 @@ td.step-support { background-color: $pass_fill; }
 .failed { color: $error; }
 .more { color: $accent; }
 """)
+_INDENT = 16
+_GROUP_KEYS = ("checks", "nodes")
 _SIGNS = {"pass": "✓", "fail": "✕", "error": "!", "skipped": "–"}
 
 
@@ -118,7 +121,15 @@ class CasePages:
     def _expected(self) -> str:
         if (expected := self._evidence.case.expected) is None:
             return ""
-        return _title("Expected") + render_plain(to_text(part_value(expected), indent=2))
+        held = held_by(expected)
+        group = parse_json(held.written) if held else {}
+        if held is None or not _are_nodes(group["checks"]):
+            return _title("Expected") + render_plain(to_text(part_value(expected), indent=2))
+        parts = [_title("Expected"), _fields(held.rest)] if held.rest else []
+        parts.append(_title("The case's own checks"))
+        if held.threshold is not None:
+            parts.append(_fields({"threshold": held.threshold}))
+        return "".join(parts) + _members_as_written(group)
 
     def _replies(self, chosen: int | None, raw: bool, question: str) -> str:
         render = render_plain if raw else render_markdown
@@ -182,12 +193,38 @@ def _question(part: Part) -> str:
     return "".join(render_plain(to_text(text, indent=2)) for text in asked) + _fields(fields)
 
 
-def _fields(fields: Mapping[str, Json]) -> str:
+def _fields(fields: Mapping[str, Json], depth: int = 0) -> str:
     return "".join(
-        f'<p style="white-space: pre-wrap; margin: 2px 0"><span class="aside">{escape(name)}:</span> '
-        f"{escape(to_text(value))}</p>"
+        _line(f'<span class="aside">{escape(name)}:</span> {escape(to_text(value))}', depth)
         for name, value in fields.items()
     )
+
+
+def _line(html: str, depth: int) -> str:
+    return f'<p style="white-space: pre-wrap; margin: 2px 0 2px {depth * _INDENT}px">{html}</p>'
+
+
+def _are_nodes(value: Json) -> bool:
+    return isinstance(value, dict) and all(isinstance(node, dict) and "type" in node for node in value.values())
+
+
+def _members_as_written(group: Mapping[str, Json], depth: int = 0) -> str:
+    """A group's checks and then its other nodes: each one's name and type, with its settings below."""
+    lines = []
+    for key in _GROUP_KEYS:
+        nodes = group.get(key, {})
+        if not _are_nodes(nodes):
+            lines.append(_fields({key: nodes}, depth))
+            continue
+        for name, node in nodes.items():
+            settings = {setting: value for setting, value in node.items() if setting not in ("type", *_GROUP_KEYS)}
+            kind = to_text(node["type"])
+            if settings.get("not") is True:
+                kind = f"not {kind}"
+                del settings["not"]
+            lines.append(_line(f'<b>{escape(name)}</b> &nbsp;<span class="aside">{escape(kind)}</span>', depth))
+            lines += [_fields(settings, depth + 1), _members_as_written(node, depth + 1)]
+    return "".join(lines)
 
 
 def _member_line(row: MemberRow) -> str:

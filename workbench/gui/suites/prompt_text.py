@@ -13,7 +13,7 @@ _OPEN_MARK = re.compile(r"(?<!\\)\{\{\s*([^{}]*)$")
 _TAKEN_BY_THE_LIST = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Escape)
 
 
-class _Marks(QSyntaxHighlighter):
+class _MarkHighlighter(QSyntaxHighlighter):
     def __init__(self, document: QTextDocument) -> None:
         super().__init__(document)
         self.names: set[str] = set()
@@ -33,7 +33,7 @@ class PromptText(QPlainTextEdit):
         super().__init__(tabChangesFocus=True)
         self.setAccessibleName("Prompt")
         self.setPlaceholderText("Answer in one sentence: {{input}}")
-        self._marks, self._offered = _Marks(self.document()), QStringListModel(self)
+        self._marks, self._offered = _MarkHighlighter(self.document()), QStringListModel(self)
         self.completer = QCompleter(self._offered, self)
         self.completer.setWidget(self)
         self.completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)

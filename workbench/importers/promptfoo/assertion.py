@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from workbench.document.values import Json, describe
-from workbench.importers.promptfoo.report import Context, NotCarriedError, OneLineCheck, Vars, is_file
+from workbench.importers.promptfoo.report import ImportContext, NotCarriedError, OneLineCheck, Vars, is_file
 from workbench.nodes.scores import as_score
 
 NOT = "not-"
@@ -25,7 +25,7 @@ class Assertion:
     written: dict[str, Json]
     variables: Vars | None
     options: dict[str, Json]
-    context: Context
+    context: ImportContext
 
     @property
     def type(self) -> str:

@@ -9,7 +9,7 @@ from workbench.document.errors import WorkbenchError, did_you_mean
 from workbench.document.values import Json, kind_of
 from workbench.importers.promptfoo.assertion import Assertion, DependsOnTestError
 from workbench.importers.promptfoo.graded import GRADED, graded_check
-from workbench.importers.promptfoo.report import DIFFERS, UNCHECKED, Context, NotCarriedError, OneLineCheck, Vars
+from workbench.importers.promptfoo.report import DIFFERS, UNCHECKED, ImportContext, NotCarriedError, OneLineCheck, Vars
 from workbench.importers.promptfoo.scripts import script_check
 from workbench.importers.promptfoo.structure import STRUCTURE
 from workbench.nodes.registry import built_in
@@ -36,7 +36,7 @@ _NO_COUNTERPART = {
 def convert_assertion(
     written: dict[str, Json],
     variables: Vars | None,
-    context: Context,
+    context: ImportContext,
     *,
     options: dict[str, Json] | None = None,
 ) -> OneLineCheck | None:

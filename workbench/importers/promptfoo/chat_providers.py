@@ -8,8 +8,15 @@ from workbench.document.errors import WorkbenchError
 from workbench.document.model import Wire
 from workbench.document.values import Json, to_text
 from workbench.importers.promptfoo.provider import ADDRESS_KEYS, Provider
-from workbench.importers.promptfoo.report import DIFFERS, NOT_CARRIED, TO_SET_UP, Context, NotCarriedError, is_file
-from workbench.importers.promptfoo.wiring import Wiring
+from workbench.importers.promptfoo.report import (
+    DIFFERS,
+    NOT_CARRIED,
+    TO_SET_UP,
+    ImportContext,
+    NotCarriedError,
+    is_file,
+)
+from workbench.importers.promptfoo.wiring import GraphSketch
 from workbench.models.abilities import abilities_of
 from workbench.nodes.conversation import tools_in
 from workbench.nodes.families.models import Chat
@@ -70,13 +77,13 @@ def _why_no_chat(provider: Provider) -> str:
     return f'The provider "{provider.title if "://" in provider.id else provider.id}" has no counterpart.'
 
 
-def note_no_model(role: str, context: Context) -> None:
+def note_no_model(role: str, context: ImportContext) -> None:
     """What was meant for another server must not go to a provider that the user never chose."""
     advice = f'Add an endpoint if it needs one, and choose a model for the role "{role}".'
     context.note(TO_SET_UP, f"Its server is not taken from the config, or it names no model. {advice}")
 
 
-def chat_settings(config: dict[str, Json], model: str, context: Context) -> dict[str, Json]:
+def chat_settings(config: dict[str, Json], model: str, context: ImportContext) -> dict[str, Json]:
     """A provider's `config` as a Chat's settings. Raises NotCarriedError for a value that a Chat cannot have."""
     if isinstance(config.get("generationConfig"), dict):
         config = config | config["generationConfig"]
@@ -108,7 +115,7 @@ def _refused(settings: dict[str, Json], model: str) -> list[str]:
     return [key for key in refused if key in settings]
 
 
-def _loaded(value: Json, context: Context) -> Json:
+def _loaded(value: Json, context: ImportContext) -> Json:
     return context.data(value) if is_file(value) else value
 
 
@@ -130,7 +137,7 @@ def _tool_choice(given: Json) -> dict[str, Json]:
     return {}
 
 
-def chat_tools(config: dict[str, Json], context: Context) -> list[Json]:
+def chat_tools(config: dict[str, Json], context: ImportContext) -> list[Json]:
     """The tools on offer, as a Chat takes them. Raises NotCarriedError for one that is not a function."""
     if config.get("functions") or config.get("mcp") or config.get("functionToolCallbacks"):
         raise NotCarriedError("Its functions, callbacks or MCP servers have no counterpart. List them as tools.")
@@ -155,7 +162,7 @@ def _tool(given: Json) -> Json:
 
 
 def wire_chat(
-    wiring: Wiring, prompt: Wire, provider: Provider, settings: dict[str, Json], tools: list[Json]
+    wiring: GraphSketch, prompt: Wire, provider: Provider, settings: dict[str, Json], tools: list[Json]
 ) -> tuple[Wire, dict[str, Wire]]:
     """Add the Chat. Gives its reply in the shape that the config's assertions expect, and the parts beside it."""
     if not tools:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from workbench.checks.jinja import TemplateError, names_in
+from workbench.document.names import Names
 from workbench.document.values import Json, kind_of, to_json
 from workbench.importers.promptfoo.assertions import check_name, convert_assertion
 from workbench.importers.promptfoo.graded import GRADED
@@ -13,7 +14,7 @@ from workbench.importers.promptfoo.report import (
     DIFFERS,
     NOT_CARRIED,
     UNCHECKED,
-    Context,
+    ImportContext,
     NotCarriedError,
     OneLineCheck,
     Vars,
@@ -22,7 +23,6 @@ from workbench.importers.promptfoo.report import (
 from workbench.importers.promptfoo.source import as_list, unknown_keys
 from workbench.importers.promptfoo.tests import Test, read_assertions
 from workbench.importers.promptfoo.transforms import transformed
-from workbench.importers.rivet.names import Names
 from workbench.nodes.families.check_group import check_threshold, read_members
 from workbench.nodes.ports import NodeError
 
@@ -83,7 +83,7 @@ class Shared:
 class Checks:
     """Converts assertions, and counts each one that the config spells out."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ImportContext) -> None:
         self.context = context
         # The assertion is kept, so that no other can take its id.
         self._seen: dict[int, Json] = {}

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from workbench.document.errors import FileError
 from workbench.document.model import Graph, Project, Record, Suite
+from workbench.document.names import Names
 from workbench.document.project_data import DataError, from_data, graph_from_data, to_data
 from workbench.document.values import Json, parse_json, to_json, to_text
 from workbench.document.yaml_reader import MAX_BYTES
 from workbench.importers import Imported, Note
 from workbench.importers.promptfoo.checks import OWN_CHECKS, Checks, Shared, common_assertions, graders_of, manner_of
-from workbench.importers.promptfoo.keys import Keys
+from workbench.importers.promptfoo.keys import ConfigKeys
 from workbench.importers.promptfoo.providers import convert_judge, convert_targets
-from workbench.importers.promptfoo.report import Context, NotCarriedError, is_file
+from workbench.importers.promptfoo.report import ImportContext, NotCarriedError, is_file
 from workbench.importers.promptfoo.source import as_list, lost_parts, read_config
 from workbench.importers.promptfoo.tests import Test, read_tests, with_vars_filled
-from workbench.importers.rivet.names import Names
 
 MAX_SUITES = 200
 
@@ -53,12 +53,12 @@ class _Route(NamedTuple):
 
 def import_promptfoo(path: Path) -> Imported:
     """Raises FileError."""
-    context = Context(path)
+    context = ImportContext(path)
     context.config = config = read_config(context)
     tests = read_tests(config, context)
     tests += [Test(key, fault=why) for key, why in lost_parts(config, context).items()]
-    keys = Keys(config, *context.documents, [[test.variables, test.options, test.settings] for test in tests])
-    builder = _Builder(context, keys)
+    keys = ConfigKeys(config, *context.documents, [[test.variables, test.options, test.settings] for test in tests])
+    builder = _ProjectBuilder(context, keys)
     try:
         project = from_data(keys.removed_from(to_data(builder.project(tests))))
     except DataError as error:
@@ -68,8 +68,8 @@ def import_promptfoo(path: Path) -> Imported:
     return Imported(project, notes, builder.checks.count, len(causes), "assertions", causes)
 
 
-class _Builder:
-    def __init__(self, context: Context, keys: Keys) -> None:
+class _ProjectBuilder:
+    def __init__(self, context: ImportContext, keys: ConfigKeys) -> None:
         self.context, self.config, self.keys = context, context.config, keys
         self.checks = Checks(context)
         self.graphs: dict[str, Graph] = {}
@@ -207,7 +207,7 @@ def _route(test: Test) -> _Route:
     return _Route(False, prefix, suffix, *map(test.settings.get, ("provider", "providers", "prompts")))
 
 
-def _with_provider_transform(test: Test, context: Context) -> Test:
+def _with_provider_transform(test: Test, context: ImportContext) -> Test:
     """A provider's transform is applied to a recorded output too, though the provider is not called."""
     if test.fault or not _route(test).recorded:
         return test
@@ -225,7 +225,7 @@ def _with_provider_transform(test: Test, context: Context) -> Test:
     return replace(test, settings=test.settings | {"providerTransform": next(iter(transforms.values()), None)})
 
 
-def _case_id(test: Test, number: int, keys: Keys) -> str:
+def _case_id(test: Test, number: int, keys: ConfigKeys) -> str:
     """Its description and the list items that it runs with. With no description, the start of its first var."""
     description, chosen, variables = keys.removed_from([test.description.strip(), test.chosen, test.variables])
     if not description:

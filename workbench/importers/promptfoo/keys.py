@@ -14,7 +14,7 @@ _SETTINGS = ("env", "provider", "providers")
 _KEY = re.compile(r"(?:(?:Bearer|Basic|Token) +)?(?![A-Z_]+$|[a-z_-]{,15}$|file:)([^\s{}$]{8,})")
 
 
-class Keys:
+class ConfigKeys:
     """Those of one config."""
 
     def __init__(self, *documents: Json) -> None:

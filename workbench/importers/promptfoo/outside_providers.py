@@ -21,12 +21,12 @@ from workbench.importers.promptfoo.report import (
     FILE,
     NOT_CARRIED,
     TO_SET_UP,
-    Context,
+    ImportContext,
     NotCarriedError,
     is_file,
 )
 from workbench.importers.promptfoo.scripts import response_node
-from workbench.importers.promptfoo.wiring import Wiring
+from workbench.importers.promptfoo.wiring import GraphSketch
 
 _PYTHON = re.compile(r"(?:file://|python:)(.+\.py)(?::([\w.]+))?")
 _ARGUMENTS = ["prompt", "options", "context"]
@@ -48,11 +48,11 @@ _PARSED_WITHIN = """const read = (key, item) => {
 return {result: JSON.parse(JSON.stringify(inputs.value), read)};"""
 
 
-class Steps(NamedTuple):
+class TargetGraphs(NamedTuple):
     """The two graphs of one target, as they are built."""
 
-    before: Wiring
-    after: Wiring
+    before: GraphSketch
+    after: GraphSketch
     prompt: Callable[[], Wire]
     """Adds the filled-in prompt to `before`. Raises NotCarriedError."""
 
@@ -65,7 +65,7 @@ class Called(NamedTuple):
     parts: dict[str, Wire]
 
 
-Converter = Callable[[Provider, Steps, Context], Called]
+Converter = Callable[[Provider, TargetGraphs, ImportContext], Called]
 
 
 def converter_for(provider: Provider) -> Converter | None:
@@ -88,7 +88,7 @@ def _target(data: dict[str, Json]) -> OutsideTarget:
     return target
 
 
-def _give_arguments(provider: Provider, steps: Steps, context: Context) -> dict[str, Json]:
+def _give_arguments(provider: Provider, steps: TargetGraphs, context: ImportContext) -> dict[str, Json]:
     """The three arguments that promptfoo gives a script, and the target's keys for that."""
     before, config = steps.before, without_secrets(provider.config, "its config", context, ADDRESS_KEYS)
     options = {"id": provider.id, "config": config}
@@ -101,7 +101,7 @@ def _give_arguments(provider: Provider, steps: Steps, context: Context) -> dict[
     return {"arguments": _ARGUMENTS, **timeout}
 
 
-def _python(provider: Provider, steps: Steps, context: Context) -> Called:
+def _python(provider: Provider, steps: TargetGraphs, context: ImportContext) -> Called:
     ((path, function),) = _PYTHON.findall(provider.id)
     data = {"python": f"{context.file(path.removeprefix(FILE))}:{function or 'call_api'}"}
     if provider.config.get("pythonExecutable"):
@@ -112,7 +112,7 @@ def _python(provider: Provider, steps: Steps, context: Context) -> Called:
     return Called(target, Wire(read, "output"), {name: Wire(read, name) for name in outputs[1:]})
 
 
-def _command(provider: Provider, steps: Steps, context: Context) -> Called:
+def _command(provider: Provider, steps: TargetGraphs, context: ImportContext) -> Called:
     line = provider.id.removeprefix("exec:")
     words = ["".join(groups) for groups in _COMMAND_WORD.findall(line)]
     options = re.findall(r"(?<!\S)--?([\w-]+)[= ]+(\S+)", line)
@@ -126,7 +126,7 @@ def _command(provider: Provider, steps: Steps, context: Context) -> Called:
     return Called(_target(data), output, {})
 
 
-def _http(provider: Provider, steps: Steps, context: Context) -> Called:
+def _http(provider: Provider, steps: TargetGraphs, context: ImportContext) -> Called:
     config = provider.config
     if used := [key for key in _CHANGES_THE_REQUEST if config.get(key)]:
         raise NotCarriedError(f"An HTTP target has no counterpart for {', '.join(used)}.")
@@ -151,7 +151,7 @@ def _http(provider: Provider, steps: Steps, context: Context) -> Called:
     return Called(_target(data), output, {})
 
 
-def _address(url: str, context: Context) -> tuple[str, dict[str, Json]]:
+def _address(url: str, context: ImportContext) -> tuple[str, dict[str, Json]]:
     """The address without any user and password, and its query apart."""
     try:
         parts = urlsplit(url)
@@ -166,7 +166,7 @@ def _address(url: str, context: Context) -> tuple[str, dict[str, Json]]:
     return address, dict(parse_qsl(parts.query, keep_blank_values=True))
 
 
-def _headers(given: Json, context: Context) -> dict[str, str]:
+def _headers(given: Json, context: ImportContext) -> dict[str, str]:
     headers = {}
     for name, value in given.items() if isinstance(given, dict) else ():
         text = to_text(value)
@@ -180,7 +180,7 @@ def _headers(given: Json, context: Context) -> dict[str, str]:
     return headers
 
 
-def _body(body: Json, headers: dict[str, str], steps: Steps, context: Context) -> Wire:
+def _body(body: Json, headers: dict[str, str], steps: TargetGraphs, context: ImportContext) -> Wire:
     kind = next((text for name, text in headers.items() if name.lower() == "content-type"), "json")
     if not body or "json" not in kind.lower():
         raise NotCarriedError("An HTTP target sends a body of JSON, and this provider has none.")
@@ -198,7 +198,7 @@ def _body(body: Json, headers: dict[str, str], steps: Steps, context: Context) -
     return steps.before.add("parse", "parse_json", {"text": _filled("fill in body", body, steps)}, strict=True)
 
 
-def _filled(title: str, template: Json, steps: Steps) -> Wire:
+def _filled(title: str, template: Json, steps: TargetGraphs) -> Wire:
     check_template(template)
     wires = {"values": steps.before.variables()}
     if not any(re.search(r"\bprompt\b", text) for text in texts_in(template)):

@@ -13,9 +13,17 @@ from workbench.document.model import Wire
 from workbench.document.targets import prompt_fault
 from workbench.document.values import Json, describe, parse_json, texts_in, to_json, to_text
 from workbench.document.yaml_reader import read_yaml
-from workbench.importers.promptfoo.report import DIFFERS, FILE, Context, NotCarriedError, OneLineCheck, Vars, is_file
+from workbench.importers.promptfoo.report import (
+    DIFFERS,
+    FILE,
+    ImportContext,
+    NotCarriedError,
+    OneLineCheck,
+    Vars,
+    is_file,
+)
 from workbench.importers.promptfoo.scripts import prompt_node
-from workbench.importers.promptfoo.wiring import Wiring
+from workbench.importers.promptfoo.wiring import GraphSketch
 
 _DEFAULT = "{{prompt}}"
 _CODE = (".js", ".cjs", ".mjs", ".ts", ".cts", ".mts", ".py", ".rb", ".sh")
@@ -28,7 +36,7 @@ _AS_TEXT = 'return typeof inputs.value === "string" ? inputs.value : JSON.string
 
 
 @dataclass(frozen=True)
-class Prompt:
+class ConfigPrompt:
     """One prompt: a template, a function, or else the reason why it is neither."""
 
     name: str = ""
@@ -48,7 +56,7 @@ class Prompt:
                 return data
         return self.source
 
-    def between(self, prefix: str, suffix: str) -> "Prompt":
+    def between(self, prefix: str, suffix: str) -> "ConfigPrompt":
         """With a test's prefix and suffix. The templates are checked here, since these are part of them."""
         if self.why_not:
             return self
@@ -96,7 +104,9 @@ def check_template(template: Json) -> None:
         raise NotCarriedError(str(error)) from None
 
 
-def wire_prompt(wiring: Wiring, prompt: Prompt, tests: Sequence[Vars], provider: Json, *, chat: bool = False) -> Wire:
+def wire_prompt(
+    wiring: GraphSketch, prompt: ConfigPrompt, tests: Sequence[Vars], provider: Json, *, chat: bool = False
+) -> Wire:
     """Add the nodes that give the filled-in prompt: a text, or for a `chat` any messages that it spells."""
     template = prompt.template
     if prompt.function:
@@ -119,7 +129,7 @@ def wire_prompt(wiring: Wiring, prompt: Prompt, tests: Sequence[Vars], provider:
     return wiring.javascript("as text", _AS_TEXT, filled)
 
 
-def read_prompts(given: Json, context: Context) -> list[Prompt]:
+def read_prompts(given: Json, context: ImportContext) -> list[ConfigPrompt]:
     """Every prompt under a config's `prompts`, each with a name."""
     if isinstance(given, dict) and not given.keys() & {"id", "raw"}:
         given = [{"id": path, "label": label} for path, label in given.items()]
@@ -128,16 +138,18 @@ def read_prompts(given: Json, context: Context) -> list[Prompt]:
     return [replace(prompt, name=prompt.name or f"prompt {number}") for number, prompt in enumerate(prompts, 1)]
 
 
-def _entry(entry: Json, context: Context) -> list[Prompt]:
+def _entry(entry: Json, context: ImportContext) -> list[ConfigPrompt]:
     about = entry if isinstance(entry, dict) else {"raw": entry}
     source = about.get("raw") or about.get("id")
     label, identifier = (to_text(about.get(key) or "") for key in ("label", "id"))
     if not isinstance(source, str):
-        found = [Prompt(why_not=f"A prompt is a text, a path, or an object with id or raw, not {describe(entry)}.")]
+        found = [
+            ConfigPrompt(why_not=f"A prompt is a text, a path, or an object with id or raw, not {describe(entry)}.")
+        ]
     elif _is_path(source):
         found = list(_files(source.strip().removeprefix(FILE), context))
     else:
-        found = [Prompt(identifier if identifier != source else "", source=source)]
+        found = [ConfigPrompt(identifier if identifier != source else "", source=source)]
     settings = about["config"] if isinstance(about.get("config"), dict) else {}
     return [
         replace(
@@ -157,7 +169,7 @@ def _is_path(source: str) -> bool:
     return not re.search(r"\s|\{\{", path) and (path.lower().endswith((*_CODE, *_TEXTS)) or path.endswith("/*"))
 
 
-def _files(reference: str, context: Context) -> Iterator[Prompt]:
+def _files(reference: str, context: ImportContext) -> Iterator[ConfigPrompt]:
     paths = [reference]
     with suppress(NotCarriedError):
         if "*" in reference and context.locate(reference):
@@ -167,19 +179,19 @@ def _files(reference: str, context: Context) -> Iterator[Prompt]:
         try:
             prompts = _file(path, context)
         except NotCarriedError as error:
-            prompts = [Prompt(why_not=str(error))]
+            prompts = [ConfigPrompt(why_not=str(error))]
         for number, prompt in enumerate(prompts, 1):
             yield replace(prompt, name=f"{name} {number}" if len(prompts) > 1 else name, known_as=(path, FILE + path))
 
 
-def _file(path: str, context: Context) -> list[Prompt]:
+def _file(path: str, context: ImportContext) -> list[ConfigPrompt]:
     ending = PurePath(_FUNCTION_NAME.sub("", path)).suffix.lower()
     if path.startswith("exec:") or "://" in path:
         raise NotCarriedError("The prompt comes from another program or service. Put its text in a file.")
     if ending in _CODE:
         function = prompt_node(FILE + path, context)
         context.note(DIFFERS, "What a prompt function returns is sent as it is, and not filled in again.", path)
-        return [Prompt(function=function)]
+        return [ConfigPrompt(function=function)]
     text = context.text(path)
     match ending:
         case ".txt":
@@ -194,7 +206,7 @@ def _file(path: str, context: Context) -> list[Prompt]:
             raise NotCarriedError(f"Prompts are not read from a file such as {path}.")
     if not sources:
         raise NotCarriedError(f"{path} holds no prompt.")
-    return [Prompt(source=source) for source in sources]
+    return [ConfigPrompt(source=source) for source in sources]
 
 
 def _yaml_as_json(text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from workbench.checks.credentials import secrets
 from workbench.document.values import Json, describe, to_text
-from workbench.importers.promptfoo.report import FILE, TO_SET_UP, Context, NotCarriedError, is_file
+from workbench.importers.promptfoo.report import FILE, TO_SET_UP, ImportContext, NotCarriedError, is_file
 
 ADDRESS_KEYS = ("apiBaseUrl", "apiHost", "baseUrl", "apiEndpoint", "endpoint")
 
@@ -49,7 +49,7 @@ class Provider:
         return re.sub(r"^\w+:((chat|messages|responses|completion):)?(?=.)", "", self.id)
 
 
-def read_providers(given: Json, context: Context) -> Iterator[Provider]:
+def read_providers(given: Json, context: ImportContext) -> Iterator[Provider]:
     """Each provider, from any of the ways to write one or several."""
     for entry in given if isinstance(given, list) else [given]:
         reference: Json = entry.get("id") if isinstance(entry, dict) else entry
@@ -92,7 +92,7 @@ def is_secret(name: str, value: Json) -> bool:
     return bool(_SECRET_KEY.fullmatch(name)) and "{{" not in value
 
 
-def without_secrets(value: Json, what: str, context: Context, also: tuple[str, ...] = ()) -> Json:
+def without_secrets(value: Json, what: str, context: ImportContext, also: tuple[str, ...] = ()) -> Json:
     """The value less each secret in it, and less the keys in `also`. The report names what was left out."""
     if isinstance(value, list):
         return [item for each in value for item in without_secrets({"an item": each}, what, context, also).values()]

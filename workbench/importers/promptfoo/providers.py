@@ -8,16 +8,16 @@ from functools import cache
 import msgspec
 
 from workbench.document.model import Graph, Variant, Wire
+from workbench.document.names import Names, tidy
 from workbench.document.targets import GraphTarget, PromptTarget, Recorded, Target
 from workbench.document.values import Json, to_text
 from workbench.importers.promptfoo.chat_providers import chat_settings, chat_tools, model_of, note_no_model, wire_chat
-from workbench.importers.promptfoo.outside_providers import Converter, Steps, converter_for
-from workbench.importers.promptfoo.prompts import Prompt, read_prompts, wire_prompt
+from workbench.importers.promptfoo.outside_providers import Converter, TargetGraphs, converter_for
+from workbench.importers.promptfoo.prompts import ConfigPrompt, read_prompts, wire_prompt
 from workbench.importers.promptfoo.provider import Provider, read_providers
-from workbench.importers.promptfoo.report import DIFFERS, NOT_CARRIED, TO_SET_UP, Context, NotCarriedError, Vars
+from workbench.importers.promptfoo.report import DIFFERS, NOT_CARRIED, TO_SET_UP, ImportContext, NotCarriedError, Vars
 from workbench.importers.promptfoo.scripts import transform_node
-from workbench.importers.promptfoo.wiring import Wiring
-from workbench.importers.rivet.names import Names, tidy
+from workbench.importers.promptfoo.wiring import GraphSketch
 from workbench.models.names import LOCAL, SUGGESTED_MODELS, WRITER
 
 MOST_VARIANTS = 500
@@ -35,7 +35,7 @@ class Targets:
 
 def convert_targets(
     config: Mapping[str, Json],
-    context: Context,
+    context: ImportContext,
     prefix: str = "",
     suffix: str = "",
     *,
@@ -62,8 +62,8 @@ def convert_targets(
     }
     if not chosen:
         why = "The filters leave no prompt and provider for these tests."
-        chosen = {"no provider": (Prompt(), replace(none, why_not=why))}
-    builder, place = _Builder(context, tests, graphs or {}), context.place
+        chosen = {"no provider": (ConfigPrompt(), replace(none, why_not=why))}
+    builder, place = _TargetBuilder(context, tests, graphs or {}), context.place
     variants = {name: builder.variant(name, *pair) for name, pair in chosen.items()}
     context.place = place
     if len(pairs) > 1 or own:
@@ -72,11 +72,11 @@ def convert_targets(
     return Targets(only.target or Recorded(), graphs=builder.graphs, models=dict(only.models))
 
 
-def _named_pairs(prompts: list[Prompt], providers: list[Provider]) -> dict[str, tuple[Prompt, Provider]]:
+def _named_pairs(prompts: list[ConfigPrompt], providers: list[Provider]) -> dict[str, tuple[ConfigPrompt, Provider]]:
     """Each is named by what varies."""
     if len(prompts) * len(providers) > MOST_VARIANTS:
         why = f"The prompts by the providers make more than {MOST_VARIANTS} variants."
-        return {"too many": (Prompt(), Provider("too many", why_not=why))}
+        return {"too many": (ConfigPrompt(), Provider("too many", why_not=why))}
     names, pairs = Names(), {}
     for prompt in prompts:
         for provider in providers:
@@ -96,12 +96,12 @@ def _allows(wanted: Json, names: Iterable[str]) -> bool:
     return any(name in patterns or name.startswith(starts) for name in names if name)
 
 
-class _Builder:
-    def __init__(self, context: Context, tests: Sequence[Vars], others: Mapping[str, Graph]) -> None:
+class _TargetBuilder:
+    def __init__(self, context: ImportContext, tests: Sequence[Vars], others: Mapping[str, Graph]) -> None:
         self._context, self._tests, self._others = context, tests, others
         self.graphs: dict[str, Graph] = {}
 
-    def variant(self, name: str, prompt: Prompt, provider: Provider) -> Variant:
+    def variant(self, name: str, prompt: ConfigPrompt, provider: Provider) -> Variant:
         """What cannot be carried over gives a target that is an error in every case."""
         self._context.place = name
         provider = replace(provider, config=provider.config | prompt.settings)
@@ -109,7 +109,7 @@ class _Builder:
             if provider.why_not:
                 raise NotCarriedError(provider.why_not)
             if provider.id == "echo":
-                wiring = Wiring()
+                wiring = GraphSketch()
                 echoed = self._prompt(wiring, prompt, provider)
                 return Variant(self._graph_target(name, wiring, provider, echoed, {}, is_text=True))
             if convert := converter_for(provider):
@@ -117,17 +117,17 @@ class _Builder:
             return self._chat(name, prompt, provider)
         except NotCarriedError as error:
             self._context.note(NOT_CARRIED, f"Its cases are errors. {error}")
-            wiring = Wiring()
+            wiring = GraphSketch()
             wiring.give("value", wiring.add("provider", "placeholder", original=name, why=str(error)))
             return Variant(GraphTarget(self._keep(name, wiring)))
 
-    def _prompt(self, wiring: Wiring, prompt: Prompt, provider: Provider, *, chat: bool = False) -> Wire:
+    def _prompt(self, wiring: GraphSketch, prompt: ConfigPrompt, provider: Provider, *, chat: bool = False) -> Wire:
         if prompt.why_not:
             raise NotCarriedError(prompt.why_not)
         about = {"id": provider.title if provider.is_http else provider.id, "label": provider.label}
         return wire_prompt(wiring, prompt, self._tests, about, chat=chat)
 
-    def _chat(self, name: str, prompt: Prompt, provider: Provider) -> Variant:
+    def _chat(self, name: str, prompt: ConfigPrompt, provider: Provider) -> Variant:
         model = model_of(provider)
         settings, tools = (
             chat_settings(provider.config, model, self._context),
@@ -138,7 +138,7 @@ class _Builder:
         if model and is_simple and not prompt.why_not and prompt.fits_prompt_target(self._tests):
             return Variant(PromptTarget(prompt.template, **settings), models)
         role = WRITER if model else tidy(f"{provider.title} (own server)").replace("=", " ")
-        wiring = Wiring()
+        wiring = GraphSketch()
         filled = self._prompt(wiring, prompt, provider, chat=True)
         reply, parts = wire_chat(wiring, filled, provider, {"model": role, **settings}, tools)
         is_text = not tools and "response_schema" not in settings
@@ -148,7 +148,7 @@ class _Builder:
         return Variant(target, models)
 
     def _graph_target(
-        self, name: str, wiring: Wiring, provider: Provider, reply: Wire, parts: dict[str, Wire], *, is_text: bool
+        self, name: str, wiring: GraphSketch, provider: Provider, reply: Wire, parts: dict[str, Wire], *, is_text: bool
     ) -> GraphTarget:
         if is_text and not provider.transform:
             wiring.give("value", reply, "string")
@@ -156,20 +156,20 @@ class _Builder:
             wiring.give_output(self._transformed(wiring, provider, reply), **parts)
         return GraphTarget(self._keep(name, wiring))
 
-    def _outside(self, name: str, prompt: Prompt, provider: Provider, convert: Converter) -> Target:
-        before, after = Wiring(), Wiring()
-        steps = Steps(before, after, cache(lambda: self._prompt(before, prompt, provider)))
+    def _outside(self, name: str, prompt: ConfigPrompt, provider: Provider, convert: Converter) -> Target:
+        before, after = GraphSketch(), GraphSketch()
+        steps = TargetGraphs(before, after, cache(lambda: self._prompt(before, prompt, provider)))
         target, output, parts = convert(provider, steps, self._context)
         after.give_output(self._transformed(after, provider, output), **parts)
         request = self._keep(f"request of {name}", before) if before.graph.nodes else ""
         return msgspec.structs.replace(target, before=request, after=self._keep(f"reply of {provider.title}", after))
 
-    def _transformed(self, wiring: Wiring, provider: Provider, output: Wire) -> Wire:
+    def _transformed(self, wiring: GraphSketch, provider: Provider, output: Wire) -> Wire:
         if not provider.transform:
             return output
         return wiring.script("transform", transform_node(provider.transform, self._context), output)
 
-    def _keep(self, wanted: str, wiring: Wiring) -> str:
+    def _keep(self, wanted: str, wiring: GraphSketch) -> str:
         """The graph's name in the project, which is that of an equal graph if there is one."""
         graph, known = wiring.graph, {**self._others, **self.graphs}
         name = next((name for name, other in known.items() if other == graph), None)
@@ -182,7 +182,7 @@ class _Builder:
         return name
 
 
-def convert_judge(provider: Json, context: Context, config: Mapping[str, Json] | None = None) -> str:
+def convert_judge(provider: Json, context: ImportContext, config: Mapping[str, Json] | None = None) -> str:
     """The model for a grading provider, or a default for none. It is empty where the user has to choose."""
     if isinstance(provider, dict) and "id" not in provider and "text" in provider:
         provider = provider["text"]
@@ -201,7 +201,7 @@ def convert_judge(provider: Json, context: Context, config: Mapping[str, Json] |
     return model
 
 
-def _default_judge(providers: Json, context: Context) -> str:
+def _default_judge(providers: Json, context: ImportContext) -> str:
     """A model of a maker that the config already sends its prompts to, so that outputs go nowhere new."""
     models = []
     for provider in read_providers(providers, context):

@@ -8,10 +8,10 @@ from pathlib import Path
 from workbench.checks.jinja import TemplateError, Work, render
 from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.folders import home_of
+from workbench.document.names import Names
 from workbench.document.values import Json, parse_json
 from workbench.document.yaml_reader import YamlError, place, read_text, read_yaml
 from workbench.importers import Note
-from workbench.importers.rivet.names import Names
 
 FILE = "file://"
 MAX_READ = 50_000_000
@@ -49,7 +49,7 @@ def is_file(value: Json) -> bool:
     return isinstance(value, str) and value.startswith(FILE)
 
 
-class Context:
+class ImportContext:
     """One import: where the config is, and what there is to tell about it."""
 
     def __init__(self, path: Path) -> None:

@@ -57,38 +57,43 @@ def table_rows(file: Path, sheet: str = "") -> Iterator[tuple[int, Json]]:
 
 def row_test(row: Mapping[str, str]) -> dict[str, Json]:
     """The test as a config would spell it."""
-    test: dict[str, Json] = {"vars": {}, "options": {}, "metadata": {}}
-    assertions, thresholds, metric = {}, {}, ""
+    test: dict[str, Json] = {"vars": {}, "options": {}, "metadata": {}, "assert": _assertions(row)}
     for column, cell in row.items():
         if not column.startswith(("__", "_expected")):
             if cell or not _UNNAMED.fullmatch(column):
                 test["vars"][column] = cell
-        elif not cell.strip():
+        elif not cell.strip() or column.startswith(("__expected", "__config:")) or column == "__metric":
             continue
-        elif column.startswith("__expected"):
-            assertions[column] = short_assertion(cell.strip())
         elif column in ("__description", "__providerOutput"):
             test[column[2:]] = cell
         elif column in ("__prefix", "__suffix"):
             test["options"][column[2:]] = cell
         elif column == "__threshold":
             test["threshold"] = _number(column, cell)
-        elif column == "__metric":
-            metric = cell
         elif column.startswith("__metadata:"):
             test["metadata"] |= _metadata(column.removeprefix("__metadata:"), cell)
-        elif found := _CONFIG_COLUMN.fullmatch(column):
-            thresholds[found[1]] = _number(column, cell)
-        elif column.startswith("__config:"):
-            raise NotCarriedError(f"The column {brief(column)} must be named like __config:__expected1:threshold.")
         else:
             hint = did_you_mean(column, _COLUMNS)
             raise NotCarriedError(f"promptfoo would pass over the column {brief(column)}.{hint}")
-    for column, threshold in thresholds.items():
-        by_place = dict(enumerate(assertions.values(), 1)).get(int(column.removeprefix("__expected") or 1), {})
-        assertions.get(column, by_place)["threshold"] = threshold
-    test["assert"] = [assertion | ({"metric": metric} if metric else {}) for assertion in assertions.values()]
     return test
+
+
+def _assertions(row: Mapping[str, str]) -> list[Json]:
+    """Those of the `__expected` columns, with what `__config` and `__metric` add to them."""
+    filled = {column: cell for column, cell in row.items() if cell.strip()}
+    assertions = {
+        column: short_assertion(cell.strip()) for column, cell in filled.items() if column.startswith("__expected")
+    }
+    by_place = dict(enumerate(assertions.values(), 1))
+    for column, cell in filled.items():
+        if found := _CONFIG_COLUMN.fullmatch(column):
+            place = int(found[1].removeprefix("__expected") or 1)
+            assertion = assertions.get(found[1]) or by_place.get(place, {})
+            assertion["threshold"] = _number(column, cell)
+        elif column.startswith("__config:"):
+            raise NotCarriedError(f"The column {brief(column)} must be named like __config:__expected1:threshold.")
+    metric = {"metric": filled["__metric"]} if "__metric" in filled else {}
+    return [assertion | metric for assertion in assertions.values()]
 
 
 def short_assertion(cell: str) -> dict[str, Json]:

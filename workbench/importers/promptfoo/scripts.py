@@ -15,7 +15,7 @@ from workbench.document.values import Json, describe, to_text
 from workbench.importers.promptfoo.report import (
     DIFFERS,
     NOT_CARRIED,
-    Context,
+    ImportContext,
     NotCarriedError,
     OneLineCheck,
     Vars,
@@ -42,11 +42,10 @@ _EXPORT = re.compile(
 _NOT_GIVEN = re.compile(
     r"""\bcontext(?:\??\.(?:get\(['"])?|\[['"])(prompt|providerResponse|provider|logProbs|trace)\b"""
 )
-_RESPONSE_PATH = re.compile(r"json((?:\.(?!length\b)[A-Za-z_]\w*|\[\d+\])*)", re.ASCII)
 _FUNCTION = re.compile(r"(?:async\s*)?(?:function\b|\([\w\s,]*\)\s*=>|\w+\s*=>)")
 
 
-def script_check(assertion: Mapping[str, Json], variables: Vars | None, context: Context) -> OneLineCheck | None:
+def script_check(assertion: Mapping[str, Json], variables: Vars | None, context: ImportContext) -> OneLineCheck | None:
     """A `javascript` or `python` assertion, less its `not-`, weight and transform.
 
     Without `variables` the check is for every case, and is None if its code depends on them.
@@ -79,7 +78,7 @@ def script_check(assertion: Mapping[str, Json], variables: Vars | None, context:
     return check
 
 
-def transform_node(source: Json, context: Context) -> OneLineCheck:
+def transform_node(source: Json, context: ImportContext) -> OneLineCheck:
     """A node that takes `output` and gives the transformed one as `result`."""
     if not isinstance(source, str) or not source.strip():
         raise NotCarriedError(f"A transform must be code or a file, but this is {describe(source)}.")
@@ -89,19 +88,13 @@ def transform_node(source: Json, context: Context) -> OneLineCheck:
     return _node("javascript", "transform", source if "\n" in source else f"return {source.strip()}")
 
 
-def prompt_node(reference: str, context: Context) -> OneLineCheck:
+def prompt_node(reference: str, context: ImportContext) -> OneLineCheck:
     """A prompt function, as a transform of the object that it is given."""
     language, code = _from_file(reference, "", context, arguments="output")
     return _node(language, "transform", code)
 
 
-def response_path(source: Json) -> str | None:
-    """The path that a `transformResponse` stands for, which is empty for the whole body. None if it is not just one."""
-    found = _RESPONSE_PATH.fullmatch(source.strip().removesuffix(";")) if isinstance(source, str) else None
-    return found[1].removeprefix(".") if found else None
-
-
-def response_node(source: Json, context: Context) -> OneLineCheck:
+def response_node(source: Json, context: ImportContext) -> OneLineCheck:
     """A `transformResponse`, as a transform of the whole body: parsed if it is JSON, and otherwise its text."""
     if not isinstance(source, str) or not source.strip():
         raise NotCarriedError(f"A transformResponse must be code or a file, but this is {describe(source)}.")
@@ -145,7 +138,7 @@ def _lacking(what: str) -> NotCarriedError:
 
 
 def _from_file(
-    reference: str, python_name: str, context: Context, arguments: str = "output, context"
+    reference: str, python_name: str, context: ImportContext, arguments: str = "output, context"
 ) -> tuple[Language, str]:
     """The file's code, followed by a call of its function."""
     named = _FILE_AND_NAME.fullmatch(reference.strip())
@@ -172,7 +165,7 @@ def _is_code(language: Language, code: str, place: int) -> bool:
     return not _parses(language, f"{code[:place]}@@{code[place:]}")
 
 
-def _refuse_text_as_code(language: Language, template: str, code: str, variables: Vars, context: Context) -> None:
+def _refuse_text_as_code(language: Language, template: str, code: str, variables: Vars, context: ImportContext) -> None:
     """Refuse a var that is put inside quotes and then closes them, so that the rest of it would run."""
     inserted = {to_text(value) for name, value in variables.items() if name in template}
     for mark in _MARK.findall(template):

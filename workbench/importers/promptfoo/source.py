@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from workbench.document.errors import FileError, did_you_mean, nearest
 from workbench.document.values import MAX_NESTING, Json, brief, describe, texts_in, to_json
 from workbench.document.yaml_reader import MAX_EXPANSION, YamlError, place, read_text
-from workbench.importers.promptfoo.report import NOT_CARRIED, Context, NotCarriedError, parse_data
+from workbench.importers.promptfoo.report import NOT_CARRIED, ImportContext, NotCarriedError, parse_data
 
 _READ = ("description", "prompts", "providers", "targets", "tests", "defaultTest", "scenarios")
 _WITHOUT_EFFECT = ("$schema", "tags", "metadata", "assertionTemplates", "definitions", "$defs", "writeLatestResults")
@@ -28,7 +28,7 @@ _MAKES_TESTS = {
 _VALUE_WEIGHT = 10
 
 
-def read_config(context: Context) -> dict[str, Json]:
+def read_config(context: ImportContext) -> dict[str, Json]:
     """With `$ref`s followed, and `targets` under `providers`. Raises FileError."""
     path = context.path
     if path.suffix.lower().endswith(("js", "ts")):
@@ -51,7 +51,7 @@ def read_config(context: Context) -> dict[str, Json]:
     return resolved
 
 
-def lost_parts(config: Mapping[str, Json], context: Context) -> dict[str, str]:
+def lost_parts(config: Mapping[str, Json], context: ImportContext) -> dict[str, str]:
     """Notes each top-level key that is left out. Gives those that may stand for tests, with the reason."""
     for key in config:
         if key in _LEFT_OUT:
@@ -70,7 +70,7 @@ def _is_copied(value: Json, used: set[str]) -> bool:
 
 
 def unknown_keys(
-    fields: Mapping[str, Json], known: Collection[str], what: str, context: Context, like: Collection[str] = ()
+    fields: Mapping[str, Json], known: Collection[str], what: str, context: ImportContext, like: Collection[str] = ()
 ) -> dict[str, str]:
     """Notes those that promptfoo would pass over. Gives those that were meant to check something, with the reason.
 
@@ -104,13 +104,13 @@ def as_list(value: Json) -> list[Json]:
     return value if isinstance(value, list) else [value]
 
 
-def follow_references(document: Json, context: Context) -> Json:
+def follow_references(document: Json, context: ImportContext) -> Json:
     """A copy in which each `$ref` is what it points to. Raises NotCarriedError."""
     return _References(context).copy(document, document, 0, followed=False)
 
 
 class _References:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ImportContext) -> None:
         self.context = context
         self.added = 0
         self.files: dict[str, Json] = {}

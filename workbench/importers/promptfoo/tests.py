@@ -9,7 +9,7 @@ from workbench.cases.source import Source
 from workbench.document.errors import FileError
 from workbench.document.fields import Fields
 from workbench.document.values import Json, brief, to_text
-from workbench.importers.promptfoo.report import FILE, NOT_CARRIED, Context, NotCarriedError, is_file
+from workbench.importers.promptfoo.report import FILE, NOT_CARRIED, ImportContext, NotCarriedError, is_file
 from workbench.importers.promptfoo.rows import row_test, table_rows
 from workbench.importers.promptfoo.source import as_list, as_object, follow_references, unknown_keys
 from workbench.importers.promptfoo.variables import (
@@ -63,7 +63,7 @@ class Test:
         )
 
 
-def read_tests(config: dict[str, Json], context: Context) -> list[Test]:
+def read_tests(config: dict[str, Json], context: ImportContext) -> list[Test]:
     """One for each run that promptfoo would make of a prompt and a provider. Raises FileError past a limit."""
     reader = _Reader(context)
     default = reader.default(config.get("defaultTest"))
@@ -75,7 +75,7 @@ def read_tests(config: dict[str, Json], context: Context) -> list[Test]:
     return runs
 
 
-def with_vars_filled(test: Test, context: Context) -> Test:
+def with_vars_filled(test: Test, context: ImportContext) -> Test:
     """With its files read and its templates filled in, or else with the fault."""
     if test.fault:
         return test
@@ -87,7 +87,7 @@ def with_vars_filled(test: Test, context: Context) -> Test:
         return replace(test, fault=str(error))
 
 
-def read_assertions(value: Json, context: Context, depth: int = 0) -> tuple[Json, ...]:
+def read_assertions(value: Json, context: ImportContext, depth: int = 0) -> tuple[Json, ...]:
     """What `assert` lists, with any file's in its place."""
     assertions: list[Json] = []
     for item in as_list(value):
@@ -102,7 +102,7 @@ def read_assertions(value: Json, context: Context, depth: int = 0) -> tuple[Json
 
 
 class _Reader:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ImportContext) -> None:
         self.context = context
         self.entries = 0
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from workbench.document.edits import free_name
 from workbench.document.values import Json
-from workbench.importers.promptfoo.report import Context, OneLineCheck
+from workbench.importers.promptfoo.report import ImportContext, OneLineCheck
 from workbench.importers.promptfoo.scripts import transform_node
 from workbench.nodes.as_check import default_sources
 from workbench.nodes.base import Site
@@ -13,7 +13,7 @@ from workbench.nodes.settings import configure
 
 
 def transformed(
-    check: OneLineCheck, transforms: Sequence[Json], nodes: dict[str, Json], context: Context
+    check: OneLineCheck, transforms: Sequence[Json], nodes: dict[str, Json], context: ImportContext
 ) -> OneLineCheck:
     """The check, reading the output as the transforms leave it. Raises NotCarriedError.
 

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from workbench.checks.jinja import is_template
 from workbench.checks.text.verbatim import verbatim_text
 from workbench.document.values import Json, brief
-from workbench.importers.promptfoo.report import FILE, Context, NotCarriedError, Vars, is_file
+from workbench.importers.promptfoo.report import FILE, ImportContext, NotCarriedError, Vars, is_file
 from workbench.importers.promptfoo.source import as_list, as_object
 
 CODE_FILE = re.compile(r"(?i).*\.(py|rb|go|[cm]?[jt]s)(:[\w.]+)?")
@@ -20,7 +20,7 @@ _BRACKETS = {"{{": "}}", "{%": "%}", "{#": "#}"}
 _MAX_CHAIN = 20
 
 
-def written_vars(value: Json, context: Context, folder: PurePath) -> dict[str, Json]:
+def written_vars(value: Json, context: ImportContext, folder: PurePath) -> dict[str, Json]:
     """What `vars` holds, or what the files that it names hold. Those are looked for from `folder`."""
     variables: dict[str, Json] = {}
     for item in as_list(value):
@@ -32,7 +32,7 @@ def written_vars(value: Json, context: Context, folder: PurePath) -> dict[str, J
     return variables
 
 
-def choices_of(variables: Vars, context: Context) -> dict[str, list[Json]]:
+def choices_of(variables: Vars, context: ImportContext) -> dict[str, list[Json]]:
     """The values that each var takes in turn, for those that make a run of each."""
     choices = {}
     for name, value in variables.items():
@@ -53,7 +53,7 @@ def combinations(choices: dict[str, list[Json]]) -> Iterator[dict[str, Json]]:
     return (dict(zip(choices, values, strict=True)) for values in product(*choices.values()))
 
 
-def filled_vars(variables: Vars, context: Context) -> dict[str, Json]:
+def filled_vars(variables: Vars, context: ImportContext) -> dict[str, Json]:
     """As a prompt sees them."""
     loaded = {name: _loaded(name, value, context) for name, value in variables.items()}
     filled = {name: value for name, value in loaded.items() if not _needs_filling(value)}
@@ -82,7 +82,7 @@ def _needs_filling(value: Json) -> bool:
     return all(value.rfind(opening) <= value.rfind(closing) for opening, closing in _BRACKETS.items())
 
 
-def _loaded(name: str, value: Json, context: Context) -> Json:
+def _loaded(name: str, value: Json, context: ImportContext) -> Json:
     if not isinstance(value, str):
         return value
     code = CODE_FILE.fullmatch(value) if is_file(value) else None

@@ -3,23 +3,21 @@
 from collections.abc import Mapping
 
 from workbench.document.model import Graph, Node, Wire
+from workbench.document.names import Names, tidy
 from workbench.document.targets import WHOLE_INPUT
 from workbench.document.values import Json
 from workbench.importers.promptfoo.report import OneLineCheck
-from workbench.importers.rivet.names import Names, tidy
 
 _OUTPUTS = ("value", "output", "metadata", "usage", "tool_calls", "prompt", "options", "context", "body", "query")
 
 
-class Wiring:
+class GraphSketch:
     """One graph, a node at a time. Each method that adds a node gives the wire from it."""
 
     def __init__(self) -> None:
         self._nodes: dict[str, Node] = {}
         self._inputs: dict[str, Wire] = {}
-        self._names = Names()
-        for name in _OUTPUTS:
-            self._names.take(name)
+        self._names = Names(_OUTPUTS)
 
     @property
     def graph(self) -> Graph:

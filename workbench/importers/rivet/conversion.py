@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple, TypeAlias
 import msgspec
 
 from workbench.document.model import Wire
+from workbench.document.names import Names
 from workbench.document.values import Json
-from workbench.importers.rivet.names import Names
 from workbench.importers.rivet.restructure import FOR_EACH
 from workbench.importers.rivet.source import End, RivetGraph, RivetNode
 from workbench.nodes import registry
@@ -43,7 +43,7 @@ class Unconvertible(Exception):
     """The node becomes a placeholder, for this reason."""
 
 
-class Draft(NamedTuple):
+class PendingNode(NamedTuple):
     type: str
     settings: dict[str, Json]
     wires: dict[str, Source]
@@ -124,7 +124,7 @@ class Conversion:
     def __init__(self, node: RivetNode, name: str, around: Surroundings) -> None:
         self.node, self.name, self.around, self.data = node, name, around, node.data
         self.inputs: dict[str, Source] = dict(node.inputs)
-        self.drafts: dict[str, Draft] = {}
+        self.drafts: dict[str, PendingNode] = {}
         self.outputs: dict[str, Source] = {}
         self.read: set[str] = set()
         self.notes: list[tuple[Topic, str]] = []
@@ -221,7 +221,9 @@ class Conversion:
     def _put(self, name: str, kind: str, wires: Mapping[str, Source | None] | None, settings: dict[str, Json]) -> Wire:
         usual = msgspec.structs.asdict(registry.built_in()[kind]())
         changed = {key: value for key, value in settings.items() if repr(value) != repr(usual[key])}
-        self.drafts[name] = Draft(kind, changed, {port: source for port, source in (wires or {}).items() if source})
+        self.drafts[name] = PendingNode(
+            kind, changed, {port: source for port, source in (wires or {}).items() if source}
+        )
         return Wire(name)
 
 

@@ -1,10 +1,10 @@
 """Rivet's inputs, outputs, branches, subgraphs and loops."""
 
 from workbench.document.model import Wire
+from workbench.document.names import tidy
 from workbench.document.values import Json, Kind, kind_of, spelled_number, to_json
 from workbench.importers.rivet.conversion import Conversion, Converter, Source, Unconvertible
 from workbench.importers.rivet.declared import as_kind, fits
-from workbench.importers.rivet.names import tidy
 from workbench.importers.rivet.restructure import FOR_EACH, LOOP
 from workbench.importers.rivet.source import End, RivetGraph, RivetNode, shaped
 from workbench.nodes.families.loops import MAX_ROUNDS

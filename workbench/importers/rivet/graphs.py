@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Graph, Node, Wire
+from workbench.document.names import tidy
 from workbench.document.values import Json
 from workbench.engine.catalog import Catalog
 from workbench.importers import Note
 from workbench.importers.rivet import data_nodes, flow_nodes, model_nodes, text_nodes
 from workbench.importers.rivet.conversion import BRANCHING, Conversion, Source, Surroundings, Unconvertible, switch_of
-from workbench.importers.rivet.names import tidy
 from workbench.importers.rivet.source import End, RivetGraph, RivetNode
 
 CONVERTERS = text_nodes.CONVERTERS | data_nodes.CONVERTERS | flow_nodes.CONVERTERS | model_nodes.CONVERTERS

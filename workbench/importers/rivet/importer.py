@@ -8,6 +8,7 @@ from typing import get_args
 
 from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.model import Project, Record, Suite
+from workbench.document.names import Names, tidy
 from workbench.document.project_data import from_data, to_data
 from workbench.document.targets import GraphTarget
 from workbench.document.values import Json
@@ -15,7 +16,6 @@ from workbench.engine.catalog import Catalog
 from workbench.importers import Imported, Note
 from workbench.importers.rivet.conversion import Surroundings, Topic, before_a_branch
 from workbench.importers.rivet.graphs import CONVERTERS, convert_graph, merge_boundaries
-from workbench.importers.rivet.names import Names, tidy
 from workbench.importers.rivet.placing import placed
 from workbench.importers.rivet.restructure import restructure
 from workbench.importers.rivet.source import RivetFile, RivetNode, read_rivet, shaped, text_of

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from workbench.document.model import Wire
+from workbench.document.names import tidy
 from workbench.document.values import Json, parse_json
 from workbench.importers.rivet.conversion import Conversion, Converter, Source, Unconvertible
 from workbench.importers.rivet.data_nodes import json_template
-from workbench.importers.rivet.names import tidy
 from workbench.importers.rivet.source import End
 from workbench.importers.rivet.text_nodes import template
 from workbench.models.abilities import abilities_of

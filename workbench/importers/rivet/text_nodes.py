@@ -5,8 +5,8 @@ import re
 from workbench.checks.javascript_patterns import python_pattern
 from workbench.checks.patterns import TextPattern
 from workbench.document.model import Wire
+from workbench.document.names import Names
 from workbench.importers.rivet.conversion import Conversion, Converter, Source, Unconvertible
-from workbench.importers.rivet.names import Names
 from workbench.importers.rivet.paths import standard_path
 from workbench.importers.rivet.source import End, shaped, text_of
 

@@ -35,12 +35,12 @@ class _Rounded(NamedTuple):
 def write_graph(source: Path, config: dict[str, Any], graph: Path, weights: Path, step: Callable[[int], None]) -> None:
     """Converts the safetensors file `source`. `step` is told the percentage done, and may raise to stop the work."""
     with weights.open("wb") as stream:
-        writer = _Writer(stream, weights.name)
+        writer = _GraphWriter(stream, weights.name)
         _Deberta(writer, source, config).write(step)
     graph.write_bytes(writer.serialized())
 
 
-class _Writer:
+class _GraphWriter:
     """Collects nodes. Large constants go straight to the weights file, so that few are in memory at once."""
 
     def __init__(self, stream: BinaryIO, location: str) -> None:
@@ -83,7 +83,7 @@ class _Writer:
 class _Deberta:
     """The network's steps. A state has a row for each token."""
 
-    def __init__(self, writer: _Writer, source: Path, config: dict[str, Any]) -> None:
+    def __init__(self, writer: _GraphWriter, source: Path, config: dict[str, Any]) -> None:
         self._node, self._source, self._config = writer.node, source, config
         self._heads: int = config["num_attention_heads"]
         self._head_width: int = config["hidden_size"] // self._heads

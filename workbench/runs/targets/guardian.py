@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 
 
-class Group:
+class ProcessGroup:
     """A process group, which ends when this is closed, or this program ends in any way."""
 
     def __init__(self, number: int) -> None:

@@ -22,7 +22,7 @@ class ChildProcess(asyncio.SubprocessProtocol):
         self._complaint = b""
         self._news = asyncio.Event()
         self._ended = asyncio.Event()
-        self._family: guardian.Group | windows.JobObject | None = None
+        self._family: guardian.ProcessGroup | windows.JobObject | None = None
 
     @classmethod
     async def start(cls, arguments: Sequence[str], folder: Path, encoding: str = "utf-8") -> "ChildProcess":
@@ -51,7 +51,7 @@ class ChildProcess(asyncio.SubprocessProtocol):
         self._transport = cast(asyncio.SubprocessTransport, transport)
         self.stdin = cast(asyncio.WriteTransport, self._transport.get_pipe_transport(0))
         if not _ON_WINDOWS:
-            self._family = guardian.Group(self._transport.get_pid())
+            self._family = guardian.ProcessGroup(self._transport.get_pid())
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == 2:

@@ -37,7 +37,7 @@ _PLAIN: dict[type, str] = {
 _STRAIGHT = str.maketrans("‘’“”–—−", "''\"\"---")
 
 
-class _Reply(msgspec.Struct, forbid_unknown_fields=True):
+class _MissedClaims(msgspec.Struct, forbid_unknown_fields=True):
     claims: list[dict[str, Json]]
 
 
@@ -102,7 +102,7 @@ def _content(claim: Claim | Gap) -> dict[str, Json]:
 
 
 def _read_reply(text: str, known: Sequence[Claim], reply: str) -> list[Claim]:
-    listed = decoded(reply, _Reply).claims
+    listed = decoded(reply, _MissedClaims).claims
     if len(listed) > MAX_CLAIMS:
         raise UnreadableReply(f"It lists more than {MAX_CLAIMS} claims.")
     claims, straight = list(known), text.translate(_STRAIGHT)

@@ -24,7 +24,7 @@ shows."""
 _MOST_POINTS = 2000
 
 
-class _Reply(msgspec.Struct, forbid_unknown_fields=True):
+class _ReviewReply(msgspec.Struct, forbid_unknown_fields=True):
     valid: bool
     issues: list[str]
 
@@ -53,7 +53,7 @@ def _described(metric: Metric, whole: bool) -> dict[str, Json]:
 
 
 def _read_reply(reply: str) -> list[str]:
-    said = decoded(reply, _Reply)
+    said = decoded(reply, _ReviewReply)
     issues = [issue.strip() for issue in said.issues]
     if not all(issues):
         raise UnreadableReply("One of its issues is empty.")

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
-from workbench.analysis.calibration.measure import Calibration, Comparison, calibrate, relabelled
+from workbench.analysis.calibration.measure import Calibration, LabelComparison, calibrate, relabelled
 from workbench.analysis.calibration.report import FIGURES, caution, figures_row, rate_lines
 from workbench.analysis.labelling.edits import set_label, set_note
 from workbench.analysis.measuring import Measurer
@@ -32,7 +32,7 @@ class CalibratePage(MeasuringPage):
 
     def __init__(self, host: Host) -> None:
         super().__init__(host, "Calibrate", _INVITATION)
-        self._listed: list[Comparison] = []
+        self._listed: list[LabelComparison] = []
         self._places: dict[tuple[str, str | None], int] = {}
         """Where each label stands in the list. A corrected one keeps its place until there are new labels."""
         self._arranged: Calibration | None = None
@@ -164,7 +164,7 @@ class CalibratePage(MeasuringPage):
         judge = next(filter(comparison.disagrees, range(len(self._shown.judges))), 0)
         self._go_to_node(comparison, judge, next((check.name for check in comparison.deciding(judge)), ""))
 
-    def _go_to_node(self, comparison: Comparison, judge: int, check: str) -> None:
+    def _go_to_node(self, comparison: LabelComparison, judge: int, check: str) -> None:
         review = self._shown.traced(comparison.item, judge)
         self.host.focus.set_case(review)
         self.host.focus.jump(review.first_graph, check)

@@ -70,7 +70,7 @@ def run_name(run: StoredRun) -> str:
     return f"{run.title}  {summary.models(run)}".rstrip()
 
 
-class Figures(Rows):
+class RunFigures(Rows):
     """A row for each run."""
 
     def __init__(self) -> None:

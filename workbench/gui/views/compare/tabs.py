@@ -13,7 +13,7 @@ from workbench.analysis.comparison.compare import KINDS, CasePair, RunComparison
 from workbench.analysis.comparison.reading import ComparedRun, Entry
 from workbench.document.values import to_text
 from workbench.gui.results.page import Page
-from workbench.gui.views.compare.parts import Details, Figures, Rows, rows_view, write_case
+from workbench.gui.views.compare.parts import Details, Rows, RunFigures, rows_view, write_case
 from workbench.gui.widgets import Choice, column, label, row, set_note
 
 
@@ -28,7 +28,7 @@ class PairsTab(QWidget):
         self.kind.chosen.connect(self._list)
         filters = row(self.kind)
         filters.addWidget(self.counts, 1)
-        self.note, self.figures, self.rows = label(wrap=True), Figures(), Rows()
+        self.note, self.figures, self.rows = label(wrap=True), RunFigures(), Rows()
         self.table, self.details = rows_view(self.rows, "Cases"), Details("The selected case")
         self.table.selectionModel().currentRowChanged.connect(self._select)
         split = QSplitter(childrenCollapsible=False)
