@@ -1,5 +1,6 @@
 """The manual against the product."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import pytest
 
 from tests.projects import EXAMPLES, ROOT, case, write_project
+from workbench.checks.narrative import read_data, validate
 from workbench.cli.main import COMMANDS
 
 DOCS = ROOT / "docs"
@@ -40,6 +42,24 @@ def test_relative_links_resolve(page):
 
 def test_every_command_is_listed():
     assert set(re.findall(r"(?m)^\| `(\w+) [A-Z]", prose(DOCS / "reference" / "running.md"))) == set(COMMANDS)
+
+
+def test_the_narratives_with_several_readings_end_as_the_page_says():
+    page = (DOCS / "reference" / "narrative.md").read_text(encoding="utf-8")
+    section = page.split("### Sentences with several readings")[1].split("\n#")[0]
+    data = read_data(json.loads(re.search(r"(?s)```json\n(.*?)```", section)[1]))
+    statuses = dict(re.findall(r'(?m)^\| "(.*?)" \| `(\w+)`', section))
+    assert statuses
+    assert {text: validate(text, data).status for text in statuses} == statuses
+
+
+def test_the_modules_that_the_architecture_names_exist():
+    package = ROOT / "workbench"
+    names = re.findall(r"`(\w+(?:\.\w+)+)`", prose(DOCS / "architecture.md"))
+    paths = [package.joinpath(*name.split(".")) for name in names if not name.endswith((".py", ".sqlite"))]
+    modules = [path for path in paths if (package / path.relative_to(package).parts[0]).is_dir()]
+    assert modules
+    assert [path for path in modules if not path.is_dir() and not path.with_suffix(".py").exists()] == []
 
 
 def test_the_python_example_prints_what_it_says(tmp_path, monkeypatch, capsys):
