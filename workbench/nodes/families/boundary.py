@@ -30,6 +30,10 @@ class Input(NodeType, frozen=True):
         ""
     )
 
+    as_is: Annotated[bool, setting("It is no part of a case, so an object whose one key is `value` stays whole.")] = (
+        False
+    )
+
     @property
     def has_default(self) -> bool:
         return self.default is not msgspec.UNSET

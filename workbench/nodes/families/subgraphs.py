@@ -24,15 +24,21 @@ class Subgraph(NodeType, frozen=True):
     spec = Spec("subgraph", "Subgraph", "Graph", "graph-outline", delegates=True)
 
     graph: GraphName = ""
+    inline: Annotated[
+        bool, setting("An input that is an error, or on a branch not taken, stops only the nodes inside that read it.")
+    ] = False
 
     def ports(self, site: Site) -> Ports:
         return site.graph_ports(self.graph)
+
+    def summary(self) -> str:
+        return self.graph
 
     async def run(self, context: Context, *values: Json) -> tuple[Json, ...]:
         (outcomes,) = await context.run_graph(self.graph, {self.graph: given_inputs(context.ports.inputs, values)})
         for name, outcome in outcomes.items():
             context.explain(name, outcome.reason)
-        return tuple(_from_inside(outcome.value) for outcome in outcomes.values())
+        return tuple(_from_inside(outcome.value, values) for outcome in outcomes.values())
 
 
 class ForEach(NodeType, frozen=True):
@@ -147,8 +153,11 @@ def given_inputs(ports: tuple[Port, ...], values: tuple[Json, ...]) -> dict[str,
     return {port.name: value for port, value in zip(ports, values, strict=True) if value is not UNSET}
 
 
-def _from_inside(value: Json) -> Json:
-    return Halt(value.cause, str(value)) if isinstance(value, Halt) else value
+def _from_inside(value: Json, given: tuple[Json, ...]) -> Json:
+    """A Halt that arose inside becomes the node's own. One that only passed through keeps its origin."""
+    if isinstance(value, Halt) and not any(value is each for each in given):
+        return Halt(value.cause, str(value))
+    return value
 
 
 def _result(item: Mapping[str, Outcome]) -> Json:
