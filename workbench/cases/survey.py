@@ -22,6 +22,8 @@ _MILLISECONDS = {"ms", "msec", "milli", "millisecond"}
 _SECONDS = {"s", "sec", "second"}
 _TIME_WORDS = {"response", "time", "total", "in", "taken"} | _SECONDS | _MILLISECONDS
 _LATENCY_SIGNS = {"latency", "duration", "elapsed"}
+_NOTE_SIGNS = {"note", "comment", "critique", "reason", "why"}
+_NOTE_WORDS = _NOTE_SIGNS | {"label", "verdict", "fail", "failure", "review", "reviewer", "annotator", "human"}
 _COST_WORDS = {"cost", "total", "in", "usd", "dollar", "llm", "model"}
 
 
@@ -32,6 +34,7 @@ def guess_choices(records: Sequence[Record]) -> dict[str, str]:
     survey.take_known_names()
     survey.take_figures()
     survey.take_suggestive_names()
+    survey.take_notes()
     survey.take_by_content()
     survey.mark_lists()
     return {key: survey.choices.get(key, "metadata") for key in survey.cells}
@@ -76,6 +79,13 @@ class _Survey:
                 choice = short_name(field)
                 if self._lacks(choice) and self._fits(key, choice):
                     self.choices[key] = choice
+
+    def take_notes(self) -> None:
+        """Those beside the labels, which give the verdict away and must not be taken for the question."""
+        if "label" in self.choices.values():
+            names = {key: name_words(key) for key in self._left()}
+            notes = [key for key, words in names.items() if words & _NOTE_SIGNS and words <= _NOTE_WORDS]
+            self._take("label_note", notes)
 
     def take_by_content(self) -> None:
         """Only the passages, question and answer. A wrong gold answer or label would go unnoticed."""

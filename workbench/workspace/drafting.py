@@ -7,6 +7,8 @@ from pathlib import Path
 from workbench.analysis.drafting.result import Draft
 from workbench.document.atomic import write_atomically
 from workbench.document.errors import FileError, did_you_mean
+from workbench.document.fields import place_named
+from workbench.document.guessing import guess_columns
 from workbench.document.model import Project, Suite
 from workbench.document.project_file import text_to_save
 from workbench.workspace.editing import relative_path
@@ -31,6 +33,7 @@ class NewProject:
         # A field that the user gave to one column is not also guessed for another.
         guesses = start.mapper.choices.items()
         start.mapper.choices = {name: "metadata" if field in columns.values() else field for name, field in guesses}
+        start.mapper.choices.update(_doubted_labels(start.mapper.choices, columns))
         start.mapper.choices.update(columns)
         mapped = {} if start.is_recording else start.mapper.columns()
         folder = path.absolute().parent.resolve()
@@ -51,3 +54,14 @@ class NewProject:
             raise FileError(path, "The file of cases is never overwritten. Choose another name.")
         if path.exists() and not self._replacing:
             raise FileError(path, "It exists already. Choose another name, or give --force to replace it.")
+
+
+def _doubted_labels(guesses: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
+    """A column that is named like labels, but was passed over for a cell that is none, where no other has any.
+
+    Reading it as labels names that cell, which says more than that nothing is labelled.
+    """
+    if any(field.partition(".")[0] in ("label", "must_fail") for field in {**guesses, **given}.values()):
+        return {}
+    named = [name for name in guesses if place_named(name) == ("label",)]
+    return {named[0]: "label"} if named else guess_columns(guesses, ["label"])

@@ -6,7 +6,7 @@ from workbench.document.conversation import UNREADABLE, ConversationError, Messa
 from workbench.document.fields import Fields
 from workbench.document.guessing import guess_columns
 from workbench.document.model import Record
-from workbench.document.values import Json
+from workbench.document.values import Json, spelled_number, to_text
 
 _TEXT_KEYS = ("page_content", "text", "content")
 _OTHER_NAMES = ("conversations", "conversation")
@@ -109,7 +109,9 @@ def token_counts(usage: Json) -> tuple[int | None, int | None]:
     """The tokens in and out, however the provider names them."""
 
     def count(*keys: str) -> int | None:
-        return next((usage[key] for key in keys if type(usage.get(key)) is int), None)
+        # An export that went through a table has 150 as 150.0, or as text.
+        numbers = (spelled_number(to_text(usage[key])) for key in keys if key in usage)
+        return next((int(number) for number in numbers if number is not None and number == int(number)), None)
 
     if not isinstance(usage, dict):
         return None, None

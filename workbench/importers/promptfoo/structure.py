@@ -96,7 +96,7 @@ def _tool_sequence(assertion: Assertion) -> OneLineCheck:
     value = assertion.value()
     given = value if isinstance(value, dict) else {"steps": value}
     names = _tool_names(assertion, given.get("steps"))
-    if given.get("mode") == "exact":
+    if _is_exact(assertion, given, "in_order"):
         return _calls(names, order="exact")
     return _calls(names, order="in_order", extra="allow")
 
@@ -108,8 +108,16 @@ def _tool_args_match(assertion: Assertion) -> OneLineCheck:
     (name,) = _tool_names(assertion, value)
     if (arguments := value.get("args", value.get("arguments"))) is None:
         raise assertion.empty()
-    how = "exact" if value.get("mode") == "exact" else "subset"
+    how = "exact" if _is_exact(assertion, value, "partial") else "subset"
     return _calls([{"name": name, "arguments": arguments}], arguments=how, extra="allow")
+
+
+def _is_exact(assertion: Assertion, value: dict[str, Json], usual_mode: str) -> bool:
+    """A mode that is misspelt must not stand for the usual one, which asks less."""
+    mode = value.get("mode") or usual_mode
+    if mode not in ("exact", usual_mode):
+        raise assertion.wrong_value(f"exact or {usual_mode} as its mode", mode)
+    return bool(mode == "exact")
 
 
 def _calls(expected: list[Json], **settings: str) -> OneLineCheck:
