@@ -12,9 +12,10 @@ from msgspec import UNSET
 from workbench.document.case import is_wrapper, part_value
 from workbench.document.model import Wire
 from workbench.document.values import Json, kind_of
-from workbench.engine.catalog import Catalog, running_flow
+from workbench.engine.catalog import Catalog
 from workbench.engine.contract import runnable_problems
 from workbench.engine.expansion import Expansion
+from workbench.engine.order import awaited, in_order
 from workbench.engine.rules import member_faults, node_faults
 from workbench.engine.trace import NodeShape, Shape
 from workbench.nodes.as_check import part_name
@@ -145,14 +146,12 @@ class Planner:
         return GroupPlan(self._make(catalog, graph), weights, _askers(nodes), placeholders)
 
     def _make(self, source: Catalog, graph: str) -> Plan:
-        import networkx as nx
-
         written = source.graphs[graph]
         expansion = Expansion(source, graph, written.checks)
         document = expansion.graph
         catalog = Catalog({**source.graphs, graph: document}) if written.checks else source
-        bound, digraph = catalog.nodes(graph), running_flow(document)
-        order = [name for name in nx.topological_sort(digraph) if not isinstance(bound[name].node, Comment)]
+        bound, feeders = catalog.nodes(graph), awaited(document)
+        order = [name for name in in_order(feeders) if not isinstance(bound[name].node, Comment)]
         # In a trace, a check is the node of its own type. The others that it stands for are not shown.
         shown = {expansion.tests.get(name, name): name for name in written.nodes}
         indexes = {name: index for index, name in enumerate(sorted(order, key=lambda name: name not in shown))}
@@ -173,7 +172,7 @@ class Planner:
         shape = []
         for name, step in steps.items():
             fault = next(node_faults(source, graph, step.name), "") if name in shown else ""
-            wires = document.nodes[name].wires if digraph.pred[name] else {}
+            wires = document.nodes[name].wires if feeders[name] else {}
             node_shape = self._wire(step, wires, fault, steps, blank)
             if name in shown:
                 ports = source.nodes(graph)[step.name].ports

@@ -9,7 +9,8 @@ from workbench.document.errors import WorkbenchError, did_you_mean
 from workbench.document.fields import GIVEN, PARTS
 from workbench.document.model import Wire
 from workbench.document.values import KIND_PHRASES, spelled_truth
-from workbench.engine.catalog import Catalog, Group, running_flow, upstream
+from workbench.engine.catalog import Catalog, Group, upstream
+from workbench.engine.order import find_cycle
 from workbench.engine.problems import Problem
 from workbench.nodes.as_check import PART_NAMES, deciding_outputs, own_threshold, split_path, written_sources
 from workbench.nodes.base import Site
@@ -49,7 +50,7 @@ def graph_problems(catalog: Catalog, graph: str) -> list[Problem]:
                 move = f'Put "replies: every" on the check of the validator that runs "{inner}".'
                 problems.append(Problem(f"A graph that another runs is given one reply. {move}", inner, name))
         problems += idle_rate_problems(catalog, inner)
-    if cycle := _cycle(catalog, graph):
+    if cycle := find_cycle(catalog.graphs[graph]):
         problems.append(Problem(_cycle_fault(cycle), graph, cycle[0]))
     if fault := _nesting_fault(catalog, graph):
         problems.append(Problem(fault, graph))
@@ -105,7 +106,7 @@ def member_faults(group: Group) -> Iterator[str]:
     for problem in *idle_rate_problems(catalog, graph), *validator_problems(catalog, graph):
         if problem.severity == "error":
             yield f"{problem.node}: {problem.message}"
-    if cycle := _cycle(catalog, graph):
+    if cycle := find_cycle(catalog.graphs[graph]):
         yield _cycle_fault(cycle)
 
 
@@ -265,18 +266,6 @@ def why_not_connect(catalog: Catalog, graph: str, wire: Wire, node: str, port: s
 
 def _choices(names: list[str]) -> str:
     return f" The node has: {', '.join(names)}." if names else " The node has none."
-
-
-def _cycle(catalog: Catalog, graph: str) -> list[str]:
-    import networkx as nx
-
-    digraph = running_flow(catalog.graphs[graph])
-    if nx.is_directed_acyclic_graph(digraph):
-        return []
-    # Searching only a strongly connected part keeps this linear.
-    looped = set(nx.nodes_with_selfloops(digraph))
-    part = next(nodes for nodes in nx.strongly_connected_components(digraph) if len(nodes) > 1 or nodes & looped)
-    return [edge[0] for edge in nx.find_cycle(digraph.subgraph(part), min(part))]
 
 
 def _cycle_fault(cycle: list[str]) -> str:
