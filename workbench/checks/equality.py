@@ -36,6 +36,9 @@ class Equality:
     exact: bool = False
 
     def equal(self, actual: Json, expected: Json) -> bool:
+        if not (self.json_text or isinstance(actual, dict | list)):
+            # A walk would put the difference into words.
+            return self._same_scalar(actual, expected)
         return next(self._walk(actual, expected, ()), None) is None
 
     def differences(self, actual: Json, expected: Json) -> str:
@@ -102,6 +105,8 @@ class Equality:
                 yield (*at, index), f"not expected; got {brief(item)}"
 
     def _same_scalar(self, actual: Json, expected: Json) -> bool:
+        if type(actual) is type(expected) is str and not (self.tolerance or self.relative_tolerance):
+            return self.normal(actual) == self.normal(expected)
         a, b = (self.normal(value) if isinstance(value, str) else value for value in (actual, expected))
         kinds = {kind_of(a), kind_of(b)}
         if kinds == {"string", "boolean"}:
@@ -114,8 +119,11 @@ class Equality:
         return False
 
     def _same_number(self, actual: Json, expected: Json) -> bool:
-        (unit, readings), (wanted_unit, wanted) = _readings(actual), _readings(expected)
-        if not readings or not wanted or (unit and wanted_unit and unit != wanted_unit):
+        unit, readings = _readings(actual)
+        if not readings:
+            return False
+        wanted_unit, wanted = _readings(expected)
+        if not wanted or (unit and wanted_unit and unit != wanted_unit):
             return False
         if self._close(readings[0], wanted[0]):
             return True

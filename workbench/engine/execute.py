@@ -1,6 +1,7 @@
 """Running a plan. Pure nodes are plain calls; only nodes that wait are awaited, and they wait together."""
 
 from collections.abc import Collection, Coroutine, Iterable, Mapping
+from functools import cached_property
 from time import perf_counter_ns
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -35,6 +36,11 @@ class Executor:
     ) -> None:
         """`secrets` are masked in what is sent to models."""
         self.planner, self.models, self.sample, self.secrets = planner, models, sample, secrets
+
+    @cached_property
+    def keys(self) -> Secrets:
+        """All that must not reach a model."""
+        return self.secrets or model_keys(self.models.roles.settings)
 
     def sampling(self, number: int) -> "Executor":
         """An executor that shares no reply with this one, nor with that of another number."""
@@ -148,7 +154,7 @@ class _Context:
         return (await self.converse(role, request, read)).text
 
     async def converse(self, role: str, request: Request, read: Reader = str) -> ModelCall:
-        secrets = self._executor.secrets or model_keys(self._executor.models.roles.settings)
+        secrets = self._executor.keys
         if self._executor.secrets or secrets.are_in(request):
             request = secrets.masked_request(request)
         sampled = msgspec.structs.replace(request, sample=self._executor.sample + request.sample)

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from copy import deepcopy
 from itertools import chain, groupby, repeat, zip_longest
 from operator import attrgetter
 from threading import Event
 from time import monotonic
 
+import msgspec
+
 from workbench.document.errors import WorkbenchError
 from workbench.engine.execute import at_once
 from workbench.engine.stopping import stoppable
-from workbench.results.records import CaseResult, Evidence
+from workbench.results.records import CaseResult, Evidence, RunTally
 from workbench.runs.batches import Unstored
 from workbench.runs.case_runner import CaseRunner
 from workbench.runs.history import check_resumable
@@ -139,7 +140,9 @@ class Run:
             self._keep(self._indexes[name], batch)
 
     def _keep(self, suite: int, judged: list[tuple[CaseResult, Evidence]]) -> None:
-        results, tally = [result for result, _ in judged], deepcopy(self.tally)
+        results = [result for result, _ in judged]
+        # Other threads read the tally, so a copy is counted. `deepcopy` takes ten times as long.
+        tally = msgspec.convert(msgspec.to_builtins(self.tally), RunTally)
         tally.add(results)
         try:
             if self._store:
