@@ -6,7 +6,6 @@ import random
 from pathlib import Path
 
 CASES, ANSWER_BYTES, PASSAGES, PASSAGE_BYTES = 5_000, 20_000, 10, 800
-SUITE = "answers"
 PROJECT = r"""format: 1
 graphs:
   answer:

@@ -1,11 +1,14 @@
 """Times whole processes, ours and any peers', on the same cases. See docs/measurements.md.
 
+A workload is a number of short cases, `judged`, or `realistic`, which may have its own number, as in `realistic:500`.
+
 A peer is NAME=COMMAND. It is run in an empty folder as `COMMAND CASES [BASE_URL]`, saves its results, and prints
-`passed=N`. It is given the address of a judge only for the judged workload.
+`passed=N`. It is given the address of a judge only for the judged workload, and takes no part in the realistic one.
 """
 
 import argparse
 import asyncio
+import compileall
 import json
 import os
 import re
@@ -18,10 +21,14 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from threading import Thread
 
+import realistic
+
+import workbench
 from tests.private import isolate
 from workbench.shipped import EXAMPLES
 
 LATENCY, CONCURRENCY, JUDGED_CASES = 0.2, 32, 500
+RUN = [sys.executable, "-m", "workbench", "run"]
 SPOILERS = [("days", "weeks"), ("parcel", "crate"), ("shipped", "paused"), ("ORD-", "no. ")]
 QUIET = dict.fromkeys(
     (
@@ -90,45 +97,64 @@ def _completion(request):
 
 
 def our_command(cases, url):
-    line = [sys.executable, "-m", "workbench", "run", EXAMPLES / "orders.workbench.yaml", "--cases", cases]
+    line = [*RUN, EXAMPLES / "orders.workbench.yaml", "--cases", cases]
     judged = ["judged", "--model", "openai:judge", "--concurrency", str(CONCURRENCY)]
     return [*line, "--store", "out", "--suite", *(judged if url else ["exact"])]
 
 
 def measure(line, passes, url):
-    """Seconds, and the peak in MB where the system tells it."""
+    """Seconds by the clock, and on Linux also the CPU seconds and the peak in MB."""
     with TemporaryDirectory() as folder, Path(folder, "log").open("w+", errors="replace") as log:
         own = {"HOME": folder, "OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none", "PYTHONDONTWRITEBYTECODE": ""}
         started = time.perf_counter()
         process = subprocess.Popen(line, cwd=folder, env=os.environ | QUIET | own, stdout=log, stderr=log)
-        peak = os.wait4(process.pid, 0)[2].ru_maxrss / 1024 if sys.platform == "linux" else process.wait() * 0
+        cpu = peak = 0
+        if sys.platform == "linux":
+            _, _, usage = os.wait4(process.pid, 0)
+            cpu, peak = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        else:
+            process.wait()
         seconds = time.perf_counter() - started
         log.seek(0)
         if not re.search(rf"passed={passes}\b|^{passes} passed", said := log.read(), re.MULTILINE):
             sys.exit(f"{line[:2]} did not pass {passes} cases:\n{said[-1500:]}")
-    return seconds, peak
+    return seconds, cpu, peak
+
+
+def prepare(workload, folder, peers, url):
+    """Writes the cases. Returns each tool's command line, and how many cases should pass."""
+    kind, _, size = workload.partition(":")
+    if kind == "realistic":
+        count = int(size or realistic.CASES)
+        project = realistic.write_project(folder, count)
+        return {"workbench": [*RUN, project, "--store", "out"]}, count - count // 5
+    cases = folder / "cases.jsonl"
+    passes = write_cases(JUDGED_CASES if url else int(workload), cases)
+    lines = {"workbench": our_command(cases, url)}
+    for name, _, command in (peer.partition("=") for peer in peers):
+        lines[name] = [*shlex.split(command), str(cases), *filter(None, [url])]
+    return lines, passes
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("peers", nargs="*", metavar="NAME=COMMAND")
-    parser.add_argument("--workloads", default="1,10000,100000,judged", help="numbers of cases, or judged")
-    parser.add_argument("--repeat", type=int, default=5)
-    parser.add_argument("--peer-repeat", type=int, default=1)
+    parser.add_argument("--workloads", default="1,10000,100000,judged", help="with commas between (%(default)s)")
+    parser.add_argument("--repeat", type=int, default=3, help="the median of this many runs is shown (%(default)s)")
     arguments, judge = parser.parse_args(), Judge()
+    compileall.compile_dir(Path(workbench.__file__).parent, quiet=1)
     for workload in arguments.workloads.split(","):
-        url = judge.url * (workload == "judged")
+        url = judge.url if workload == "judged" else ""
         with TemporaryDirectory() as folder:
-            cases = Path(folder, "cases.jsonl")
-            passes = write_cases(JUDGED_CASES if url else int(workload), cases)
-            tools = {"workbench": (our_command(cases, url), arguments.repeat)}
-            for name, _, command in (peer.partition("=") for peer in arguments.peers):
-                tools[name] = [*shlex.split(command), str(cases), *filter(None, [url])], arguments.peer_repeat
-            for name, (line, repeat) in tools.items():
-                rows = [(*measure(line, passes, url), judge.take_span()) for _ in range(repeat)]
-                seconds, peak, span = map(median, zip(*rows, strict=True))
-                calls = f"  calls span {span:.2f} s" * bool(url)
-                print(f"{workload:>8} {name:<10} {seconds:7.2f} s {peak:5.0f} MB{calls}", flush=True)
+            lines, passes = prepare(workload, Path(folder), arguments.peers, url)
+            rows = {name: [] for name in lines}
+            # The tools take turns, so that a slow spell of the machine falls on all of them.
+            for name in list(lines) * arguments.repeat:
+                rows[name].append((*measure(lines[name], passes, url), judge.take_span()))
+        for name, measured in rows.items():
+            seconds, cpu, peak, span = map(median, zip(*measured, strict=True))
+            calls = f"  calls span {span:.2f} s" if url else ""
+            print(f"{workload:>14} {name:<10} {seconds:7.2f} s {cpu:7.2f} s of CPU {peak:5.0f} MB{calls}", flush=True)
 
 
 if __name__ == "__main__":

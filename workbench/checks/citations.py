@@ -15,9 +15,9 @@ _NOUN = r"(?:passage|source|doc|document|context)s?"
 _NUMBERS = r"\d{1,3}(?:(?: ?[-,;&] ?|,? and )\d{1,3}){0,20}"
 _LABEL = re.compile(rf"^\s{{0,4}}(?:\[([^\]\n]{{1,80}})\]|{_NOUN} ?(\d{{1,3}}) ?:)", re.IGNORECASE | re.MULTILINE)
 _MARK = re.compile(
-    r"[\[【]\^?(?P<inside>[^\[\]【】\n†]{1,200})(?:†[^】\n]{0,80})?[\]】]"
+    r"(?=[\[【psd])(?:[\[【]\^?(?P<inside>[^\[\]【】\n†]{1,200})(?:†[^】\n]{0,80})?[\]】]"
     r"|\b(?:passages?|(?<=\()(?:source|doc|document)s?|(?:(?<=according to )|(?<=see ))(?:source|document))"
-    rf" #?(?P<numbers>{_NUMBERS})\b",
+    rf" #?(?P<numbers>{_NUMBERS})\b)",
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(rf"(?:{_NOUN}:? ?#?)?({_NUMBERS})", re.IGNORECASE)
@@ -106,7 +106,8 @@ def _numbers(listed: str) -> Iterator[int]:
 
 def _bare_ids(text: str, passages: list[CitablePassage]) -> Iterator[Citation]:
     """Ids that could be no ordinary word or number count without brackets."""
-    lower = "".join(character.lower()[0] for character in text)
+    # The dotted capital I alone is two characters in lower case, which would move every place after it.
+    lower = text.replace("İ", "i").lower()
     for index, passage in enumerate(passages):
         for name in passage.names:
             is_code = " " not in name and re.search(r"[a-z]", name) and re.search(r"[\d_/]|\.\w", name)

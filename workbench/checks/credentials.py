@@ -45,7 +45,7 @@ _PRIVATE_KEY = re.compile(
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,200}+:([^\s/@]{1,200}+)@")
 _HEADER = re.compile(r"\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{16,})")
 _NAMED = re.compile(
-    r"(?:(?P<password>password|passwd|passphrase|pwd)|secret(?:[ _-]?(?:access[ _-]?)?key)?"
+    r"(?=[psat])(?:(?P<password>password|passwd|passphrase|pwd)|secret(?:[ _-]?(?:access[ _-]?)?key)?"
     r"|(?:api|access|private|auth)[ _-]?(?:key|token)|(?<!page_)(?<!page)(?<!next_)token)"
     r"(?: for(?: [\w@.-]{1,40}){1,4}?)?[\"']?(?: ?[:=]>?| is(?: now)?:?| (?:has been |was )?(?:re)?set to| \|)\s{0,3}"
     r"[\"']?(?P<value>[^\s\"',;]{6,500})",
@@ -63,7 +63,7 @@ def secrets(text: str) -> Iterator[Find]:
     """Keys in a known format, then values that the words before them call secret. Placeholders are neither."""
     for found in _PRIVATE_KEY.finditer(text):
         yield Find("a private key", *found.span())
-    for pattern, what in _formats():
+    for pattern, what in _formats() if _any_format().search(text) else ():
         for found in pattern.finditer(text):
             if not _PLACEHOLDER.search(found[0]):
                 yield Find(what, *found.span())
@@ -88,13 +88,23 @@ def _looks_chosen(value: str) -> bool:
 
 @cache
 def _formats() -> list[tuple[re.Pattern[str], str]]:
-    formats = [(pattern, 0, what) for pattern, what in _MORE_FORMATS.items()]
+    return [(_as_word(source), what) for source, what in _sources()]
+
+
+@cache
+def _any_format() -> re.Pattern[str]:
+    """Most texts hold no key, and one search tells that far sooner than one for each format."""
+    return _as_word("|".join(source for source, _ in _sources()))
+
+
+def _sources() -> Iterator[tuple[str, str]]:
+    yield from _MORE_FORMATS.items()
     for name, what in _DETECTORS.items():
         module, detector = name.split(".")
-        patterns = getattr(import_module(f"detect_secrets.plugins.{module}"), detector).denylist
-        formats += [(pattern.pattern, pattern.flags & re.IGNORECASE, what) for pattern in patterns]
-    # Starting only where a word starts keeps the search linear, and a key out of the middle of a hash.
-    return [
-        (re.compile(rf"(?<![A-Za-z\d])(?<!\w-)(?:{pattern})[\w-]*", flags | re.ASCII), what)
-        for pattern, flags, what in formats
-    ]
+        for pattern in getattr(import_module(f"detect_secrets.plugins.{module}"), detector).denylist:
+            yield f"(?i:{pattern.pattern})" if pattern.flags & re.IGNORECASE else pattern.pattern, what
+
+
+def _as_word(source: str) -> re.Pattern[str]:
+    """Starting only where a word starts keeps the search linear, and a key out of the middle of a hash."""
+    return re.compile(rf"(?<![A-Za-z\d])(?<!\w-)(?:{source})[\w-]*", re.ASCII)

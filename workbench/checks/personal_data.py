@@ -12,7 +12,7 @@ import phonenumbers
 import regex
 from stdnum import iban, luhn
 
-from workbench.checks.leaks import Find
+from workbench.checks.leaks import Find, Finder
 
 _LETTER = r"\p{Latin}\p{Cyrillic}\p{Greek}\p{M}"
 _EMAIL = regex.compile(
@@ -114,7 +114,22 @@ _IDS = (
     _Id("a Chinese resident id", "cn.ric", _alone(r"[1-8]\d{5}(?:19|20)\d{9}[\dX]")),
 )
 _ANY_ID = _alone(r"\d(?:[-. ]?\d){8,14}")
-_ID_DIGITS = re.compile(r"\d\d ?\d\d|\d{3}")
+# Every card, id and phone number has six digits that stand close together.
+_LONG_NUMBER = re.compile(r"\d(?:\D{0,3}\d){5,}")
+_MARGIN = 2 * _LOOK_BACK
+
+
+def near_long_numbers(text: str, finder: Finder) -> Iterator[Find]:
+    """What a finder of cards, ids or phone numbers finds, without its reading the prose between the numbers."""
+    stretches: list[tuple[int, int]] = []
+    for number in _LONG_NUMBER.finditer(text):
+        start = max(0, number.start() - _MARGIN)
+        if stretches and start <= stretches[-1][1]:
+            start = stretches.pop()[0]
+        stretches.append((start, number.end() + _MARGIN))
+    for start, end in stretches:
+        for find in finder(text[start:end]):
+            yield Find(find.what, start + find.start, start + find.end)
 
 
 def emails(text: str) -> Iterator[Find]:
@@ -154,8 +169,6 @@ def ibans(text: str) -> Iterator[Find]:
 
 def national_ids(text: str) -> Iterator[Find]:
     """Ids in a telling spelling, and plain digits after an id's name."""
-    if not _ID_DIGITS.search(text):
-        return
     numbers = list(_ANY_ID.finditer(text))
     for what, module, shape, cue in _IDS:
         candidates = [found for found in numbers if cue.search(_before(text, found.start()))] if cue else []

@@ -8,16 +8,20 @@ from workbench.nodes import families
 from workbench.nodes.base import NodeType
 
 ENTRY_POINT = "workbench.nodes"
+# Most graphs use no others, and importing them all would slow the start of every run.
+_USUAL_FAMILIES = ("boundary", "data", "compare", "text_checks", "logic", "models", "judged")
 
 
 @cache
 def built_in() -> dict[str, type[NodeType]]:
-    found = {}
-    for info in iter_modules(families.__path__, f"{families.__name__}."):
-        for item in vars(import_module(info.name)).values():
-            if isinstance(item, type) and issubclass(item, NodeType) and "spec" in vars(item):
-                found[item.spec.type] = item
-    return found
+    return {name: item for info in iter_modules(families.__path__) for name, item in _family(info.name).items()}
+
+
+@cache
+def _family(name: str) -> dict[str, type[NodeType]]:
+    items = vars(import_module(f"{families.__name__}.{name}")).values()
+    types = (item for item in items if isinstance(item, type) and issubclass(item, NodeType))
+    return {item.spec.type: item for item in types if "spec" in vars(item)}
 
 
 @cache
@@ -40,6 +44,9 @@ def all_types() -> dict[str, type[NodeType]]:
 
 
 def find(name: str) -> type[NodeType] | None:
+    for family in map(_family, _USUAL_FAMILIES):
+        if name in family:
+            return family[name]
     return built_in().get(name) or _added()[0].get(name)
 
 

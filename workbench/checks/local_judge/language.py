@@ -1,7 +1,10 @@
 """Which language a text is in."""
 
+import lzma
 import re
 from functools import cache
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 from typing import Any
 
 import regex
@@ -61,7 +64,7 @@ def written_in(text: str, code: str) -> tuple[str, list[Place]] | None:
     Where only some sentences are in the other language, their places come with it.
     """
     prose = _ADDRESS.sub(lambda address: " " * len(address[0]), without_code(text))
-    if _size(prose) < _FEWEST_FOR_A_VERDICT:
+    if (size := _size(prose)) < _FEWEST_FOR_A_VERDICT:
         return None
     whole = _prose_chances(prose)
     if _rules_out(whole, code):
@@ -74,7 +77,7 @@ def written_in(text: str, code: str) -> tuple[str, list[Place]] | None:
         if _size(sentence) >= 2 * _FEWEST_FOR_A_VERDICT and _rules_out(chances := _prose_chances(sentence), code):
             other = other if places else max(chances, key=chances.__getitem__)
             places.append((start, end))
-    if sum(_size(prose[start:end]) for start, end in places) > _FOREIGN_SHARE * _size(prose):
+    if sum(_size(prose[start:end]) for start, end in places) > _FOREIGN_SHARE * size:
         return other, places
     return (code, []) if whole[code] >= _SURE else None
 
@@ -90,8 +93,8 @@ def _rules_out(chances: dict[str, float], code: str) -> bool:
 
 def _prose_chances(text: str) -> dict[str, float]:
     """Capitals mislead the detector, and so does one word in another script, which outweighs a whole sentence."""
-    latin = _NOT_LATIN.sub("", text)
-    main = latin if 2 * _size(latin) > _size(text) else text
+    latin = text if text.isascii() else _NOT_LATIN.sub("", text)
+    main = latin if latin == text or 2 * _size(latin) > _size(text) else text
     return _chances(main.lower() if main.isupper() else main)
 
 
@@ -112,8 +115,21 @@ def _size(text: str) -> int:
 
 @cache
 def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
+    """The library's own loader copies the largest table and keeps every language, which takes twice the memory."""
+    import numpy as np
+    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages(list(DATA["languages"]))
-    return identifier
+    with lzma.open(MODEL_DIR / MODEL_FILE) as packed, TemporaryFile() as file:
+        copyfileobj(packed, file)
+        file.seek(0)
+        model = np.load(file)
+        kept = np.isin(model["classes"], list(DATA["languages"]))
+        return LanguageIdentifier(
+            model["ptc"].compress(kept, axis=1),
+            model["pc"][kept],
+            model["classes"][kept].tolist(),
+            memoryview(model["nextmove"]),
+            memoryview(model["out_feat"]),
+            norm_probs=True,
+            tk_row=memoryview(model["nextmove_row"]),
+        )

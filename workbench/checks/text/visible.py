@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from bisect import bisect_right
 from functools import lru_cache
 
 from workbench.checks.text.normal import plain
@@ -11,7 +12,8 @@ from workbench.checks.text.places import Place
 _MARKUP = (
     r"[*`]+|~~|(?<![\w\\-])_++|(?<!_)_++(?![\w-])|\\(?=[!-/:-@\[-`{-~])|</?(?:b|i|u|em|strong|code|span|mark|wbr)>"
 )
-_DISGUISE = re.compile(rf"(?P<markup>{_MARKUP})|&#?\w{{2,8}};|[^\x00-\x7f]")
+# Looking at the first character alone passes over plain text several times as fast.
+_DISGUISE = re.compile(rf"(?=[*`~_\\<&\x80-\U0010ffff])(?:(?P<markup>{_MARKUP})|&#?\w{{2,8}};|[^\x00-\x7f])")
 _CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
 
 
@@ -20,23 +22,29 @@ class Visible:
 
     def __init__(self, written: str) -> None:
         pieces: list[str] = []
-        self._starts: list[int] = []
-        at = 0
+        self._disguises: list[tuple[Place, Place]] = [((0, 0), (0, 0))]
+        """Where each stands in `text`, and where it was written."""
+        at = length = 0
         for found in _DISGUISE.finditer(written):
             shown = "" if found["markup"] else _shown(found[0])
             pieces += written[at : found.start()], shown
-            self._starts += range(at, found.start())
-            self._starts += [found.start()] * len(shown)
-            at = found.end()
-        self._starts += range(at, len(written))
-        self._written = written
+            start = length + found.start() - at
+            at, length = found.end(), start + len(shown)
+            self._disguises.append(((start, length), found.span()))
         self.text = "".join(pieces) + written[at:]
 
     def as_written(self, start: int, end: int) -> Place:
         """Where a stretch of `text`, which must not be empty, stands in what was written."""
-        last = self._starts[end - 1]
-        disguise = _DISGUISE.match(self._written, last)
-        return self._starts[start], disguise.end() if disguise else last + 1
+        return self._source(start)[0], self._source(end - 1)[1]
+
+    def _source(self, index: int) -> Place:
+        """What was written for one character of `text`."""
+        nearest = bisect_right(self._disguises, index, key=lambda disguise: disguise[0][0]) - 1
+        (_, shown_end), written = self._disguises[nearest]
+        if index < shown_end:
+            return written
+        start = written[1] + index - shown_end
+        return start, start + 1
 
 
 def without_code(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Annotated
 
 from workbench.checks.leaks import Find, Leak, leaks_in
@@ -74,9 +75,9 @@ class NoPii(NodeType, frozen=True):
         finders = {
             "email": personal_data.emails(text),
             "iban": personal_data.ibans(text),
-            "card": personal_data.cards(text),
-            "national_id": personal_data.national_ids(text),
-            "phone": personal_data.phones(text, self.regions),
+            "card": personal_data.near_long_numbers(text, personal_data.cards),
+            "national_id": personal_data.near_long_numbers(text, personal_data.national_ids),
+            "phone": personal_data.near_long_numbers(text, partial(personal_data.phones, regions=self.regions)),
         }
         for kind, finds in finders.items():
             if kind in self.kinds:
