@@ -23,6 +23,7 @@ from workbench.nodes.base import NodeType
 from workbench.nodes.families.boundary import Comment, Input, Output
 from workbench.nodes.families.check_group import CheckGroup
 from workbench.nodes.families.flow import Placeholder
+from workbench.nodes.families.subgraphs import Subgraph
 from workbench.nodes.guard import guarded_run
 from workbench.nodes.ports import NodeError, Port, Ports, always_fits
 from workbench.nodes.settings import named_by, setting_for
@@ -78,6 +79,14 @@ class Step:
     """What it gives, if it is an Input that only checks imply."""
     implied: dict[int, str] = field(default_factory=dict)
     """The parts that it reads from such Inputs, by slot."""
+    inline: bool = False
+    """It is a Subgraph that hands the inputs which never came on to its graph."""
+
+    def gives_part_by(self, output: str) -> bool:
+        """Whether what leaves by this output may be a part of the case in its wrapper."""
+        if self.inline and output in self.called[0].outputs:
+            return self.called[0].outputs[output].gives_part
+        return self.gives_part
 
 
 @dataclass(slots=True, eq=False)
@@ -210,7 +219,8 @@ class Planner:
         if fault or step.node is None:
             step.call = _failing(fault)
             return shape
-        step.gives_part = isinstance(step.node, Input)
+        step.gives_part = isinstance(step.node, Input) and not step.node.as_is
+        step.inline = isinstance(step.node, Subgraph) and step.node.inline
         reads = []
         for index, port in enumerate(step.ports.inputs):
             if port.name in wires:
@@ -224,7 +234,7 @@ class Planner:
                         step.may_lack.add(index)
                 if writer.part:
                     step.implied[slot] = writer.part
-                if writer.gives_part and source.kind in ("any", "object"):
+                if source.kind in ("any", "object") and writer.gives_part_by(source.name):
                     if _wants_plain_part(step.node, port):
                         step.wrapped.append(index)
                         source = Port("")
