@@ -42,7 +42,7 @@ def test_every_difference_is_listed_under_its_cause(results):
 
 
 def test_the_manual_counts_each_cause():
-    manual = (ROOT / "docs" / "guides" / "promptfoo.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "reference" / "promptfoo.md").read_text(encoding="utf-8")
     for name, cause in CAUSES.items():
         assert f"| {name} | {len(cause.get('passes', ()))} | {len(cause.get('others', ()))} |" in manual
 

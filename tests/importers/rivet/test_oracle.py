@@ -19,6 +19,6 @@ def test_every_verdict_that_differs_is_listed_under_its_cause(tmp_path):
 
 
 def test_the_manual_counts_each_cause():
-    manual = (Path(__file__).parents[3] / "docs" / "guides" / "rivet.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "reference" / "rivet.md").read_text(encoding="utf-8")
     for name, cause in CAUSES.items():
         assert f"| {name} | {len(cause.get('runs', ()))} | {len(cause.get('verdicts', ()))} |" in manual
