@@ -29,33 +29,43 @@ def python_pattern(source: str, *, multiline: bool = False, to_be_read: bool = F
     One that is `to_be_read` by a person keeps its `.` and `\\s`, which differ only on rare characters, and is never
     refused.
     """
-    spellings = _ALWAYS | ({} if multiline else {"$": r"\Z"}) | ({} if to_be_read else _FINE_POINTS)
-    parts = []
-    can_repeat = False
-    for part in _PART.finditer(source):
-        text = part[0]
-        if part["repeat"] and not can_repeat and not to_be_read:
-            raise PatternError(
-                f"JavaScript refuses this pattern: the {text} at character {part.start() + 1} has nothing to repeat. "
-                "It has no inline flags, such as (?i)."
-            )
-        can_repeat = not part["repeat"] and text[0] not in "(|^$" and text not in (r"\b", r"\B")
-        if text == "[" and not to_be_read:
-            raise PatternError(f"The [ at character {part.start() + 1} of the pattern is never closed.")
-        if text in spellings:
-            parts.append(spellings[text])
-        elif part["set"]:
-            parts.append(_set(text, {} if to_be_read else _FINE_POINTS_IN_SET))
-        elif reference := _BACK_REFERENCE.fullmatch(text):
-            # In JavaScript, a group that took no part in the match stands for empty text.
-            group = reference[1] or reference[2]
-            parts.append(rf"\g<{group}>" if to_be_read else rf"(?({group})\g<{group}>)")
-        else:
-            parts.append(_escape(text))
+    if not to_be_read:
+        _refuse_python_only(source)
+    spellings = dict(_ALWAYS)
+    if not multiline:
+        spellings["$"] = r"\Z"
+    if not to_be_read:
+        spellings |= _FINE_POINTS
+    parts = [spellings.get(part[0]) or _respelled(part, to_be_read) for part in _PART.finditer(source)]
     # Slashes around a pattern are matched as text, and our nodes would ask what they are for.
     lead = "\\" if source.startswith("/") else ""
     flags = "a" * bool(re.search(r"\\[dwbDWB]", source)) + "m" * multiline
     return f"(?{flags})" * bool(flags) + lead + "".join(parts)
+
+
+def _refuse_python_only(source: str) -> None:
+    can_repeat = False
+    for part in _PART.finditer(source):
+        text, place = part[0], part.start() + 1
+        if part["repeat"] and not can_repeat:
+            raise PatternError(
+                f"JavaScript refuses this pattern: the {text} at character {place} has nothing to repeat. "
+                "It has no inline flags, such as (?i)."
+            )
+        if text == "[":
+            raise PatternError(f"The [ at character {place} of the pattern is never closed.")
+        can_repeat = not part["repeat"] and text[0] not in "(|^$" and text not in (r"\b", r"\B")
+
+
+def _respelled(part: re.Match[str], to_be_read: bool) -> str:
+    text = part[0]
+    if part["set"]:
+        return _set(text, {} if to_be_read else _FINE_POINTS_IN_SET)
+    if reference := _BACK_REFERENCE.fullmatch(text):
+        # In JavaScript, a group that took no part in the match stands for empty text.
+        group = reference[1] or reference[2]
+        return rf"\g<{group}>" if to_be_read else rf"(?({group})\g<{group}>)"
+    return _escape(text)
 
 
 def _set(text: str, spellings: dict[str, str]) -> str:

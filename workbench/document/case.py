@@ -126,8 +126,10 @@ def read_case(record: Json, number: int, fields: Fields = PLAIN) -> Case:
     if check_labels or queue is not None:
         came_from = "" if queue is None else read_queue(_of_whole(record[queue]))
         case = msgspec.structs.replace(case, label_queue=came_from, check_labels=check_labels)
-    if not extras:
-        return case
+    return _with_extras(case, extras) if extras else case
+
+
+def _with_extras(case: Case, extras: dict[str, Json]) -> Case:
     if "tool_calls" in extras:
         extras["tool_calls"] = normal_calls(extras["tool_calls"])
     if "turns" in extras and spelled_number(to_text(extras["turns"])) is not None:

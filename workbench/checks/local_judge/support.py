@@ -120,11 +120,15 @@ def _read(
     except TooLong:
         return Reading(statement, None, "It is too long for the model to read beside its evidence.", nearest)
     strength = margin - cost
-    holds = True if strength >= _SUPPORTED else False if strength <= _UNSUPPORTED else None
-    why = f"The model's margin is {margin:.1f}."
-    if doubt:
-        holds, why = None if holds else holds, f"{doubt} {why}"
-    return Reading(statement, holds, why, nearest, strength, margin)
+    why = f"{doubt or ''} The model's margin is {margin:.1f}.".lstrip()
+    return Reading(statement, _holds(strength, in_doubt=bool(doubt)), why, nearest, strength, margin)
+
+
+def _holds(strength: float, *, in_doubt: bool) -> bool | None:
+    """A doubt about a detail takes support away, but is no proof against a statement."""
+    if strength >= _SUPPORTED:
+        return None if in_doubt else True
+    return False if strength <= _UNSUPPORTED else None
 
 
 def _margin(statement: Statement, source: SentenceIndex, places: Sequence[int], model: LocalModel) -> float:

@@ -165,6 +165,14 @@ def _check_statistic(
     if (actual := known.get(statistic)) is not None:
         room = 0 if statistic == "count" and relation == "equal" else room
         return agrees(actual, relation, value, room), f"the {_NOUNS.get(statistic, statistic)} is {shown(actual)}"
+    return _check_by_range(claim, statistic, value, room, metric)
+
+
+def _check_by_range(
+    claim: Value, statistic: Statistic, value: float, room: float, metric: Metric
+) -> tuple[bool | None, str]:
+    """For a statistic that the data does not state."""
+    values, relation = metric.series.values if metric.series else (), claim.relation
     low, high = metric.min, metric.max
     if low is None or high is None or statistic in ("mean", "count"):
         return None, f"The data does not give this statistic of {metric.name}."
