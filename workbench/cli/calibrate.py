@@ -5,8 +5,9 @@ from argparse import ArgumentParser, Namespace
 
 import msgspec
 
-from workbench.analysis.calibration.measure import STANDINGS, Calibration, calibrate, needed_kappa
+from workbench.analysis.calibration.measure import calibrate, needed_kappa
 from workbench.analysis.calibration.report import FIGURES, caution, figures_row, rate_lines, report
+from workbench.analysis.calibration.result import STANDINGS, Calibration
 from workbench.cli.measuring import announcing, declare_measuring, say_table, suite_job
 from workbench.cli.terminal import say
 from workbench.results.descriptions import shortened

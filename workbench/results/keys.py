@@ -84,7 +84,7 @@ class Keys:
 
 def _by_value(key: str, values: dict[int, str], asked: bool) -> Division | None:
     names = dict.fromkeys(values.values())
-    numbers = {name: number for name in names if (number := _number(name)) is not None}
+    numbers = {name: number for name in names if (number := finite_number(name)) is not None}
     numeric = len(numbers) == len(names)
     # A few cells such as "n/a" or "timeout" do not stop a column from being a measure.
     mostly_numeric = len(numbers) > _FEW_NUMBERS and len(names) - len(numbers) <= _FEW_NUMBERS
@@ -99,7 +99,8 @@ def _by_value(key: str, values: dict[int, str], asked: bool) -> Division | None:
     return Division(slices, ordered=numeric)
 
 
-def _number(text: str) -> float | None:
+def finite_number(text: str) -> float | None:
+    """None for a text that is not one."""
     try:
         number = float(text)
     except ValueError:

@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from heapq import merge
 from itertools import islice
-from math import inf, isfinite
+from math import inf
 from typing import Any, Literal, NamedTuple
 
 from workbench.results.descriptions import outcome, why
+from workbench.results.keys import finite_number
 from workbench.results.overview import row_key
 from workbench.results.records import CaseResult, CheckResult, status_rank
 from workbench.results.snapshot import Snapshot
@@ -69,7 +70,7 @@ class Column(NamedTuple):
         if self.kind == "check":
             check = self.check(result)
             return check.score if check else None
-        return as_number(self.text(result, texts))
+        return finite_number(self.text(result, texts))
 
     def rank(self, result: CaseResult, texts: Texts) -> Any:
         """Verdicts sort worst first, and numbers by size before any text."""
@@ -86,15 +87,6 @@ class Column(NamedTuple):
 
 CASE, RESULT, WHY = Column("case", "Case"), Column("result", "Result"), Column("why", "Why")
 INPUT, OUTPUT, TAGS = Column("input", "Input"), Column("output", "Output"), Column("tags", "Tags")
-
-
-def as_number(text: str) -> float | None:
-    """None for a text that is not a finite number."""
-    try:
-        number = float(text)
-    except ValueError:
-        return None
-    return number if isfinite(number) else None
 
 
 def columns_of(snapshot: Snapshot | None, results: Iterable[CaseResult]) -> list[Column]:
@@ -131,7 +123,7 @@ class Condition(NamedTuple):
             return self.value in map(str.casefold, result.tags)
         if self.sign == "=" and text == self.value:
             return True
-        found, wanted = self.column.number(result, texts), as_number(self.value)
+        found, wanted = self.column.number(result, texts), finite_number(self.value)
         if found is None or wanted is None:
             return False
         return bool(_ORDERS.get(self.sign, operator.eq)(found, wanted))

@@ -94,17 +94,18 @@ def _limit(least_chances: list[float]) -> float:
 
 def chance_of_so_few(passed: int, size: int, all_passed: int, total: int) -> float:
     """How often `size` cases drawn at random would have no more passes than this: Fisher's exact test, one-sided."""
-    all_faults, draws = total - all_passed, _log_choices(total, size)
+    all_faults, draws = total - all_passed, log_choices(total, size)
     chance = 0.0
     for count in range(passed, max(0, size - all_faults) - 1, -1):
-        term = exp(_log_choices(all_passed, count) + _log_choices(all_faults, size - count) - draws)
+        term = exp(log_choices(all_passed, count) + log_choices(all_faults, size - count) - draws)
         chance += term
         if term <= chance * 1e-12 and count * total < size * all_passed:
             break
     return min(chance, 1)
 
 
-def _log_choices(among: int, chosen: int) -> float:
+def log_choices(among: int, chosen: int) -> float:
+    """The logarithm of the number of ways to choose."""
     return lgamma(among + 1) - lgamma(chosen + 1) - lgamma(among - chosen + 1)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from workbench.analysis.calibration.measure import Calibration, LabelComparison
+from workbench.analysis.calibration.result import Calibration, LabelComparison
 from workbench.document.values import Json
 from workbench.results import sample
 

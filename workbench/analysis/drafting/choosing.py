@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from math import ceil, exp, lgamma, log
+from math import ceil, exp, log
 from random import Random
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from workbench.analysis.drafting.result import DraftedCheck, Figures
 from workbench.document.case import Case, fingerprint
 from workbench.document.model import Node
 from workbench.results.records import Status, worst_status
+from workbench.results.weakness import log_choices
 
 FOLDS = 10
 FEWEST_GROUPS = 4
@@ -170,13 +171,9 @@ def _worth(new: _Verdicts, chosen: Sequence[_Verdicts], failures: int, good: int
 def _luck(catches: int, failures: int, false_alarms: int, good: int) -> float:
     """The chance of so many catches in failing as many cases at random: Fisher's exact test, on one side."""
     failed = catches + false_alarms
-    every_way = _log_ways(failures + good, failed)
+    every_way = log_choices(failures + good, failed)
     counts = range(catches, min(failures, failed) + 1)
-    return sum(exp(_log_ways(failures, count) + _log_ways(good, failed - count) - every_way) for count in counts)
-
-
-def _log_ways(total: int, taken: int) -> float:
-    return lgamma(total + 1) - lgamma(taken + 1) - lgamma(total - taken + 1)
+    return sum(exp(log_choices(failures, count) + log_choices(good, failed - count) - every_way) for count in counts)
 
 
 def _of_name(candidates: Sequence[Candidate], name: str) -> list[Candidate]:

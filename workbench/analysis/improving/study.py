@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import UNSET
 
-from workbench.analysis.calibration.measure import Calibration, Judged
+from workbench.analysis.calibration.result import Calibration, Judged
 from workbench.analysis.measuring import Measurer, job_on, measured_suite
 from workbench.checks.examples import content_key
 from workbench.document import edits

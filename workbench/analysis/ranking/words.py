@@ -172,7 +172,8 @@ def _lead(ranking: Ranking, quote: Quote) -> str:
 
 def _to_settle(ranking: Ranking) -> str:
     outcome = ranking.outcome
-    cases = f"About {outcome.cases_needed:,} cases in all, where there are {outcome.cases:,} now,"
+    now = "is 1" if outcome.cases == 1 else f"are {outcome.cases:,}"
+    cases = f"About {outcome.cases_needed:,} cases in all, where there {now} now,"
     if all(outcome.gaps[rival].difference for rival in outcome.rivals):
         return f"{cases} would settle it if the gap is real."
     if (outcome.cases_needed or 0) <= outcome.cases:

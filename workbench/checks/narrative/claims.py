@@ -12,6 +12,9 @@ Relation: TypeAlias = Literal["equal", "about", "just_above", "just_below", "abo
 Strength: TypeAlias = Literal["none", "weak", "moderate", "strong", "meaningful"]
 Part: TypeAlias = Literal["start", "middle", "end", "first_half", "second_half", "somewhere"]
 
+BOUNDS = ("above", "below", "at_least", "at_most")
+NO_STRETCH = "The data does not show this stretch of time by itself."
+
 
 class Period(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A stretch of the series: from `first` to `last`, or a `part`.

@@ -9,7 +9,7 @@ from workbench.document.case import Part, part_value
 from workbench.document.values import Json, parse_json, to_text
 from workbench.gui import theme
 from workbench.gui.reader.steps import StepsPage
-from workbench.gui.results.page import score_text
+from workbench.gui.results.page import SIGNS, score_text
 from workbench.nodes.families.check_group import held_by
 from workbench.results.descriptions import deciders
 from workbench.results.given import given_to_validator
@@ -55,7 +55,6 @@ td.step-support { background-color: $pass_fill; }
 """)
 _INDENT = 16
 _GROUP_KEYS = ("checks", "nodes")
-_SIGNS = {"pass": "✓", "fail": "✕", "error": "!", "skipped": "–"}
 
 
 def style_sheet() -> str:
@@ -229,7 +228,7 @@ def _members_as_written(group: Mapping[str, Json], depth: int = 0) -> str:
 
 def _member_line(row: MemberRow) -> str:
     status, indent = row.member.status, "&nbsp;" * 4 * row.depth
-    sign = f'<b style="color: {theme.color(status).name()}">{_SIGNS[status]}</b>'
+    sign = f'<b style="color: {theme.color(status).name()}">{SIGNS[status]}</b>'
     return f'<br>{indent}{sign} {escape(row.member.name)} &nbsp;<span class="aside">{row.facts}</span>'
 
 
@@ -248,7 +247,7 @@ def _check_row(check: CheckResult, members: Sequence[MemberRow], place: int, is_
         words += f'<br><span class="{font}" style="white-space: pre-wrap">{escape(check.reason)}</span>'
     words += "".join(map(_member_line, members))
     look = "current" if is_chosen else "bare"
-    sign = f'<b style="color: {color}"><a name="check{place}">{_SIGNS[check.status]}</a></b>'
+    sign = f'<b style="color: {color}"><a name="check{place}">{SIGNS[check.status]}</a></b>'
     return (
         f'<tr><td class="{look}" width="14">{sign}</td>'
         f'<td class="{look}" width="100%"><a class="check" href="{place}">{words}</a></td></tr>'

@@ -18,7 +18,7 @@ from workbench.results.snapshot import Snapshot
 _SHOWN = 5_000
 _MOST_WORDS_MARKED = 1_000
 _LONGEST_BESIDE = 60
-_MARKS = {"pass": "✓", "fail": "✕", "error": "!", "skipped": "–"}
+SIGNS = {"pass": "✓", "fail": "✕", "error": "!", "skipped": "–"}
 
 Link = Callable[[], None]
 
@@ -37,7 +37,7 @@ class Page:
         self, status: str, title: str, note: str = "", link: Link | None = None, bold: bool = False, indent: int = 0
     ) -> None:
         name = self._link(title, link) if link else f"<b>{escape(title)}</b>" if bold else escape(title)
-        mark = _colored(f"{_MARKS[status]} ", status)
+        mark = _colored(f"{SIGNS[status]} ", status)
         style = f"margin: 5px 0 0 {indent}px"
         self._parts.append(f'<p style="{style}"><b>{mark}</b>{name} &nbsp;{_colored(note, "muted")}</p>')
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from math import fsum
 from statistics import fmean
 
-from workbench.checks.narrative.checking.figures import BOUNDS, ROUGH, agrees, figure_in_words
+from workbench.checks.narrative.checking.figures import ROUGH, agrees, figure_in_words
 from workbench.checks.narrative.checking.outcomes import judged, unchecked
 from workbench.checks.narrative.checking.periods import calendar_period_before, spelled, stretch
-from workbench.checks.narrative.claims import Change, Gap, Period, Term
+from workbench.checks.narrative.claims import BOUNDS, Change, Gap, Period, Term
 from workbench.checks.narrative.data import Data, Metric, shown
 from workbench.checks.narrative.report import Outcome
 from workbench.checks.narrative.series import Series

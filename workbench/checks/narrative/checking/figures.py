@@ -8,15 +8,13 @@ from msgspec.structs import replace
 
 from workbench.checks.narrative.checking.outcomes import judged, unchecked
 from workbench.checks.narrative.checking.periods import is_everything, spelled, stretch
-from workbench.checks.narrative.checking.trends import NO_STRETCH
-from workbench.checks.narrative.claims import Comparison, Relation, Statistic, Value
+from workbench.checks.narrative.claims import BOUNDS, NO_STRETCH, Comparison, Relation, Statistic, Value
 from workbench.checks.narrative.data import Data, Metric, shown
 from workbench.checks.narrative.report import Outcome
 from workbench.checks.narrative.series import Series
 from workbench.checks.narrative.settings import Settings
 from workbench.checks.narrative.units import conversions, other_scales, same_kind, unit_of
 
-BOUNDS = ("above", "below", "at_least", "at_most")
 ROUGH = 0.08
 """The share by which a figure may be off after "about"."""
 

@@ -6,14 +6,12 @@ from statistics import fmean
 
 from workbench.checks.narrative.checking.outcomes import judged, unchecked
 from workbench.checks.narrative.checking.periods import is_everything, spelled, stretch
-from workbench.checks.narrative.claims import Extreme, Framing, Trend
+from workbench.checks.narrative.claims import NO_STRETCH, Extreme, Framing, Trend
 from workbench.checks.narrative.data import Data, Metric, shown
 from workbench.checks.narrative.names import better_way
 from workbench.checks.narrative.report import NarrativeFinding, Outcome
 from workbench.checks.narrative.series import Series, trend_of
 from workbench.checks.narrative.settings import Settings
-
-NO_STRETCH = "The data does not show this stretch of time by itself."
 
 _TRENDS = {"up": "increasing", "down": "decreasing", "flat": "stable"}
 _SAID = _TRENDS | {"better": "improving", "worse": "getting worse"}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from workbench.checks.narrative.claims import Change, Extreme, Trend, Value, first_reading
+from workbench.checks.narrative.claims import NO_STRETCH, Change, Extreme, Trend, Value, first_reading
 from workbench.checks.narrative.lexicon import name_words, split
 from workbench.checks.narrative.names import is_agent, telling_words
 from workbench.checks.narrative.reading.clauses import Clause
@@ -15,7 +15,6 @@ _PHYSICAL = frozenset({"celsius", "fahrenheit", "length", "pressure", "speed", "
 _SENTENCE_CLAIMS = 200
 _NO_GROUP = "The data does not show this place or group by itself."
 _NO_RATIO = "The data does not give the metric as this ratio."
-_NO_STRETCH = "The data does not show this stretch of time by itself."
 
 
 def mark_qualifiers(clauses: Sequence[Clause], context: ReadingContext) -> None:
@@ -24,7 +23,7 @@ def mark_qualifiers(clauses: Sequence[Clause], context: ReadingContext) -> None:
         narrowed = [(phrase, _NO_GROUP) for phrase in (*_groups(clause, context), *_modified(clause, context))]
         narrowed += [([mark], _NO_GROUP) for mark in _channels(clause, context)]
         narrowed += [(phrase, _NO_RATIO) for phrase in _ratios(clause, context)]
-        narrowed += [(phrase, _NO_STRETCH) for phrase in _stretches(clause, context)]
+        narrowed += [(phrase, NO_STRETCH) for phrase in _stretches(clause, context)]
         if narrowed:
             _withdraw(clause, context)
         for phrase, why in narrowed:

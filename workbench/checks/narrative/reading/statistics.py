@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeAlias, get_args
 
-from workbench.checks.narrative.claims import Relation, Statistic
+from workbench.checks.narrative.claims import BOUNDS, Relation, Statistic
 from workbench.checks.narrative.names import better_way, faster_way
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
@@ -12,7 +12,6 @@ from workbench.checks.narrative.units import UNITS, same_kind
 
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 _NAMED: tuple[Statistic, ...] = ("sum", "mean", "median")
-_BOUNDS = ("above", "below", "at_least", "at_most")
 _DENIED: dict[Relation, Relation] = {"above": "at_most", "below": "at_least", "at_least": "below"}
 
 Meaning: TypeAlias = tuple[Statistic, Relation]
@@ -42,13 +41,13 @@ def statistic_of(
         return _end_of_range(clause, mark, cues, end == "opens", context)
     if clause.denies(mark):
         return _denied(clause, mark, cues)
-    if extreme == "some" and relation in _BOUNDS and saying(clause.setting("filler"), "even"):
+    if extreme == "some" and relation in BOUNDS and saying(clause.setting("filler"), "even"):
         return "every", relation
     if extreme:
         return extreme, relation
     if named := [statistic for statistic in _NAMED if having(cues[:1], statistic)]:
         return named[0], relation
-    if relation in _BOUNDS:
+    if relation in BOUNDS:
         return _bound(clause, mark, relation)
     statistic = _implied(clause, mark, cues, name, context)
     return (statistic, relation) if statistic else None

@@ -5,8 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit
 
-from workbench.analysis.calibration.measure import Calibration, LabelComparison, calibrate, relabelled
+from workbench.analysis.calibration.measure import calibrate, relabelled
 from workbench.analysis.calibration.report import FIGURES, caution, figures_row, rate_lines
+from workbench.analysis.calibration.result import Calibration, LabelComparison
 from workbench.analysis.labelling.edits import set_label, set_note
 from workbench.analysis.measuring import Measurer
 from workbench.document.labels import Verdict

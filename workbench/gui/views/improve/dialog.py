@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
 
-from workbench.analysis.calibration.measure import Calibration
+from workbench.analysis.calibration.result import Calibration
 from workbench.analysis.improving.study import NotApplicable, Study
 from workbench.analysis.improving.trial import Trial, agreement_text
 from workbench.analysis.measuring import Measurer
