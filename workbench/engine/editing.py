@@ -31,6 +31,7 @@ from workbench.nodes.as_check import (
     written_sources,
 )
 from workbench.nodes.families.boundary import Input, Output
+from workbench.nodes.families.check_group import CheckGroup
 from workbench.nodes.settings import names_in, setting_fault, settings_of
 
 Configured = TypeVar("Configured", Node, Panel)
@@ -164,20 +165,15 @@ def _keep_first_outputs(before: Catalog, project: Project, graph: str) -> Graph:
 
 
 def panel_to_node(project: Project, panel: str, graph: str) -> tuple[Project, str, str]:
-    """The project with the panel's settings as a node below the others, with the graph's name and the node's.
+    """The project with the panel's settings as a node that has no position yet, with the graph's name and the node's.
 
     With no graph named, a validator is made.
     """
     document = project.graphs[graph] if graph else new_validator()
     graph = graph or edits.free_name("validator", project.graphs)
     setup, name = project.panels[panel], edits.free_name(panel.replace(".", " "), document.nodes)
-    below = max((y for _, y in document.positions.values()), default=-160) + 160
-    document = edits.move_nodes(
-        edits.put_node(
-            document, name, Node(setup.type, setup.settings, check=Check() if setup.settings.get("steps") else None)
-        ),
-        {name: (380, below)},
-    )
+    check = Check() if setup.settings.get("steps") else None
+    document = edits.put_node(document, name, Node(setup.type, setup.settings, check=check))
     return edits.put_graph(project, graph, document), graph, name
 
 
@@ -277,7 +273,18 @@ def _follow_graph(holder: Configured, old: str, new: str) -> Configured:
     settings = dict(holder.settings)
     for key in _keys_naming(holder, old):
         settings[key] = new if settings[key] == old else [new if name == old else name for name in settings[key]]
+    if holder.type == CheckGroup.spec.type:
+        for key in settings.keys() & {"checks", "nodes"}:
+            if isinstance(members := settings[key], dict):
+                settings[key] = {name: _member_following(member, old, new) for name, member in members.items()}
     return replace(holder, settings=settings)
+
+
+def _member_following(member: Json, old: str, new: str) -> Json:
+    """A group's member is written as a node is in a file, with its settings beside its type."""
+    if not isinstance(member, dict) or not isinstance(member.get("type"), str):
+        return member
+    return _follow_graph(Node(member["type"], member), old, new).settings
 
 
 def _keys_naming(node: Node | Panel, graph: str) -> list[str]:

@@ -14,6 +14,8 @@ CHECK_SIZE = (260, 132)
 COLUMN_GAP = 56
 ROW_GAP = 22
 
+_WIRE_ROOM = 2 * ROW_GAP
+"""Above and below the columns, for the wires that go round them."""
 _SWEEPS = 4
 _VIEW_SHAPE = 16 / 9
 
@@ -24,7 +26,7 @@ def arrange(graph: Graph, sizes: Mapping[str, tuple[int, int]] | None = None) ->
     feeding = {wire.node for node in graph.nodes.values() for wire in node.wires.values()}
     apart = [name for name, node in graph.nodes.items() if node.check and not node.wires and name not in feeding]
     positions = _in_columns(edits.remove_nodes(graph, set(apart)), size)
-    top = max((y + size[name][1] + ROW_GAP for name, (_, y) in positions.items()), default=0)
+    top = max((y + size[name][1] + _WIRE_ROOM for name, (_, y) in positions.items()), default=0)
     if apart:
         positions |= _in_grid(apart, size, top)
     return {name: positions[name] for name in graph.nodes}
@@ -48,7 +50,7 @@ def _in_columns(graph: Graph, size: Mapping[str, tuple[int, int]]) -> dict[str, 
     middles = _middles(graph, columns, {name: height for name, (_, height) in size.items()})
     tops = {name: round(middle - size[name][1] / 2) for name, middle in middles.items()}
     notes = [name for name in graph.nodes if name not in tops]
-    shift = max((size[name][1] + ROW_GAP for name in notes), default=0) - min(tops.values(), default=0)
+    shift = max((size[name][1] + _WIRE_ROOM for name in notes), default=0) - min(tops.values(), default=0)
     positions: dict[str, Position] = {}
     x = 0
     for column in columns:

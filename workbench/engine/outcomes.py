@@ -45,10 +45,10 @@ def outcome(plan: Plan, trace: Trace, step: Step, grounds: "Grounds | None" = No
     return Outcome(value, reason if verdict else f"{node.message} {reason}".strip(), score=score)
 
 
-def why_no_verdict(reached: Outcome) -> str:
-    """The reason of a check that is an error."""
+def why_no_verdict(check: str, reached: Outcome) -> str:
+    """The reason of a check that is an error. It names the node at fault, unless that is the check itself."""
     if isinstance(reached.value, Halt):
-        return reached.reason
+        return reached.reason.removeprefix(f"{check}: ")
     hint = "" if as_score(reached.value) is None else f" {NO_THRESHOLD}"
     return f"{brief(reached.value)} is not true, false, yes or no.{hint}"
 

@@ -39,6 +39,8 @@ def _take_input(plan: Plan, step: Step, trace: Trace, inputs: Mapping[str, Json]
     if value is UNSET:
         unused = inputs.keys() - {other.name for other in plan.inputs}
         _halt(step, trace, Halt("error", f"{_NOT_GIVEN}{did_you_mean(step.name, unused)}", step.name))
+    elif type(value) is Halt:
+        _halt(step, trace, value)
     elif kind == "any" or type(value) is step.usual_type:
         trace.values[step.first] = value
     else:
@@ -55,12 +57,16 @@ def arguments(step: Step, trace: Trace) -> Sequence[Json] | None:
         halted = [(index, trace.halts[slot]) for index, slot in enumerate(step.reads) if slot in trace.halts]
         halted = [(index, halt) for index, halt in halted if not _can_do_without(step, index, halt)]
         errors = [halt for _, halt in halted if halt.cause == "error"]
-        if stops := errors or [halt for index, halt in halted if not step.ports.inputs[index].takes_skipped]:
+        stops = errors or [halt for index, halt in halted if not step.ports.inputs[index].takes_skipped]
+        if stops and not step.inline:
             _halt(step, trace, _missing_part(step, {step.reads[index] for index, _ in halted}) or stops[0])
             return None
         values = [UNSET if slot in trace.halts else value for slot, value in zip(step.reads, values, strict=True)]
+        if step.inline:
+            handed_on = dict(halted)
+            values = [handed_on.get(index, value) for index, value in enumerate(values)]
     for index, port in step.unchecked:
-        if values[index] is not UNSET:
+        if values[index] is not UNSET and type(values[index]) is not Halt:
             values = [*values[:index], fit(values[index], port), *values[index + 1 :]]
     return values
 
@@ -85,7 +91,8 @@ def finish(step: Step, trace: Trace, result: Json) -> None:
     for value in result:
         if type(value) is Halt:
             port = step.ports.outputs[slot - step.writes.start].name
-            trace.halts[slot] = Halt(value.cause, value.message, step.name, port)
+            passed_through = step.inline and value.node
+            trace.halts[slot] = value if passed_through else Halt(value.cause, value.message, step.name, port)
         elif slot in step.unwired:
             raise NodeError(f"{step.unwired[slot]}: {brief(value)}")
         else:

@@ -87,8 +87,8 @@ def read_trace(shape: Shape, trace: Trace) -> dict[str, NodeTrace]:
     nodes = {}
     for index, node in enumerate(shape):
         outputs = read(node.outputs)
-        state, message = _state(node.name, list(outputs.values()))
         detail = trace.details.get(index) or Detail()
+        state, message = _state(node.name, list(outputs.values()), ran_graph=bool(detail.children))
         inputs, seconds = read(node.inputs) | node.constants, trace.nanoseconds[index] / 1e9
         nodes[node.name] = NodeTrace(state, message, inputs, outputs, seconds, detail.calls, detail.children)
     return nodes
@@ -102,10 +102,13 @@ def calls_in(details: Iterable[Detail | NodeTrace]) -> Iterator[ModelCall]:
             yield from calls_in(child.trace.details.values())
 
 
-def _state(name: str, outputs: list[Json]) -> tuple[State, str]:
+def _state(name: str, outputs: list[Json], *, ran_graph: bool) -> tuple[State, str]:
     if not outputs or not all(isinstance(value, Halt) for value in outputs):
         return "ok", ""
     halt: Halt = next((halt for halt in outputs if halt.cause == "error"), outputs[0])
+    if halt.cause == "skipped" and ran_graph and halt.node == name:
+        # The node ran. The branch that was not taken is inside it.
+        return "ok", halt.message
     if halt.cause == "skipped":
         return "skipped", str(halt)
     return ("error", halt.message) if halt.node == name else ("blocked", str(halt))

@@ -23,6 +23,7 @@ Keys = QKeySequence.StandardKey
 _GESTURES = """\
 C: add a check
 E: expand a check into ordinary nodes
+Ctrl+G: make a subgraph of the selected nodes
 Tab: add a node
 Drag from a port: wire it (or choose its source in Settings)
 Double-click or Enter: open a node's subgraph or settings
@@ -76,7 +77,7 @@ def add_edit_menu(
         named.connect(partial(_name_step, item, item.text()))
     edit = window.menuBar().addMenu("&Edit")
     clipboard = [canvas[name] for name in ("cut", "copy", "paste", "duplicate", "delete", "select_all")]
-    nodes = [canvas[name] for name in ("add_check", "add", "expand", "rename")]
+    nodes = [canvas[name] for name in ("add_check", "add", "expand", "subgraph", "rename")]
 
     def follow_editor() -> None:
         on_suite = session.place.kind == "suite"

@@ -4,13 +4,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from workbench.document.model import Graph
+from workbench.engine import routing
 from workbench.engine.layout import arrange
 from workbench.nodes import registry
 from workbench.nodes.families.boundary import Comment
 
 WIDTH, HEIGHT = 176, 62
 
-_MARGIN = 12
+_MARGIN = 30
+"""Wide enough for the wires that go round the outermost boxes."""
 
 
 class Box(NamedTuple):
@@ -46,8 +48,9 @@ def draw(graph: Graph) -> Drawing:
         if check := nodes[name].check:
             title = f"Check: not {title}" if check.negated else f"Check: {title}"
         boxes[name] = Box(x - left, y - top, title, family)
+    router = routing.Router(routing.Box(box.x, box.y, box.x + WIDTH, box.y + HEIGHT) for box in boxes.values())
     curves = [
-        Curve(wire.node, name, _path(boxes[wire.node], boxes[name], row / (len(node.wires) + 1)))
+        Curve(wire.node, name, _path(router, boxes[wire.node], boxes[name], row / (len(node.wires) + 1)))
         for name, node in nodes.items()
         for row, wire in enumerate(node.wires.values(), 1)
         if wire.node in boxes
@@ -56,7 +59,7 @@ def draw(graph: Graph) -> Drawing:
     return Drawing(width, max((box.y for box in boxes.values()), default=0) + HEIGHT + _MARGIN, boxes, curves)
 
 
-def _path(source: Box, target: Box, down: float) -> str:
-    x1, y1, x2, y2 = source.x + WIDTH, source.y + HEIGHT // 2, target.x, target.y + round(HEIGHT * down)
-    bend = max(abs(x2 - x1) // 2, 24)
-    return f"M{x1} {y1}C{x1 + bend} {y1} {x2 - bend} {y2} {x2} {y2}"
+def _path(router: routing.Router, source: Box, target: Box, down: float) -> str:
+    start, end = (source.x + WIDTH, source.y + HEIGHT // 2), (target.x, target.y + round(HEIGHT * down))
+    pieces = (" ".join(f"{x:.0f} {y:.0f}" for x, y in piece[1:]) for piece in router.route(start, end))
+    return f"M{start[0]} {start[1]}C{'C'.join(pieces)}"

@@ -10,7 +10,7 @@ _WORDS = {"pass": "Pass", "fail": "Fail", "error": "Error", "skipped": "Not take
 
 
 class NodeLook(NamedTuple):
-    kind: Literal["check", "not given"] | State
+    kind: Literal["check", "not given", "other branch"] | State
     tone: str
     """A status, `skipped`, or nothing for a value that is not to blame."""
     word: str
@@ -29,6 +29,9 @@ def node_look(trace: NodeTrace, verdict: str, on_path: str) -> NodeLook:
     if trace.state != "ok":
         return NodeLook(trace.state, node_status(trace.state), _WORDS[trace.state], {})
     values = {port: value for port, value in trace.outputs.items() if not isinstance(value, Halt)}
+    if trace.outputs and not values:
+        # A subgraph in which no branch to an Output was taken, as when its Match read NO.
+        return NodeLook("other branch", on_path, _WORDS.get(on_path, "Ran"), {})
     # A value that merely flows towards a failure is not itself wrong.
     decides = any(isinstance(value, bool) for value in values.values())
     return NodeLook("ok", on_path if decides else "", "", values)

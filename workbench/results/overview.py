@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import repeat
@@ -123,6 +123,9 @@ class Counter:
         false = bytearray(map(is_, trace.values, repeat(False)))
         for slot in self._verdict_slots[graph]:
             false[slot] = verdict_of(trace.values[slot]) is False
+        if halts and self._verdict_slots[graph]:
+            for slot in self._other_branches(graph, trace):
+                false[slot] = True
         ways.append((graph, bytes(false), halts))
         self._time[graph] = list(map(add, self._time[graph], trace.nanoseconds))
         for index, detail in trace.details.items():
@@ -132,6 +135,16 @@ class Counter:
                 # A group's members differ from case to case, so they have no totals.
                 if not child.group:
                     self._walk(child.graph, child.trace, ways)
+
+    def _other_branches(self, graph: str, trace: Trace) -> Iterator[int]:
+        """The first slot of each subgraph that ran, and inside took no branch to an Output, as after a NO."""
+        for index, detail in trace.details.items():
+            if detail.children:
+                node = self._snapshot.shapes[graph][index]
+                slots = list(node.outputs.values())
+                halts = [trace.halts.get(slot) for slot in slots]
+                if all(halt and halt.node == node.name and verdict_of(halt) is False for halt in halts):
+                    yield slots[0]
 
     def overview(self) -> Overview:
         nodes = {
@@ -164,7 +177,8 @@ class Counter:
             for node in self._snapshot.shapes[graph]:
                 wires.update((graph, node.name, port) for port, slot in node.inputs.items() if slot not in halts)
                 slots = list(node.outputs.values())
-                if all(slot in halts for slot in slots):
+                answered_no = false[slots[0]] and slots[0] not in self._verdict_slots[graph]
+                if all(slot in halts for slot in slots) and not answered_no:
                     status = node_status("error" if any(halts[slot] == node.name for slot in slots) else "skipped")
                 else:
                     status = node_status("ok", gave_false=bool(false[slots[0]]))

@@ -159,10 +159,13 @@ class Review:
     def _faults(self, graph: str, nodes: Mapping[str, NodeTrace]) -> dict[str, str]:
         faults, is_judging = {}, graph != self.suite.target_graph
         for name, trace in nodes.items():
-            if self.graphs[graph].nodes[name].is_output:
+            node = self.graphs[graph].nodes[name]
+            if node.is_output:
+                optional = node.check.optional if node.check else node.settings.get("optional")
+                is_left_out = trace.state == "skipped" and optional
                 if trace.state in ("error", "blocked"):
                     faults[name] = "error"
-                elif trace.state == "ok" and is_judging and verdict_of(next(iter(trace.outputs.values()))) is False:
+                elif is_judging and not is_left_out and verdict_of(next(iter(trace.outputs.values()))) is False:
                     faults[name] = "fail"
         return faults
 

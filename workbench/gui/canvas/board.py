@@ -1,6 +1,6 @@
 """Keeps the scene's items equal to one graph of the document, touching only what differs."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeAlias
 
 from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, Signal
@@ -11,6 +11,7 @@ from workbench.document import edits
 from workbench.document.model import Graph, Position, Project, Wire, same_project
 from workbench.engine.layout import ROW_GAP, arrange
 from workbench.engine.problems import Problem
+from workbench.engine.routing import Box, Router
 from workbench.gui.canvas.card import Card
 from workbench.gui.canvas.face import check_footer, check_totals_footer, faces_of, footer_of, totals_footer
 from workbench.gui.canvas.wires import Cable, Dot
@@ -40,6 +41,7 @@ class Board(QObject):
         self.totals: Mapping[str, NodeTotals] = {}
         self.improvised: dict[str, dict[str, Position]] = {}
         """By graph: where the nodes with no stored position are shown."""
+        self._routed_round: list[Box] = []
 
     def show(self, name: str) -> None:
         graph = self.session.project.graphs.get(name, Graph())
@@ -52,6 +54,7 @@ class Board(QObject):
         self._sync_cards()
         self._sync_positions(places)
         self._sync_cables()
+        self.route_cables()
         self.show_state()
         self.select(selected, None if switched else self.selected_wire)
 
@@ -101,6 +104,15 @@ class Board(QObject):
             if inlet not in self.cables:
                 self.cables[inlet] = Cable(source, self.cards[inlet.node].inputs[inlet.port])
                 self._scene.addItem(self.cables[inlet])
+
+    def route_cables(self) -> None:
+        """Lead the wires round the nodes, unless nothing has moved since they were."""
+        boxes = [Box(*card.box.getCoords()) for card in self.cards.values()]
+        if boxes == self._routed_round and all(cable.is_routed for cable in self.cables.values()):
+            return
+        self._routed_round, router = boxes, Router(boxes)
+        for inlet in sorted(self.cables):
+            self.cables[inlet].route(router)
 
     def show_state(self) -> None:
         """Paint the problems and the overlay."""
@@ -199,19 +211,6 @@ class Board(QObject):
     def cable_at(self, point: QPointF) -> Cable | None:
         near = (cable for cable in self.cables.values() if cable.boundingRect().contains(point))
         return next((c for c in near if QPainterPathStroker(c.pen()).createStroke(c.path()).contains(point)), None)
-
-    def free_spot(self, wanted: QRectF, view: QRectF, ignoring: Collection[str] = ()) -> Position:
-        """The corner nearest to the wanted one that leaves the box clear of every node, in view if possible."""
-        step, steps = 30, range(-24, 25)
-        reach = wanted.adjusted(*[side * step * len(steps) for side in (-1, -1, 1, 1)])
-        others = [card.box for name, card in self.cards.items() if name not in ignoring]
-        taken = [box.adjusted(-16, -12, 16, 12) for box in others if box.intersects(reach)]
-        shifts = sorted(((x, y) for x in steps for y in steps), key=lambda by: (by[0] ** 2 + by[1] ** 2, -by[1]))
-        boxes = sorted((wanted.translated(x * step, y * step) for x, y in shifts), key=lambda b: not view.contains(b))
-        free = next((box for box in boxes if not any(map(box.intersects, taken))), None)
-        if free is None:
-            return round(wanted.x()), round(self.bounds(self.cards).bottom()) + ROW_GAP
-        return round(free.x()), round(free.y())
 
 
 def _renames(before: Graph, after: Graph) -> dict[str, str]:

@@ -11,12 +11,11 @@ from workbench.analysis.labelling.renaming import rename_node
 from workbench.document import edits
 from workbench.document.model import Graph, Node, Position, Project, Wire
 from workbench.engine import editing
-from workbench.engine.catalog import Catalog
 from workbench.engine.layout import CHECK_SIZE, DEFAULT_SIZE, ROW_GAP, arrange
+from workbench.engine.subgraphing import make_subgraph, movable
 from workbench.gui import widgets
-from workbench.gui.canvas import clipboard, gallery
-from workbench.gui.canvas.card import HEADER, ROW, WIDTH, card_size
-from workbench.gui.canvas.face import faces_of
+from workbench.gui.canvas import clipboard, gallery, placing
+from workbench.gui.canvas.card import HEADER, ROW, WIDTH
 from workbench.gui.canvas.name_editor import NameEditor
 from workbench.gui.canvas.palette import Palette, PickerPopup
 from workbench.gui.canvas.viewer import Viewer
@@ -34,7 +33,7 @@ _MENU = (
     ("add_check", "add"),
     tuple(_COUNTS),
     ("cut", "copy", "paste", "duplicate"),
-    ("expand", "rename", "delete"),
+    ("expand", "subgraph", "rename", "delete"),
     ("select_all", "layout", "fit"),
 )
 
@@ -97,10 +96,11 @@ class Canvas(QWidget):
         """Add one of the gallery's checks beside the others, and show it."""
         starters = editing.unused_starters(self._session.project, self.graph)
         kept = self.board.cards.keys() - starters
-        spot = self._next_check_spot(starters)
 
         def change(project: Project) -> Project:
-            return editing.add_check(project, self.graph, entry.node, entry.check_name, spot)[0]
+            project, name = editing.add_check(project, self.graph, entry.node, entry.check_name, (0, 0))
+            spot = self._next_check_spot(placing.card_sizes(project, self.graph)[name], starters)
+            return edits.put_graph(project, self.graph, edits.move_nodes(project.graphs[self.graph], {name: spot}))
 
         if not self.board.edit(f"Add {entry.title}", change):
             return
@@ -111,7 +111,7 @@ class Canvas(QWidget):
         self.check_added.emit(entry.ask)
         self.viewer.reveal_with(self.board.bounds(self.board.selected), self.board.bounds(self.board.cards))
 
-    def _next_check_spot(self, ignoring: Collection[str]) -> Position:
+    def _next_check_spot(self, size: tuple[int, int], ignoring: Collection[str]) -> Position:
         """The first free place in the grid of checks, which starts below any other nodes."""
         board = self.board
         kept = board.cards.keys() - set(ignoring)
@@ -125,7 +125,7 @@ class Canvas(QWidget):
         columns = max(2, int(max(self.viewer.width(), grid.width() + ROW_GAP) // width))
         taken, top = [board.cards[name].box for name in kept], grid.top()
         while True:
-            row = [QRectF(grid.left() + column * width, top, *CHECK_SIZE) for column in range(columns)]
+            row = [QRectF(grid.left() + column * width, top, *size) for column in range(columns)]
             if free := next((box for box in row if not any(map(box.intersects, taken))), None):
                 return round(free.x()), round(free.y())
             top = max(box.bottom() for box in taken if any(map(box.intersects, row))) + ROW_GAP
@@ -144,6 +144,7 @@ class Canvas(QWidget):
             "add": make(self, "&Add Node…", self._search, "Tab", "plus-box-outline"),
             "add_check": make(self, "Add Chec&k…", self.open_gallery, "C", "checkbox-marked-circle-plus-outline"),
             "expand": make(self, "E&xpand Check", self._expand, "E", "arrow-expand-horizontal"),
+            "subgraph": make(self, "Make Sub&graph from Selection", self._make_subgraph, "Ctrl+G", "graph-outline"),
             "cut": make(self, "Cu&t", self._cut, keys.Cut, "content-cut"),
             "copy": make(self, "&Copy", lambda: clipboard.put(self._piece()), keys.Copy, "content-copy"),
             "paste": make(self, "&Paste", self._paste, keys.Paste, "content-paste"),
@@ -176,7 +177,7 @@ class Canvas(QWidget):
         board, drawn = self.board, self._session.place.kind == "graph"
         enabled = {
             **dict.fromkeys(("add", "add_check", "zoom_in", "zoom_out"), True),
-            **dict.fromkeys(("cut", "copy", "duplicate"), bool(board.selected)),
+            **dict.fromkeys(("cut", "copy", "duplicate", "subgraph"), bool(board.selected)),
             **dict.fromkeys(("select_all", "layout", "fit"), bool(board.cards)),
             **dict.fromkeys(_COUNTS, len(board.selected) == 1 and board.selected[0] in board.totals),
             "delete": bool(board.selected or board.selected_wire),
@@ -264,15 +265,17 @@ class Canvas(QWidget):
 
     def _add(self, type_name: str, corner: QPointF, link: tuple[Wire, str, bool] | None = None) -> None:
         """A link is a port that exists, the new node's port for it, and whether the new node is the source."""
-        spot = self.board.free_spot(QRectF(corner.x(), corner.y(), *DEFAULT_SIZE), self.viewer.visible_area())
 
         def change(project: Project) -> Project:
-            project, name = editing.add_node(project, self.graph, type_name, spot)
-            if link is None:
-                return project
-            old, new = link[0], Wire(name, link[1])
-            source, inlet = (new, old) if link[2] else (old, new)
-            return editing.connect(project, self.graph, source, *inlet)
+            project, name = editing.add_node(project, self.graph, type_name, (round(corner.x()), round(corner.y())))
+            if link:
+                old, new = link[0], Wire(name, link[1])
+                source, inlet = (new, old) if link[2] else (old, new)
+                project = editing.connect(project, self.graph, source, *inlet)
+            added = project.graphs[self.graph].nodes.keys() - self.board.cards.keys()
+            if len(added) > 1:
+                project = placing.laid_out(project, self.graph, added, corner + QPointF(*DEFAULT_SIZE) / 2)
+            return self._settled(project, added)
 
         before = self.board.graph.nodes
         if self.board.edit(f"Add {registry.all_types()[type_name].spec.title}", change):
@@ -293,18 +296,27 @@ class Canvas(QWidget):
         if self.board.edit("Expand check" if len(checks) == 1 else "Expand checks", change):
             self.select([name for name in self.board.cards if name not in kept], reveal=True)
 
+    def _make_subgraph(self) -> None:
+        selected, graphs = self.selected(), self._session.project.graphs
+        moved = movable(self.board.graph, selected)
+        name = edits.free_name("subgraph", {*graphs, *self.board.cards})
+
+        def change(project: Project) -> Project:
+            project = make_subgraph(project, self.graph, moved, name)
+            project = placing.laid_out(project, name, project.graphs[name].nodes, QPointF())
+            return self._with_room(project, [name], moved)
+
+        if self.board.edit("Make subgraph", change):
+            self.select([name], reveal=True)
+            stayed = " Inputs, Outputs and checks stay here." if len(moved) < len(selected) else ""
+            self._session.told.emit(f'The nodes are now the graph "{name}". Press Enter to open it.{stayed}')
+
     def _with_room(self, project: Project, new: Collection[str], replaced: Collection[str]) -> Project:
         """The project with its new nodes laid out in the free place nearest to the cards that they replace."""
-        graph = project.graphs[self.graph]
-        faces = faces_of(Catalog(project.graphs), self.graph)
-        sizes = {name: card_size(faces[name]) for name in new}
-        places, box = arrange(edits.extract(graph, new), sizes), QRectF()
-        for name, place in places.items():
-            box = box.united(QRectF(*place, *sizes[name]))
-        box.moveCenter(self.board.bounds(replaced).center())
-        left, top = self.board.free_spot(box, self.viewer.visible_area(), ignoring=replaced)
-        moved = edits.move_nodes(graph, {name: (left + x, top + y) for name, (x, y) in places.items()})
-        return edits.put_graph(project, self.graph, moved)
+        return self._settled(placing.laid_out(project, self.graph, new, self.board.bounds(replaced).center()), new)
+
+    def _settled(self, project: Project, new: Collection[str]) -> Project:
+        return placing.settled(project, self.graph, new, self.viewer.visible_area())
 
     def _piece(self) -> Graph:
         shown = {name: self.board.cards[name].position for name in self.board.selected}
@@ -330,21 +342,16 @@ class Canvas(QWidget):
     def _insert(self, text: str, piece: Graph, corner: QPointF | None) -> None:
         if not piece.nodes:
             return
-        if piece.positions.keys() != piece.nodes.keys():
-            piece = edits.move_nodes(piece, arrange(piece))
-        box, sizes, view = QRectF(), self.board.sizes(), self.viewer.visible_area()
-        for name, position in piece.positions.items():
-            box = box.united(
-                QRectF(*position, *sizes.get(name, CHECK_SIZE if piece.nodes[name].check else DEFAULT_SIZE))
-            )
-        wanted = QRectF(box)
-        if corner is not None:
-            wanted.moveTopLeft(corner)
-        elif not view.intersects(box):
-            wanted.moveCenter(view.center())
-        x, y = self.board.free_spot(wanted, view)
-        offset, before = (x - round(box.x()), y - round(box.y())), self.board.graph.nodes
-        self.board.edit_graph(text, lambda graph: edits.insert(graph, piece, offset)[0])
+        view, before = self.viewer.visible_area(), self.board.graph.nodes
+
+        def change(project: Project) -> Project:
+            graph, names = edits.insert(project.graphs[self.graph], piece, (0, 0))
+            project = edits.put_graph(project, self.graph, graph)
+            if piece.positions.keys() != piece.nodes.keys():
+                project = placing.laid_out(project, self.graph, names, view.center())
+            return self._settled(placing.brought(project, self.graph, names, corner, view), names)
+
+        self.board.edit(text, change)
         self.select([name for name in self.board.graph.nodes if name not in before], reveal=True)
 
     def _lay_out(self) -> None:

@@ -44,7 +44,7 @@ def card_size(face: Face) -> tuple[int, int]:
         room = QRectF(0, 0, face.note.width - 24, 0)
         text = QFontMetricsF(font(12)).boundingRect(room, _WRAPPED, face.note.text or _EMPTY_NOTE)
         return face.note.width, round(text.height()) + 42
-    inputs, outputs = len(face.ports.inputs) + len(face.ghosts.inputs), len(face.outputs)
+    inputs, outputs = len(face.inputs), len(face.outputs)
     if face.check:
         return CHECK_SIZE[0], HEADER + ROW * (inputs + outputs + bool(face.rules)) + 4 + FOOTER + _DETAIL
     return WIDTH, HEADER + ROW * max(inputs, outputs) + 4 + FOOTER
@@ -80,7 +80,7 @@ class Card(AbstractNodeItem):
         self.face = face
         self.inputs, self.outputs, self.stubs = {}, {}, {}
         self.width, self.height = card_size(face)
-        for row, port in enumerate((*face.ports.inputs, *face.ghosts.inputs)):
+        for row, port in enumerate(face.inputs):
             self.inputs[port.name] = Dot(self, self.id, port, is_input=True, ghost=port in face.ghosts.inputs)
             self.inputs[port.name].setPos(0, HEADER + ROW * (row + 0.5))
         if face.verdict:

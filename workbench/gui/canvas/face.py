@@ -15,7 +15,9 @@ from workbench.gui.overlay import Overlay
 from workbench.gui.results.page import duration, mean_text, score_text
 from workbench.gui.theme import STATUS_ICONS
 from workbench.models.usage import dollars
+from workbench.nodes.as_check import written_sources
 from workbench.nodes.families.boundary import Comment
+from workbench.nodes.families.check_group import CheckGroup
 from workbench.nodes.ports import Port, Ports
 from workbench.nodes.settings import setting_for
 from workbench.results.intervals import percent
@@ -55,6 +57,8 @@ class Face(NamedTuple):
     """The outputs that are not drawn."""
     check: Check | None
     origins: Mapping[str, Origin]
+    inputs: tuple[Port, ...]
+    """Those that have a row, ghosts last."""
 
     @property
     def outputs(self) -> list[Port]:
@@ -124,7 +128,13 @@ def _face(catalog: Catalog, graph_name: str, node_name: str, wired_outputs: Sequ
         spec = bound.node.spec
         heading = spec.title, spec.icon, spec.family, bound.node.summary()
     note = bound.node if isinstance(bound.node, Comment) and ghosts == Ports() and not node.check else None
-    return Face(*heading, ports, ghosts, loose, note, frozenset(hidden), check, origins_of(catalog, node))
+    inputs = ports.inputs
+    if check and isinstance(bound.node, CheckGroup):
+        # A group hands every part of the case to its members, so only what differs from that is worth a row.
+        chosen = {*node.wires, *written_sources(check, ports)}
+        inputs = tuple(port for port in inputs if port is inputs[0] or port.name in chosen)
+    origins = origins_of(catalog, node)
+    return Face(*heading, ports, ghosts, loose, note, frozenset(hidden), check, origins, (*inputs, *ghosts.inputs))
 
 
 def origins_of(catalog: Catalog, node: Node) -> dict[str, Origin]:
@@ -155,6 +165,10 @@ def footer_of(name: str, overlay: Overlay | None, problems: Sequence[Problem]) -
     look = node_look(trace, overlay.verdicts.get(name, ""), overlay.path.get(name, ""))
     if look.kind == "ok":
         return _value_footer(look, trace)
+    if look.kind == "other branch":
+        cause = trace.message.rpartition("was not taken: ")[2]
+        icon = STATUS_ICONS.get(look.tone, "call-split")
+        return Footer(icon, _joined(look.word, cause), look.tone or "text", filled=bool(look.tone))
     icon = "cancel" if look.kind == "blocked" else STATUS_ICONS[look.tone]
     if look.kind in ("error", "not given"):
         return Footer(icon, trace.message, look.tone, filled=look.kind == "error")

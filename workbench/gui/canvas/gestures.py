@@ -98,6 +98,7 @@ class Move(Gesture):
     def drop(self) -> None:
         positions = {name: self.board.cards[name].position for name in self._origins}
         self.board.move("Move node" if len(positions) == 1 else "Move nodes", positions)
+        self.board.route_cables()
 
     def click(self) -> None:
         self.board.select(self._on_click)
@@ -106,6 +107,7 @@ class Move(Gesture):
     def cancel(self) -> None:
         for name, position in self._origins.items():
             self.board.cards[name].place(position)
+        self.board.route_cables()
 
 
 class CutWires(Gesture):

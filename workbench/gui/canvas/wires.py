@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
 from workbench.document.model import Wire
+from workbench.engine.routing import Piece, Point, Router, bend
 from workbench.gui import theme
 from workbench.nodes.ports import Port
 
@@ -30,12 +31,19 @@ def faded(tone: str, opacity: float) -> QColor:
 
 
 def curve(start: QPointF, end: QPointF) -> QPainterPath:
-    """From an output to an input."""
-    span = end.x() - start.x()
-    pull = max(span / 2, min(QLineF(start, end).length() / 2, 40)) if span >= 0 else min(40 - span / 2, 160)
-    path = QPainterPath(start)
-    path.cubicTo(start + QPointF(pull, 0), end - QPointF(pull, 0), end)
+    """The direct way from an output to an input."""
+    return _path_of([bend(_point(start), _point(end))])
+
+
+def _path_of(pieces: list[Piece]) -> QPainterPath:
+    path = QPainterPath(QPointF(*pieces[0][0]))
+    for _, first, second, end in pieces:
+        path.cubicTo(*first, *second, *end)
     return path
+
+
+def _point(point: QPointF) -> Point:
+    return point.x(), point.y()
 
 
 class Dot(PortItem):
@@ -114,7 +122,20 @@ class Cable(PipeItem):
         target.update()
 
     def follow(self) -> None:
+        """Take the direct way, as while a node is dragged."""
+        self._pieces: list[Piece] = []
         self.setPath(curve(self.source.scenePos(), self.target.scenePos()))
+
+    @property
+    def is_routed(self) -> bool:
+        return bool(self._pieces)
+
+    def route(self, router: Router) -> None:
+        """Go round the nodes that are in the way."""
+        pieces = router.route(_point(self.source.scenePos()), _point(self.target.scenePos()))
+        if pieces != self._pieces:
+            self._pieces = pieces
+            self.setPath(_path_of(pieces))
 
     @property
     def count_box(self) -> QRectF:

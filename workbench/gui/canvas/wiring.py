@@ -15,6 +15,7 @@ from workbench.gui import theme
 from workbench.gui.canvas.board import Inlet
 from workbench.gui.canvas.card import Card
 from workbench.gui.canvas.gestures import Gesture, Viewport
+from workbench.gui.canvas.placing import settled
 from workbench.gui.canvas.wires import Cable, Dot, curve
 
 
@@ -125,12 +126,10 @@ class Wiring(Gesture):
     def _join(self, other: Dot) -> None:
         board, text = self.board, "Move wire" if self._lifted else "Add wire"
         wire, inlet = self._ends(other)
-        if not self._needs_field(other):
-            board.edit(text, partial(self._connect, wire, inlet, (0, 0)))
-            return
+        adds_field = self._needs_field(other)
         box = QRectF(0, 0, *DEFAULT_SIZE)
         box.moveCenter((self._anchor.scenePos() + other.scenePos()) / 2)
-        if board.edit(text, partial(self._connect, wire, inlet, board.free_spot(box, self.viewer.visible_area()))):
+        if board.edit(text, partial(self._connect, wire, inlet, (round(box.x()), round(box.y())))) and adds_field:
             board.session.told.emit(
                 f'"{wire.node}" gives an object, so a Field node was put between. Select it to choose its path.'
             )
@@ -141,4 +140,5 @@ class Wiring(Gesture):
         project = editing.connect(project, name, wire, inlet.node, inlet.port, field_at)
         if self._lifted and (old := self._lifted.target.address) != inlet:
             project = edits.put_graph(project, name, edits.set_wire(project.graphs[name], *old, None))
-        return project
+        added = project.graphs[name].nodes.keys() - self.board.cards.keys()
+        return settled(project, name, added, self.viewer.visible_area())
