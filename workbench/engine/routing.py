@@ -12,7 +12,7 @@ Piece: TypeAlias = tuple[Point, Point, Point, Point]
 """A cubic Bézier curve: its start, its two control points and its end."""
 
 _CLEARANCE = 5
-"""A wire that comes nearer than this to the top or bottom of a node touches it."""
+"""A wire that comes nearer than this to a node touches it."""
 _LANE_SHIFTS = (0, -5, 5, -10, 10, -15, 15)
 _TURN = 40
 
@@ -91,7 +91,8 @@ class Router:
         """The ends of a lane past the first box that the direct way would touch, if it touches one."""
         for column in self._across(start[0], end[0]):
             left, right = max(column.left, start[0]), min(column.right, end[0])
-            heights = sorted((_height_at(left, start, end), _height_at(right, start, end)))
+            sides = max(left - _CLEARANCE, start[0]), min(right + _CLEARANCE, end[0])
+            heights = sorted(_height_at(x, start, end) for x in sides)
             if not column.touched(*heights):
                 continue
             if left == start[0] or right == end[0]:
