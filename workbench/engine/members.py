@@ -23,7 +23,7 @@ def read_group(group: GroupPlan, trace: Trace, given: Mapping[str, Json]) -> tup
         if reached.left_out:
             members.append(Member(name, "skipped", weight=weight))
         elif passed is None:
-            members.append(Member(name, "error", why_no_verdict(name, reached), weight=weight))
+            members.append(Member(name, "error", why_no_verdict(reached), weight=weight))
         else:
             reason, worth = "" if passed else reached.reason, _worth(passed, reached.score, grounds)
             members.append(Member(name, "pass" if passed else "fail", reason, reached.score, weight, worth))

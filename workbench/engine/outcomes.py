@@ -27,7 +27,8 @@ def outcome(plan: Plan, trace: Trace, step: Step, grounds: "Grounds | None" = No
     assert isinstance(node, Output)
     if halt := trace.halts.get(step.writes[0]):
         if halt.cause == "error":
-            return Outcome(halt, str(halt))
+            # The node at fault is named, unless it is the check itself.
+            return Outcome(halt, halt.message if halt.node == step.name else str(halt))
         return Outcome(halt, f"{node.message} {halt}".strip(), left_out=node.optional)
     value = trace.values[step.writes[0]]
     verdict = verdict_of(value)
@@ -45,10 +46,10 @@ def outcome(plan: Plan, trace: Trace, step: Step, grounds: "Grounds | None" = No
     return Outcome(value, reason if verdict else f"{node.message} {reason}".strip(), score=score)
 
 
-def why_no_verdict(check: str, reached: Outcome) -> str:
-    """The reason of a check that is an error. It names the node at fault, unless that is the check itself."""
+def why_no_verdict(reached: Outcome) -> str:
+    """The reason of a check that is an error."""
     if isinstance(reached.value, Halt):
-        return reached.reason.removeprefix(f"{check}: ")
+        return reached.reason
     hint = "" if as_score(reached.value) is None else f" {NO_THRESHOLD}"
     return f"{brief(reached.value)} is not true, false, yes or no.{hint}"
 

@@ -59,7 +59,7 @@ class CheckReader:
     ) -> CheckResult:
         verdict = verdict_of(reached.value)
         if verdict is None:
-            return CheckResult(step.name, "error", why_no_verdict(step.name, reached))
+            return CheckResult(step.name, "error", why_no_verdict(reached))
         if isinstance(reached.value, Halt):
             return CheckResult(step.name, "fail", reached.reason)
         spans = tuple(spans_of(self._plan, grounds, trace, given, verdict))
