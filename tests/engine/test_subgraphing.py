@@ -1,4 +1,5 @@
 import random
+import shutil
 from collections import Counter
 
 import pytest
@@ -102,9 +103,9 @@ def test_any_selection_keeps_every_verdict_and_error_or_is_refused():
     assert seen["refused"]
 
 
-def test_an_example_gives_the_same_results_with_its_target_and_its_validator_wrapped():
+def test_an_example_gives_the_same_results_with_its_target_and_its_validator_wrapped(tmp_path):
     suite = "routing"
-    wrapped = project = load(projects.EXAMPLES / "triage.workbench.yaml")
+    wrapped = project = load(shutil.copy(projects.EXAMPLES / "triage.workbench.yaml", tmp_path))
     for name, graph in project.graphs.items():
         if any(graph.nodes[node].wires for node in movable(graph, graph.nodes)):
             wrapped = make_subgraph(wrapped, name, graph.nodes, f"inside {name}")
@@ -136,6 +137,7 @@ def test_ports_are_named_after_what_they_are_wired_to():
         ({}, ["city", "unknown"], '"known" is fed by the selection and feeds it'),
         ({}, ["output", "elsewhere"], "stay in their graph"),
         ({"note": {"type": "comment"}}, ["note"], "gives no value"),
+        ({"known": {"type": "check_group", "in": {"output": "city"}}}, ["unknown"], "would lose its score"),
         ({"loose": {"type": "not"}}, ["loose"], 'Mend "loose"'),
         ({"loop": {"type": "not", "in": {"value": "loop"}}}, ["city"], "cycle"),
     ],

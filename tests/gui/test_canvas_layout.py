@@ -133,7 +133,9 @@ def test_make_subgraph_is_one_step_that_undo_takes_back(canvas):
     show(canvas, graph)
     session = canvas.board.session
     before = session.project
-    do.press(canvas, Qt.Key.Key_A, CTRL)
+    for _ in range(3):
+        do.press(canvas, Qt.Key.Key_Right, CTRL)
+    assert canvas.selected() == ["output", "has", "flip"]
     do.press(canvas, Qt.Key.Key_G, CTRL)
     assert list(canvas.board.cards.keys() - graph.nodes.keys()) == canvas.selected() == ["subgraph"]
     assert_tidy(canvas.board)
@@ -174,8 +176,8 @@ def test_a_subgraph_that_answered_no_is_drawn_as_failed(window, tmp_path):
     assert not cards["asks"].footer.dimmed
 
 
-def test_the_error_of_a_check_names_it_once():
+def test_the_error_of_a_check_names_it_once(tmp_path):
     graph = graph_from_data({"checks": {"own": {"type": "check_group"}}})
     case = {"output": "a", "expected": {"checks": {"m": {"type": "contains", "part": "a", "from": "context"}}}}
-    (result,) = run_suite(Project({"main": graph}, {"s": Suite("main", cases=(case,))}), "s").cases
+    (result,) = run_suite(Project({"main": graph}, {"s": Suite("main", cases=(case,))}), "s", store=tmp_path).cases
     assert why(result) == 'own: m: The case has no "context".'

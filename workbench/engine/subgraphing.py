@@ -10,6 +10,7 @@ from workbench.document.model import Graph, Node, Project, Wire
 from workbench.document.values import Json
 from workbench.engine.catalog import Catalog, upstream
 from workbench.engine.contract import runnable_problems
+from workbench.engine.outcomes import grounds_of
 from workbench.engine.plan import Planner
 from workbench.engine.rules import node_faults, validator_problems
 from workbench.nodes.as_check import PART_NAMES
@@ -50,6 +51,8 @@ def make_subgraph(project: Project, graph: str, names: Collection[str], name: st
     outer = replace(document, nodes=nodes, positions=edits.without(document.positions, moved))
     made = edits.put_graph(edits.put_graph(project, graph, outer), name, cut.inner)
     _refuse_problems(made, graph, [name])
+    if lost := sorted(_scored(project, graph) - _scored(made, graph)):
+        raise EditError(f'"{lost[0]}" would lose its score. Select the node that gives the score too.')
     return made
 
 
@@ -78,6 +81,11 @@ def _refuse_problems(project: Project, graph: str, moved: list[str]) -> None:
         own_faults = node_faults(catalog, problem.graph, problem.node) if problem.node else ()
         if problem.severity == "error" and problem.message not in own_faults:
             raise EditError(f"No subgraph can be made while there is this problem: {problem}")
+
+
+def _scored(project: Project, graph: str) -> set[str]:
+    plan = Planner(Catalog(project.graphs)).plan(graph)
+    return {name for name, step in plan.outputs.items() if grounds_of(plan, step).is_scored}
 
 
 class _Cut:

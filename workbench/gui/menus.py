@@ -28,7 +28,7 @@ Tab: add a node
 Drag from a port: wire it (or choose its source in Settings)
 Double-click or Enter: open a node's subgraph or settings
 F2: rename
-Arrows: move between nodes; with Shift, move the node
+Arrows: move between nodes; with Ctrl, add to the selection; with Shift, move it
 Wheel: zoom
 Middle button, Space or Alt, and drag: pan
 Alt+Shift and drag: cut wires

@@ -369,7 +369,7 @@ class Canvas(QWidget):
         if new != old:
             self.board.edit("Rename node", lambda project: rename_node(project, self.graph, old, new))
 
-    def _arrow(self, across: int, down: int, nudge: bool) -> None:
+    def _arrow(self, across: int, down: int, nudge: bool, extend: bool) -> None:
         self.viewer.cancel_gesture()
         cards, selected = self.board.cards, self.board.selected
         if not selected:
@@ -384,4 +384,6 @@ class Canvas(QWidget):
                 by = card.box.center() - cards[selected[-1]].box.center()
                 if (ahead := by.x() * across + by.y() * down) > 0:
                     costs[name] = ahead + 2 * abs(by.x() * down + by.y() * across)
-            self.select([min(costs, key=costs.__getitem__, default=selected[-1])], reveal=True)
+            reached = min(costs, key=costs.__getitem__, default=selected[-1])
+            kept = [name for name in selected if extend and name != reached]
+            self.select([*kept, reached], reveal=True)

@@ -46,8 +46,8 @@ class Viewer(NodeViewer):
     escaped = Signal()
     search_wanted = Signal()
     menu_wanted = Signal(object)
-    arrow_pressed = Signal(int, int, bool)
-    """Across, down, and whether Shift is held."""
+    arrow_pressed = Signal(int, int, bool, bool)
+    """Across, down, and whether Shift and Ctrl are held."""
     type_dropped = Signal(str, QPointF)
     wire_dropped = Signal(object, QPointF)
     view_changed = Signal()
@@ -217,7 +217,8 @@ class Viewer(NodeViewer):
         elif key == _Key.Key_Space:
             self._space = True
         elif key in _ARROWS:
-            self.arrow_pressed.emit(*_ARROWS[key], bool(event.modifiers() & _Modifier.ShiftModifier))
+            held = (bool(event.modifiers() & each) for each in (_Modifier.ShiftModifier, _Modifier.ControlModifier))
+            self.arrow_pressed.emit(*_ARROWS[key], *held)
         elif key in (_Key.Key_Return, _Key.Key_Enter) and len(self.board.selected) == 1:
             self.activated.emit(self.board.selected[0])
         elif key == _Key.Key_Tab and event.modifiers() & _Modifier.ControlModifier:
