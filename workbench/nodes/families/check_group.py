@@ -17,6 +17,7 @@ from workbench.document.values import Json, describe, spelled_number, to_json
 from workbench.nodes.base import REASON, RESULT, CaseSpan, Context, Halt, NodeType, Spec, setting
 from workbench.nodes.families.subgraphs import given_inputs, listed
 from workbench.nodes.marks import SPANS
+from workbench.nodes.misplaced_checks import refuse_misplaced_checks
 from workbench.nodes.ports import NodeError, Port
 from workbench.nodes.scores import as_score, judge_score
 
@@ -108,13 +109,15 @@ class CheckGroup(NodeType, frozen=True):
         given, threshold = given_inputs(_PARTS, values), self.threshold
         if not self.reads_case:
             written = self.written
-        elif held := held_by(given.pop("expected", None)):
+        elif held := held_by(given.get("expected")):
+            del given["expected"]
             written = held.written
             if held.threshold is not None:
                 threshold = check_threshold(held.threshold)
             if held.rest:
                 given["expected"] = held.rest
         else:
+            refuse_misplaced_checks(given.get("expected"), given.get("metadata"))
             return (Halt("skipped", "the case has no checks of its own."),) * len(self.spec.outputs)
         if "expected" in given:
             given["expectedOutput"] = given.pop("expected")
