@@ -10,6 +10,7 @@ from workbench.gui.graph_page import GraphPage
 from workbench.gui.results.inspector import Inspector
 from workbench.gui.results.page import case_name
 from workbench.gui.session import Session
+from workbench.gui.tab_order import move_focus
 from workbench.gui.widgets import action
 from workbench.results.review import Review
 
@@ -39,3 +40,6 @@ class GroupWindow(QMainWindow):
         session.open(Project(dict(review.graphs)))
         self.focus.update_case(review)
         self.focus.enter(child)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward=forward)

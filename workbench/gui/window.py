@@ -36,6 +36,7 @@ from workbench.gui.safety import Safety
 from workbench.gui.session import LABELLING, RESULTS, Place, Session
 from workbench.gui.settings.form import SettingsPanel
 from workbench.gui.suites.page import SuitePage
+from workbench.gui.tab_order import move_focus
 from workbench.gui.views import frame
 from workbench.gui.widgets import action, ask, empty_state
 from workbench.models.base import ModelSetupError
@@ -106,6 +107,9 @@ class Window(QMainWindow):
         self._restore_layout()
         self._connect()
         self._show_place()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward=forward)
 
     def arrange_panels(self) -> None:
         docks = self.docks

@@ -18,6 +18,7 @@ from workbench.gui.results.inspector import Inspector
 from workbench.gui.results.panel import ResultsPanel
 from workbench.gui.runs.runner import Runner
 from workbench.gui.session import RESULTS, Place, Session
+from workbench.gui.tab_order import move_focus
 from workbench.gui.widgets import action
 from workbench.results.snapshot import Snapshot
 
@@ -54,6 +55,9 @@ class PastWindow(QMainWindow):
         self.runner.open(folder, run)
         count = partial(stored_overview, folder, run)
         self.runner.finished.connect(lambda: self._counting.start(count, self.focus.set_overview, self._failed))
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward=forward)
 
     def show_case(self, suite: str, position: int) -> None:
         """Go to a case on its graph, once the run has been read."""

@@ -13,6 +13,7 @@ from workbench.engine.problems import CannotRun
 from workbench.gui.background import Background
 from workbench.gui.permission import may_run
 from workbench.gui.session import Session
+from workbench.gui.tab_order import move_focus
 from workbench.gui.variants.cells import CellsPane
 from workbench.gui.variants.prompts import PromptsPane
 from workbench.gui.variants.trying import TryPane
@@ -70,6 +71,9 @@ class VariantsDialog(QDialog):
         self.prompts.editor.case.chosen.connect(self.trying.case.setCurrentIndex)
         self._pause.timeout.connect(self._estimate)
         self._estimate()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward=forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter adds a model, and must not go on to start a run that costs money.

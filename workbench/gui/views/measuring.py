@@ -63,6 +63,9 @@ class FiguresModel(QAbstractTableModel):
             self.beginResetModel()
             self.heads, self.rows = heads, rows
             self.endResetModel()
+        # The last column takes the spare width, which an empty one should not have.
+        for at in range(len(heads)):
+            self.view.setColumnHidden(at, at == len(heads) - 1 and bool(rows) and all(row[at] == "" for row in rows))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
