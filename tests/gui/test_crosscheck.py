@@ -70,7 +70,7 @@ def test_a_tied_jury_gives_no_verdict(page, model_server):
     do.retype(page.editors["expectation"].field, "It is a question.")
     do.click(page.ask)
     do.wait_until(page.ask.isEnabled)
-    assert page.findings.heading.text() == "No verdict"
+    assert page.findings.heading.text() == "Error"
 
 
 def test_a_local_juror_with_no_model_offers_the_download(page, model_server, tmp_path, monkeypatch):

@@ -18,7 +18,7 @@ Line = QTextCharFormat.UnderlineStyle
 def page(window):
     window.findChild(ProjectTree).panel_actions["narrative"].trigger()
     page = window.panel_frame.page
-    says(page, "Not valid")
+    says(page, "Fail: ")
     return page
 
 
@@ -42,13 +42,13 @@ def choose_model(window, page):
 
 def test_it_rechecks_as_you_type_and_warns_when_nothing_was_checked(window, page):
     do.retype(page.text, "Orders are rising.")
-    says(page, "Valid: ")
+    says(page, "Pass: ")
     assert list(underlined(page)) == [Line.SingleUnderline]
     do.retype(page.text, "Hello.")
     says(page, "Nothing was checked")
     assert (underlined(page), page.panel.sample["narrative"]) == ({}, "Hello.")
     window.session.undo_stack.undo()
-    says(page, "Not valid")
+    says(page, "Fail: ")
 
 
 def test_claims_are_found_in_their_place_after_wide_characters(page):
@@ -90,13 +90,13 @@ def test_a_table_is_plotted_and_a_missing_one_is_named(page, tmp_path):
     path.write_text("date;refunds\n" + "".join(f"2026-03-{day:02};{40 - day}\n" for day in range(1, 31)))
     paste(page.text, "Refunds are falling.")
     page.set_sample("file", str(path))
-    says(page, "Valid: ")
+    says(page, "Pass: ")
     assert len(page.plot.drawn.series.values) == 30
     assert not page.plot.grab().isNull()
     page.set_sample("file", "gone.csv")
     says(page, "gone.csv")
     QTest.keyClick(page.data.source, Qt.Key.Key_Up)
-    says(page, "Not valid")
+    says(page, "Fail: ")
 
 
 def test_the_model_is_asked_only_by_its_buttons(window, page, model_server):
@@ -109,7 +109,7 @@ def test_the_model_is_asked_only_by_its_buttons(window, page, model_server):
     claim = {"quote": "steigen", "kind": "trend", "metric": "orders", "direction": "up"}
     model_server.script = [json.dumps({"claims": [claim]}), "Fine.", '{"valid": false, "issues": ["Too curt."]}']
     do.click(page.find_claims)
-    says(page, "Valid: ")
+    says(page, "Pass: ")
     do.click(page.review)
     do.wait_until(lambda: "cannot be used" in page.note.text())
     paste(page.forms.editors["profile"].field, "Be harsh.")
@@ -143,4 +143,4 @@ def test_a_table_is_read_in_the_encoding_that_the_panel_keeps(page, tmp_path):
     page.set_sample("file", str(path))
     says(page, "UTF-8")
     page.set_sample("encoding", "cp1252")
-    says(page, "Valid: ")
+    says(page, "Pass: ")

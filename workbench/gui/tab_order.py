@@ -7,7 +7,7 @@ to a control that it has just left.
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QDockWidget, QFormLayout, QLayout, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFormLayout, QLayout, QScrollArea, QToolBar, QToolButton, QWidget
 
 
 def move_focus(window: QWidget, *, forward: bool) -> bool:
@@ -20,8 +20,18 @@ def move_focus(window: QWidget, *, forward: bool) -> bool:
     for widget in widgets[start:] + widgets[:start]:
         if _is_stop(widget):
             widget.setFocus(Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason)
+            _scroll_to(widget)
             return True
     return False
+
+
+def _scroll_to(widget: QWidget) -> None:
+    """A scroll area follows the keyboard only while it moves within that area."""
+    around = widget.parentWidget()
+    while around:
+        if isinstance(around, QScrollArea):
+            around.ensureWidgetVisible(widget)
+        around = around.parentWidget()
 
 
 def _is_stop(widget: QWidget) -> bool:
@@ -39,8 +49,8 @@ def _shown_in(parent: QWidget) -> Iterator[QWidget]:
     laid_out = list(_laid_out(layout)) if isinstance(layout, QBoxLayout | QFormLayout) else []
     by_place = sorted(children, key=lambda child: (child.x(), child.y()))
     for child in dict.fromkeys(laid_out + by_place):
-        # A dock behind another's tab counts as visible, but is moved out of the window.
-        behind = isinstance(child, QDockWidget) and child.visibleRegion().isEmpty()
+        # A dock behind another's tab counts as visible, as does a spare tab bar, but it is moved out of the window.
+        behind = parent.isWindow() and not parent.rect().intersects(child.geometry())
         if child.isVisible() and not child.isWindow() and not behind:
             yield child
             yield from _shown_in(child)

@@ -182,7 +182,8 @@ class ElidedLabel(QLabel):
     def set_text(self, text: str) -> None:
         self._full = " ".join(text.split())
         self.setToolTip(tip(text))
-        self.setText(self.fontMetrics().elidedText(self._full, Qt.TextElideMode.ElideRight, self.width() - 16))
+        room = self.contentsRect().width()
+        self.setText(self.fontMetrics().elidedText(self._full, Qt.TextElideMode.ElideRight, room))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.set_text(self._full)

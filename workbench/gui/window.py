@@ -45,7 +45,7 @@ from workbench.results.records import CaseResult
 Area = Qt.DockWidgetArea
 _MESSAGE_MS = 10_000
 _BESIDE_CANVAS = "Nodes", "Settings", "Inspector"
-_LEAST_FOR_INSPECTOR = 150
+_LEAST_FOR_INSPECTOR, _SHARE_BESIDE_CASE = 150, 0.55
 
 
 class Window(QMainWindow):
@@ -208,7 +208,10 @@ class Window(QMainWindow):
         if not (settings.isVisible() and inspector.isVisible() and settings.x() == inspector.x()):
             return
         room = settings.height() + inspector.height()
-        height = min(settings.height() + self.settings.height_lacking(), room - _LEAST_FOR_INSPECTOR)
+        height, most = settings.height() + self.settings.height_lacking(), room - _LEAST_FOR_INSPECTOR
+        if height > most:
+            # The form must scroll anyway, so it leaves room to read the selected case.
+            height = int(room * _SHARE_BESIDE_CASE) if self.focus.review else most
         self.resizeDocks([settings, inspector], [height, room - height], Qt.Orientation.Vertical)
 
     def _connect(self) -> None:

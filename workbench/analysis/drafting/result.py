@@ -11,7 +11,7 @@ from workbench.document.project_data import to_data
 from workbench.document.values import Json
 from workbench.results.intervals import wilson
 
-HEADINGS = ("Check", "Catches (95%)", "False alarms (95%)", "No verdict")
+HEADINGS = ("Check", "Catches (95%)", "False alarms (95%)", "Errors")
 WHOLE = "Whole validator"
 
 

@@ -14,7 +14,7 @@ from workbench.gui.widgets import ElidedLabel, column, label, restyle, row
 from workbench.results.descriptions import outcome, shortened
 from workbench.results.review import Review
 
-_NARROWEST = 280
+_NARROWEST = 200
 _LONGEST_ID = 40
 
 
@@ -30,12 +30,13 @@ class AnswerColumn(QWidget):
         self._raw = False
         self.name, self._sign, self._outcome = ElidedLabel(), label(), label()
         self.name.setProperty("tone", "title")
+        self.name.setContentsMargins(0, 0, 0, 0)
         self.pane = Pane("Answer and checks")
         self.pane.anchorClicked.connect(self._follow)
         self.pane.installEventFilter(self)
         self._heading = QWidget()
         self._heading.setObjectName("answer")
-        self._heading.setLayout(row(self.name, self._sign, self._outcome, margin=8))
+        self._heading.setLayout(column(self.name, row(self._sign, self._outcome, None), margin=8, spacing=4))
         self.setLayout(column(self._heading, self.pane))
         self.setMinimumWidth(_NARROWEST)
         self.setFocusProxy(self.pane)

@@ -240,7 +240,7 @@ class HeatGrid(Chart):
         half, font = tile.height() / 2, painter.font()
         font.setBold(not item.too_few)
         painter.setFont(font)
-        rate = "no verdict" if item.errors == item.total else percent(item.passed / item.total)
+        rate = "error" if item.errors == item.total else percent(item.passed / item.total)
         painter.drawText(tile.adjusted(0, 2, 0, -half), _CENTRE, rate)
         font.setBold(False)
         font.setPointSizeF(font.pointSizeF() * 0.85)

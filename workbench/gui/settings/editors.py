@@ -59,7 +59,7 @@ def _write_any(value: Json) -> str:
     return to_json(value, indent=2 * (len(to_json(value)) > 40))
 
 
-_TOOLS_IN_VIEW = 6
+_TOOLS_IN_VIEW, _FEWEST_LINES = 6, 2
 _TITLES = {"negated": "Not (invert)", "min_pass_rate": "Minimum pass rate"}
 _TEXT = _Spelling(to_text, str)
 _NUMBER = _Spelling(lambda value: "" if value is None else to_text(value), _read_number)
@@ -184,8 +184,16 @@ class _Typed(Editor):
             self._box.setTabChangesFocus(True)
             self._box.setFont(theme.fixed_font() if spelling is _ANY else self.font())
         if lines > 1:
-            self._box.setFixedHeight(self.fontMetrics().lineSpacing() * lines + 18)
+            self._show_lines(lines)
+        if isinstance(self._box, QPlainTextEdit) and box is None and spelling is not _TEXT:
+            # A list or a value is often short or left out, and gives its room to the rest of the form.
+            self._show_lines(_FEWEST_LINES)
+            grown = self._box.document().documentLayout().documentSizeChanged
+            grown.connect(lambda size: self._show_lines(min(max(int(size.height()), _FEWEST_LINES), lines)))
         self._box.textChanged.connect(self._typed)
+
+    def _show_lines(self, count: int) -> None:
+        self._box.setFixedHeight(self.fontMetrics().lineSpacing() * count + 18)
 
     def _typed(self) -> None:
         self.edited.emit(self._read)

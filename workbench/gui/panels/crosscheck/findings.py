@@ -152,7 +152,7 @@ class CrossCheckFindings(QStackedWidget):
                 passed, chosen = jury_verdict(result.responses)
                 heading, why = f"Verdict: {'YES' if passed else 'NO'}", "More than half of the jury said so."
             except NoVerdict as error:
-                heading, chosen, why = "No verdict", "", str(error)
+                heading, chosen, why = "Error", "", str(error)
         points = [*(f"✕ {item}" for item in result.divergences), *(f"✓ All: {p}" for p in result.consensus_points)]
         self._conclude(heading, chosen, "\n\n".join([why, *points]), result.summary())
         self._fill_matrix(result)

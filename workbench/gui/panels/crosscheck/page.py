@@ -68,7 +68,7 @@ class CrosscheckPage(PanelPage):
             split.addWidget(part)
         split.setChildrenCollapsible(False)
         split.setStretchFactor(1, 1)
-        split.setSizes([250, 800])
+        split.setSizes([300, 750])
         self.setLayout(column(split))
         self.setFocusProxy(self.editors["models"])
         self.work.busy_changed.connect(self._enable)

@@ -26,7 +26,7 @@ from workbench.workspace.narrative_panel import configured, try_out
 # Longer than the gap between keystrokes, so that checking a long text does not compete with typing it.
 _PAUSE_MS = 200
 _STATUSES = {"valid": "pass", "invalid": "fail", "unchecked": "error"}
-_VERDICTS = {"pass": "✓ Valid:", "fail": "✕ Not valid:", "error": "⚠"}
+_VERDICTS = {"pass": "✓ Pass:", "fail": "✕ Fail:", "error": "⚠ Error:"}
 _KEY = "A wavy line marks a wrong claim, a solid one a confirmed claim, and a dashed one a claim that was not checked."
 _NO_MODEL = "With a chat model, missed claims can be found and the whole text reviewed."
 _READY = "The text is sent to the model only when you press a button."

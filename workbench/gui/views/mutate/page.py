@@ -75,7 +75,7 @@ class MutatePage(MeasuringPage):
         mutant, result, *_ = self._listed[at]
         page.side_by_side(("Mutant", "Original"), mutant.texts(2)[::-1], mark=True)
         for fault in result.faults():
-            page.verdict("error", fault.name or "No verdict", fault.reason)
+            page.verdict("error", fault.name or "Error", fault.reason)
         if mutant.case.input is not None:
             page.value("Input", to_text(part_value(mutant.case.input), 2))
 
