@@ -10,11 +10,11 @@ from workbench.gui import theme
 from workbench.gui.reader.pages import CasePages
 from workbench.gui.reader.reader import Pane, key_action, key_button
 from workbench.gui.results.page import show_whole
-from workbench.gui.widgets import ElidedLabel, column, label, restyle, row
+from workbench.gui.widgets import ElidedLabel, column, label, restyle, row, tip
 from workbench.results.descriptions import outcome, shortened
 from workbench.results.review import Review
 
-_NARROWEST = 200
+_NARROWEST, _NAME_LINES = 200, 2
 _LONGEST_ID = 40
 
 
@@ -28,9 +28,9 @@ class AnswerColumn(QWidget):
         self._pages: CasePages | None = None
         self._chosen: int | None = None
         self._raw = False
-        self.name, self._sign, self._outcome = ElidedLabel(), label(), label()
-        self.name.setProperty("tone", "title")
-        self.name.setContentsMargins(0, 0, 0, 0)
+        self.name, self._sign, self._outcome = label(tone="title", wrap=True), label(), label()
+        self.name.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.name.setFixedHeight(self.fontMetrics().lineSpacing() * _NAME_LINES + 2)
         self.pane = Pane("Answer and checks")
         self.pane.anchorClicked.connect(self._follow)
         self.pane.installEventFilter(self)
@@ -44,7 +44,8 @@ class AnswerColumn(QWidget):
     def show_answer(self, name: str, review: Review | None) -> None:
         """There is no review where the contender did not reach the case."""
         self._pages, self._chosen = CasePages(review, partial(show_whole, self)) if review else None, None
-        self.name.set_text(name)
+        self.name.setText(name)
+        self.name.setToolTip(tip(name))
         self.pane.setAccessibleName(name)
         self._outcome.setText(outcome(review.result) if review else "not run")
         self._sign.setPixmap(theme.status_icon(review.result.status if review else "skipped").pixmap(18, 18))

@@ -22,7 +22,8 @@ _STEP_ICONS = {"user": "account-outline", "assistant": "robot-outline", "call": 
 _MARK_WORDS = {"skipped": "–", "outside": ""}
 _MOST_FIELDS, _WIDEST_FIELD = 30, 220
 _NARROWEST_CHECK, _WIDEST_CHECK = 110, 260
-_STEP_WIDTH, _LINES_SHOWN = 320, 9
+_STEP_WIDTH, _CHECK_BESIDE_STEP = 320, 160
+_LINES_SHOWN = 9
 
 
 class _ReportModel(QAbstractTableModel):
@@ -194,7 +195,7 @@ class Grid(QTableView):
             for column in range(len(self._model.fields))
         ]
         if report.over_steps:
-            widths = [max(room - checks * _WIDEST_CHECK, _STEP_WIDTH)]
+            widths = [max(room - checks * _CHECK_BESIDE_STEP, _STEP_WIDTH)]
         share = (room - sum(widths)) // max(checks, 1)
         widths += [min(max(share, _NARROWEST_CHECK), _WIDEST_CHECK)] * checks
         for column, width in enumerate(widths):
