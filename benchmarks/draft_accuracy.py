@@ -63,7 +63,7 @@ def main() -> None:
     parser.add_argument("--store", type=Path, default=Path(gettempdir(), "workbench-labelled"), help="keeps the scores")
     options = parser.parse_args()
 
-    print("| Set | Checks | Cross-validated catches | And false alarms | Catches | False alarms | No verdict |")
+    print("| Set | Checks | Cross-validated catches | And false alarms | Catches | False alarms | Errors |")
     print("|---|---|---|---|---|---|---|", flush=True)
     for name in options.sets:
         with (options.folder / f"{name}.jsonl").open(encoding="utf-8") as lines:
