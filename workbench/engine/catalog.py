@@ -243,18 +243,6 @@ def flow(graph: Graph) -> "nx.DiGraph[str]":
     return digraph
 
 
-def running_flow(graph: Graph) -> "nx.DiGraph[str]":
-    """The flow without the wires into placeholders that lie on a cycle. Those fail without waiting for anything."""
-    import networkx as nx
-
-    digraph = flow(graph)
-    if held := {name for name, node in graph.nodes.items() if node.type == Placeholder.spec.type}:
-        parts = [part for part in nx.strongly_connected_components(digraph) if len(part) > 1]
-        looped = held & set(nx.nodes_with_selfloops(digraph)).union(*parts)
-        digraph.remove_edges_from(list(digraph.in_edges(looped)))
-    return digraph
-
-
 def upstream(graph: Graph, *names: str) -> set[str]:
     """The named nodes and all that feed them."""
     found, waiting = set(), list(names)

@@ -107,7 +107,8 @@ class Board(QObject):
 
     def route_cables(self) -> None:
         """Lead the wires round the nodes, unless nothing has moved since they were."""
-        boxes = [Box(*card.box.getCoords()) for card in self.cards.values()]
+        bodies = (card.box for card in self.cards.values())
+        boxes = [Box(body.left(), body.top(), body.right(), body.bottom()) for body in bodies]
         if boxes == self._routed_round and all(cable.is_routed for cable in self.cables.values()):
             return
         self._routed_round, router = boxes, Router(boxes)
