@@ -35,5 +35,5 @@ layout:
     about: [0, -160]
     never deletes an account: [0, 0]
     no repeated calls: [280, 0]
-    not too many calls: [0, 170]
-    safe refunds: [280, 170]
+    not too many calls: [0, 210]
+    safe refunds: [280, 210]
