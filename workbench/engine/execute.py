@@ -104,7 +104,8 @@ class Executor:
                         usual = False
                 if usual and step.passes_on is not None:
                     values[step.first] = values[step.passes_on]
-                elif step.takes_context:
+                    continue
+                if step.takes_context:
                     at_once(self._await(step, trace))
                 elif (given := step.gather(values) if usual else steps.arguments(step, trace)) is not None:
                     result = step.call(*given)

@@ -7,12 +7,12 @@ from typing import Any
 from workbench.document.values import Json, describe, kind_of, parse_json, to_json
 from workbench.nodes.base import Halt, NodeType
 from workbench.nodes.ports import NodeError, Port, always_fits
-from workbench.nodes.registry import built_in
+from workbench.nodes.registry import find_built_in
 
 
 def guarded_run(node: NodeType, outputs: tuple[Port, ...]) -> Callable[..., Any]:
     run: Callable[..., Any] = node.run
-    if node.spec.type in built_in():
+    if find_built_in(node.spec.type):
         return run
 
     def checked(result: Json) -> tuple[Json, ...]:

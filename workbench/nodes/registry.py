@@ -44,10 +44,14 @@ def all_types() -> dict[str, type[NodeType]]:
 
 
 def find(name: str) -> type[NodeType] | None:
+    return find_built_in(name) or _added()[0].get(name)
+
+
+def find_built_in(name: str) -> type[NodeType] | None:
     for family in map(_family, _USUAL_FAMILIES):
         if name in family:
             return family[name]
-    return built_in().get(name) or _added()[0].get(name)
+    return built_in().get(name)
 
 
 def load_faults() -> list[str]:

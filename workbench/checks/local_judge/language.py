@@ -28,6 +28,7 @@ _FEWEST_LETTERS = 8
 _FEWEST_FOR_A_VERDICT = 16
 _FOREIGN_SHARE = 0.2
 _NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}]+")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalpha())
 _ADDRESS = re.compile(r"(?<!\S)\S*?(?:://|@)\S*")
 
 
@@ -71,12 +72,19 @@ def written_in(text: str, code: str) -> tuple[str, list[Place]] | None:
         return max(whole, key=whole.__getitem__), []
     places: list[tuple[int, int]] = []
     other, end = code, 0
+    # The letters that are foreign or still unread.
+    in_doubt = size
     for sentence in sentences(prose):
         start = prose.index(sentence, end)
         end = start + len(sentence)
-        if _size(sentence) >= 2 * _FEWEST_FOR_A_VERDICT and _rules_out(chances := _prose_chances(sentence), code):
+        letters = _size(sentence)
+        if letters >= 2 * _FEWEST_FOR_A_VERDICT and _rules_out(chances := _prose_chances(sentence), code):
             other = other if places else max(chances, key=chances.__getitem__)
             places.append((start, end))
+        else:
+            in_doubt -= letters
+        if in_doubt <= _FOREIGN_SHARE * size:
+            break
     if sum(_size(prose[start:end]) for start, end in places) > _FOREIGN_SHARE * size:
         return other, places
     return (code, []) if whole[code] >= _SURE else None
@@ -110,6 +118,8 @@ def _chances(text: str) -> dict[str, float]:
 
 def _size(text: str) -> int:
     """Its letters in bytes, so that a Chinese character counts for more than a Latin one."""
+    if text.isascii():
+        return len(text.encode().translate(None, _ASCII_MARKS))
     return len("".join(filter(str.isalpha, text)).encode())
 
 
