@@ -46,7 +46,7 @@ class Row:
 
 
 @dataclass
-class Grid:
+class VariantGrid:
     rows: list[Row] = field(default_factory=list)
     models: list[str] = field(default_factory=list)
     others: dict[str, Variant] = field(default_factory=dict)
@@ -96,12 +96,12 @@ class Grid:
         return _JOIN.join(filter(None, [row.name or "prompt", shown]))
 
 
-def read_grid(project: Project, name: str) -> Grid:
+def read_grid(project: Project, name: str) -> VariantGrid:
     """The suite's variants. Where it has none, the grid starts from its own target."""
     suite, catalog = project.suites[name], Catalog(project.graphs)
     if not suite.variants:
         return _first_grid(project, catalog, suite)
-    grid = Grid()
+    grid = VariantGrid()
     for title, variant in suite.variants.items():
         roles = writer_roles(catalog, replace(suite, target=variant.target or suite.target))
         if roles and len(variant.models) <= 1 and set(variant.models) <= set(roles):
@@ -115,8 +115,8 @@ def read_grid(project: Project, name: str) -> Grid:
     return grid
 
 
-def _first_grid(project: Project, catalog: Catalog, suite: Suite) -> Grid:
-    grid, roles = Grid(), writer_roles(catalog, suite)
+def _first_grid(project: Project, catalog: Catalog, suite: Suite) -> VariantGrid:
+    grid, roles = VariantGrid(), writer_roles(catalog, suite)
     if roles:
         is_prompt = isinstance(suite.target, PromptTarget)
         role = next((role for role in roles if role not in catalog.roles(suite.validator)), roles[0])
@@ -131,7 +131,7 @@ def _first_grid(project: Project, catalog: Catalog, suite: Suite) -> Grid:
     return grid
 
 
-def _place(grid: Grid, new: Row, model: str, title: str) -> None:
+def _place(grid: VariantGrid, new: Row, model: str, title: str) -> None:
     """Put a variant in the row that has its target and room for it, or else in the new row."""
     alike = (row for row in grid.rows if (row.target, row.role, row.inherited) == (new.target, new.role, new.inherited))
     row = next((row for row in alike if model not in row.names), new)

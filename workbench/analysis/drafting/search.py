@@ -146,8 +146,7 @@ class _DraftSearch:
         statuses = bench.statuses(candidate)
         found = Figures.of((bench.cases[place].label or "", statuses[place]) for place in sample)
         if found.abstentions == len(sample):
-            cause = bench.last_error.removeprefix(f"{candidate.name}: ")
-            self._not_tried.append(f'"{candidate.name}" gave no verdict on a sample. {cause}')
+            self._not_tried.append(f'"{candidate.name}" gave no verdict on a sample. {bench.last_error}')
         if found.catches * found.good <= found.false_alarms * found.failures:
             return
         self._stage(f'Trying "{candidate.name}" on all {len(bench.cases):,}.')

@@ -23,7 +23,7 @@ class ContenderCell(NamedTuple):
     reasons: list[str]
 
 
-class CaseView(NamedTuple):
+class RankedCase(NamedTuple):
     title: str
     parts: dict[str, str]
     """Its input and what was expected, where it has them."""
@@ -54,14 +54,14 @@ def best_first(ranking: Ranking) -> list[Contender]:
     return [ranking.contenders[at] for at in ranking.outcome.places]
 
 
-def cases(store: Store, ranking: Ranking, most: int = CASES_SHOWN) -> Iterator[CaseView]:
+def cases(store: Store, ranking: Ranking, most: int = CASES_SHOWN) -> Iterator[RankedCase]:
     """First those on which the contenders differ."""
     for row in sorted(ranking.rows, key=lambda row: not row.differs)[:most]:
         found = [ranking.read(store, row, at) for at in ranking.outcome.places]
         case = next(filter(None, found))[1].case
         parts = {"Input": part_text(case.shown_input, 2), "Expected": part_text(case.expected, 2)}
         given = {title: text for title, text in parts.items() if text}
-        yield CaseView(words.case_title(ranking, row), given, list(map(_cell, found)))
+        yield RankedCase(words.case_title(ranking, row), given, list(map(_cell, found)))
 
 
 def _cell(judged: tuple[CaseResult, Evidence] | None) -> ContenderCell:

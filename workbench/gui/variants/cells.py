@@ -14,7 +14,7 @@ from workbench.gui.widgets import button, column, label, row, set_note, table_vi
 from workbench.models.names import LOCAL, SUGGESTED_MODELS, WRITER
 from workbench.models.roles import Roles
 from workbench.results.descriptions import shortened
-from workbench.workspace.variant_grid import Grid
+from workbench.workspace.variant_grid import VariantGrid
 
 _OTHERS_LISTED = 5
 _TARGET_LENGTH = 70
@@ -23,7 +23,7 @@ _TARGET_LENGTH = 70
 class CellsPane(QWidget):
     changed = Signal()
 
-    def __init__(self, grid: Grid, suite: Suite, known_models: Iterable[str]) -> None:
+    def __init__(self, grid: VariantGrid, suite: Suite, known_models: Iterable[str]) -> None:
         super().__init__()
         self._grid = grid
         self.typed = QLineEdit(placeholderText="A model, such as ollama:llama3")

@@ -7,13 +7,13 @@ from workbench.document.targets import GraphTarget, PromptTarget
 from workbench.gui.session import Session
 from workbench.gui.suites.prompt_editor import PromptEditor
 from workbench.gui.widgets import Choice, button, caption, column, empty_state, label, row
-from workbench.workspace.variant_grid import Grid, Row
+from workbench.workspace.variant_grid import Row, VariantGrid
 
 
 class PromptsPane(QWidget):
     changed = Signal()
 
-    def __init__(self, grid: Grid, session: Session, suite: str) -> None:
+    def __init__(self, grid: VariantGrid, session: Session, suite: str) -> None:
         super().__init__()
         self._grid, self._session, self._suite = grid, session, suite
         self.tabs = QTabBar(expanding=False, drawBase=False)
