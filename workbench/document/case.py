@@ -1,5 +1,6 @@
 """What a case record means, however its author spelled it."""
 
+from collections.abc import Mapping
 from hashlib import sha256
 from typing import TypeAlias
 
@@ -96,7 +97,9 @@ def fingerprint(value: Json) -> str:
 
 def read_case(record: Json, number: int, fields: Fields = PLAIN) -> Case:
     if not isinstance(record, dict):
-        raise CaseError(f"A case must be an object with input, output or expected, but this is {describe(record)}.")
+        if not isinstance(record, Mapping):
+            raise CaseError(f"A case must be an object with input, output or expected, but this is {describe(record)}.")
+        record = dict(record)
     layout = fields.layout(tuple(record))
     if layout.indirect:
         fields, record = fields.view(record)
