@@ -161,7 +161,10 @@ class _Cut:
             self._output_nodes[name] = Node(Output.spec.type, settings, {"value": wire})
 
     def _name_for(self, wire: Wire) -> str:
-        wanted = f"{wire.node} {self._port(wire).name}"
+        wanted = self._port(wire).name
+        # A subgraph's outputs have telling names already.
+        if self._nodes[wire.node].type != Subgraph.spec.type or wanted in self._taken:
+            wanted = f"{wire.node} {wanted}"
         words = "".join(letter if letter.isprintable() and letter != "." else " " for letter in wanted).split()
         name = edits.free_name(" ".join(words), self._taken)
         self._taken.add(name)

@@ -379,9 +379,10 @@ class Canvas(QWidget):
             moved = {name: (x + across * _NUDGE, y + down * _NUDGE) for name, (x, y) in places.items()}
             self.board.move("Nudge", moved, merge=("nudge", self.graph, *selected))
         else:
-            costs = {}
+            costs, start = {}, cards[selected[-1]].box
             for name, card in cards.items():
-                by = card.box.center() - cards[selected[-1]].box.center()
+                # By left edges, or a wide card would count as right of a narrow one in its own column.
+                by = QPointF(card.box.left() - start.left(), card.box.center().y() - start.center().y())
                 if (ahead := by.x() * across + by.y() * down) > 0:
                     costs[name] = ahead + 2 * abs(by.x() * down + by.y() * across)
             reached = min(costs, key=costs.__getitem__, default=selected[-1])
