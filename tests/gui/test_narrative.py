@@ -80,7 +80,7 @@ def test_data_that_cannot_be_read_leaves_no_verdict(page):
     says(page, "not JSON yet")
     assert (underlined(page), page.findings.count()) == ({}, 0)
     paste(page.data.box, '{"temporalStats": {"refunds": {"trend": "decreasing"}}, "dataDays": 30}')
-    says(page, "⚠ 0 wrong")
+    says(page, "Error: 0 wrong")
     assert page.panel.sample["data"]["dataDays"] == 30
     assert not page.plot.grab().isNull()
 

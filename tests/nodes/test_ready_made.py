@@ -69,6 +69,8 @@ ECHO = {"nodes": {"value": {"type": "input"}, "said": {"type": "output", "kind":
         ("latency", {"not": True}, {}, "error", "no latency"),
         ("cost", {}, {"metadata": {"cost": "$0.002", "cost_centre": 7}}, "pass", ""),
         ("cost", {}, {"metadata": {"cost_cents": 2}}, "fail", "$0.02;"),
+        ("cost", {}, {"metadata": {"cost": 0.034567}}, "fail", "It cost $0.035;"),
+        ("cost", {}, {"metadata": {"cost": 0.01004}}, "fail", "It cost $0.01004; the limit is $0.01."),
         ("cost", {}, {"metadata": {"cost": "€0.002"}}, "error", "US dollars"),
     ],
 )
