@@ -77,7 +77,9 @@ class Inspector(QTextBrowser):
             self.setHtml(page.html)
 
     def _node(self, page: Page, review: Review, name: str, trace: NodeTrace, verdict: str | None) -> None:
-        status = node_status(trace.state, gave_false=next(iter(trace.outputs.values()), None) is False)
+        first = next(iter(trace.outputs.values()), None)
+        answered_no = bool(trace.children and trace.message)
+        status = node_status(trace.state, gave_false=first is False or answered_no)
         time = f" in {duration(trace.seconds)}" if trace.state in ("ok", "error") and trace.seconds else ""
         check = review.checks(self._focus.graph).get(name)
         note = _outcome(check) if check else verdict or _STATE_WORDS[trace.state] + time
