@@ -68,9 +68,8 @@ def render(source: Source, records: Sequence[Record], fields: Fields) -> bytes:
         parts.append(before.above + (before.text if before.cells == cells else _line(cells, dialect) + newline))
     parts += [rest] * bool(rest)
     parts[:-1] = (part if part.endswith(("\n", "\r")) else part + newline for part in parts[:-1])
-    text = "".join(parts)
     # A new file gets the mark by which Excel knows UTF-8.
-    return source.encode(text) if lines else text.encode("utf-8-sig")
+    return source.encode_pieces(parts) if lines else "".join(parts).encode("utf-8-sig")
 
 
 def _spelled(source: Source, lines: list[str], dialect: _Dialect, header: Header) -> tuple[str, list[_Spelled], str]:

@@ -3,10 +3,10 @@
 from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
-from itertools import islice
-from operator import itemgetter
+from itertools import islice, starmap, zip_longest
+from operator import eq, itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -121,10 +121,14 @@ def edited_content(path: Path, records: Iterable[Record], columns: Columns = Non
     try:
         data: bytes = _format(path).render(Source(path, None if path.exists() else b"", encoding), wanted, fields)
         rows = partial(read_rows, Source(path, data, encoding), fields)
-        back = [record for record, _ in _read(path, rows, fields, ())]
+        back = (record for record, _ in _read(path, rows, fields, ()))
+        if fields.table:
+            is_same = all(starmap(eq, zip_longest(_filled(back, fields), _filled(wanted, fields))))
+        else:
+            is_same = all(starmap(same, zip_longest(back, wanted)))
     except FileError as error:
         raise FileError(path, f"Not saved. {error.cause}", error.line) from None
-    if not (_filled(back, fields) == _filled(wanted, fields) if fields.table else same(back, wanted)):
+    if not is_same:
         raise FileError(path, "Not saved, because it would not read back the same. Continue in a JSON Lines copy.")
     return data
 
@@ -140,10 +144,10 @@ def _case_rows(source: Source, fields: Fields) -> Iterator[tuple[int, Json]]:
     yield from rows() if fields.table else case_rows(source, rows, fields)[1]
 
 
-def _filled(records: Sequence[Record], fields: Fields) -> list[dict[object, Json]]:
-    columns = {key: fields.place(key) or key for key in {key for record in records for key in record}}
+def _filled(records: Iterable[Record], fields: Fields) -> Iterator[dict[object, Json]]:
+    column = cache(lambda key: fields.place(key) or key)
     rows = (record for record in records if "".join(record.values()).strip())
-    return [{columns[key]: cell for key, cell in record.items() if cell} for record in rows]
+    return ({column(key): cell for key, cell in record.items() if cell} for record in rows)
 
 
 def _format(path: Path) -> Any:

@@ -1,9 +1,9 @@
 """JSON Lines: one record a line."""
 
 import re
-from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from hashlib import sha256
 from string import ascii_letters
 
 import jiter
@@ -94,20 +94,44 @@ def read(source: Source, fields: Fields) -> Iterator[tuple[int, Json]]:
 
 def render(source: Source, records: Sequence[Record], fields: Fields) -> bytes:
     """The file's new content. A record that it already holds keeps its line, and the blank lines above that."""
-    lines = list(source.read_lines())
-    newline = line_end(lines[0] if lines else "")
-    spellings: dict[str, deque[str]] = defaultdict(deque)
+    newline = line_end(next(source.read_lines(), ""))
+    return source.encode_pieces(_lines_for(source, records, newline))
+
+
+def _lines_for(source: Source, records: Sequence[Record], newline: str) -> Iterator[str]:
+    """The old file is read twice and never held whole, since it may be as large as all else in memory."""
+    places: dict[bytes, list[int]] = {}
+    ending = ""
+    for at, (blanks, line) in enumerate(_spellings(source)):
+        ending = blanks
+        with suppress(ValueError):
+            places.setdefault(_digest(parse_json(line)), []).append(at)
+    for equals in places.values():
+        equals.reverse()
+    order = [equals.pop() if (equals := places.get(_digest(record))) else None for record in records]
+    wanted, old = set(order), enumerate(_spellings(source))
+    read_ahead: dict[int, str] = {}
+    for number, (record, place) in enumerate(zip(records, order, strict=True), 1):
+        while place is not None and place not in read_ahead:
+            at, spelling = next(old, (place, ("", "")))
+            if at in wanted:
+                read_ahead[at] = "".join(spelling)
+        text = to_json(record) + newline if place is None else read_ahead.pop(place)
+        yield text if text.endswith(("\n", "\r")) or number == len(records) else text + newline
+    yield ending
+
+
+def _spellings(source: Source) -> Iterator[tuple[str, str]]:
+    """Each line with the blank ones above it, and last those at the end, with no line."""
     blanks: list[str] = []
-    for line in lines:
+    for line in source.read_lines():
         if line.isspace():
             blanks.append(line)
-            continue
-        with suppress(ValueError):
-            spellings[to_json(parse_json(line))].append("".join(blanks) + line)
-        blanks = []
-    parts: list[str] = []
-    for text in map(to_json, records):
-        if parts and not parts[-1].endswith(("\n", "\r")):
-            parts.append(newline)
-        parts.append(spellings[text].popleft() if spellings.get(text) else text + newline)
-    return source.encode("".join((*parts, *blanks)))
+        else:
+            yield "".join(blanks), line
+            blanks = []
+    yield "".join(blanks), ""
+
+
+def _digest(value: Json) -> bytes:
+    return sha256(to_json(value).encode()).digest()

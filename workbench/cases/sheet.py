@@ -20,6 +20,8 @@ from workbench.document.values import Json, brief, parse_json
 
 Records = tuple[Record, ...]
 
+_LONGEST_WORDS_KEPT = 1000
+
 
 class Sheet:
     """Remembers each record's id and words, so that an edit or a search does not read every record again."""
@@ -29,6 +31,7 @@ class Sheet:
         # By the identity of a record, which `_kept` stops from being reused.
         self._ids: dict[int, str] = {}
         self._words: dict[int, str] = {}
+        """Only of short records that were searched, since those of long ones would double the memory."""
         self._kept: list[Record] = []
 
     def holding(self, records: Records) -> "Sheet":
@@ -49,10 +52,10 @@ class Sheet:
 
     def index(self, start: int, stop: int) -> None:
         """Read some rows ahead of need."""
-        self._looked_up(self._ids, self.records[start:stop])
+        self._own_ids(self.records[start:stop])
 
     def ids(self, rows: Iterable[int]) -> list[str]:
-        own = self._looked_up(self._ids, self.records)
+        own = self._own_ids(self.records)
         return [own[at] or str(at + 1) for at in rows]
 
     def row_of(self, case_id: str) -> int | None:
@@ -77,12 +80,12 @@ class Sheet:
     def search(self, text: str) -> Sequence[int]:
         rows: Sequence[int] = range(len(self.records))
         if text := text.strip().casefold():
-            rows = [at for at, words in enumerate(self._looked_up(self._words, self.records)) if text in words]
+            rows = [at for at, words in enumerate(map(self._words_of, self.records)) if text in words]
         return rows
 
     def checked(self, records: Records) -> Records:
         """The records, if they are all cases with different ids."""
-        own = self._looked_up(self._ids, records, strict=True)
+        own = self._own_ids(records, strict=True)
         named = list(filter(None, own))
         taken = set(named)
         numbers = map(str, compress(count(1), map(not_, own))) if 0 < len(named) < len(own) else ()
@@ -237,7 +240,7 @@ class Sheet:
     def _named(self, records: list[Record], new: Sequence[int], *, copies: bool = False) -> Records:
         """Gives a new row an id if it would share one: its original's, or a number that another case has as its id."""
         if new:
-            own = self._looked_up(self._ids, records)
+            own = self._own_ids(records)
             taken = set(own)
             numbers = (name for name in map(str, count(len(records))) if name not in taken)
             for at in new:
@@ -251,9 +254,17 @@ class Sheet:
                 records[at] = with_field(self.fields, records[at], "id", name)
         return tuple(records)
 
-    def _looked_up(self, known: dict[int, str], records: Sequence[Record], *, strict: bool = False) -> list[str]:
-        """`strict` refuses a record that is not a case."""
-        found: list[Json] = list(map(known.get, map(id, records)))
+    def _words_of(self, record: Record) -> str:
+        if (words := self._words.get(id(record))) is None:
+            words = "\n".join([cell_text("", item) for item in record.values()]).casefold()
+            if len(words) <= _LONGEST_WORDS_KEPT:
+                self._kept.append(record)
+                self._words[id(record)] = words
+        return words
+
+    def _own_ids(self, records: Sequence[Record], *, strict: bool = False) -> list[str]:
+        """Empty for a record that has none. `strict` refuses a record that is not a case."""
+        found: list[Json] = list(map(self._ids.get, map(id, records)))
         for at in [at for at, item in enumerate(found) if item is None] if None in found else ():
             record = records[at]
             try:
@@ -264,8 +275,7 @@ class Sheet:
             else:
                 self._kept.append(record)
                 self._ids[id(record)] = "" if case.numbered else case.id
-                self._words[id(record)] = "\n".join([cell_text("", item) for item in record.values()]).casefold()
-            found[at] = known.get(id(record), "")
+            found[at] = self._ids.get(id(record), "")
         return found
 
 

@@ -1,7 +1,8 @@
 """A user's file as bytes and as text."""
 
 import io
-from collections.abc import Iterator
+from codecs import getincrementalencoder
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import zip_longest
@@ -69,12 +70,21 @@ class Source(NamedTuple):
 
     def encode(self, text: str) -> bytes:
         """New content for the file, in its encoding and with its mark."""
+        return self.encode_pieces([text])
+
+    def encode_pieces(self, pieces: Iterable[str]) -> bytes:
+        """As `encode`, without ever holding the whole text."""
         encoding, mark = self._codec()
+        content, encoder = io.BytesIO(), getincrementalencoder(encoding)()
         try:
-            return mark + text.encode(encoding)
+            content.write(mark)
+            for piece in pieces:
+                content.write(encoder.encode(piece))
+            content.write(encoder.encode("", final=True))
         except UnicodeEncodeError as error:
             cause = f"Its encoding, {encoding}, has no {brief(error.object[error.start])}. Continue in a copy."
             raise FileError(self.path, cause) from None
+        return content.getvalue()
 
     def _codec(self) -> tuple[str, bytes]:
         """The encoding in force, and the file's byte order mark."""

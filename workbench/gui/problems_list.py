@@ -1,12 +1,17 @@
 """The project's problems, kept up to date as it is edited."""
 
+from functools import partial
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget
 
+from workbench.document.errors import WorkbenchError
 from workbench.engine.problems import Problem
 from workbench.gui import theme
+from workbench.gui.background import Background
 from workbench.gui.focus import Focus
 from workbench.gui.session import Place, Session
+from workbench.gui.waiting import awaited
 from workbench.gui.widgets import empty_state, tip
 from workbench.workspace.problems import PanelProblem, project_problems
 
@@ -29,16 +34,41 @@ class ProblemsList(QStackedWidget):
         self.addWidget(empty_state("No problems. Anything that would stop a run is listed here as you edit."))
         self.addWidget(self.list)
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._timer.timeout.connect(self.check)
+        self._timer.timeout.connect(self._check_in_background)
+        self._work = Background(self)
         for signal in session.changed, session.machine_changed:
             signal.connect(self._timer.start)
+        session.opened.connect(self._work.cancel)
         session.problems_changed.connect(self._refresh)
         self.list.itemClicked.connect(self._picked)
         self.list.itemActivated.connect(self._picked)
 
+    @property
+    def busy(self) -> bool:
+        """Whether the list has yet to catch up with the project."""
+        return self._timer.isActive() or self._work.busy
+
     def check(self) -> None:
+        """Bring the list up to date before going on."""
         self._timer.stop()
-        self._session.set_problems(project_problems(self._session.project, self._session.catalog, asking=True))
+        self._work.cancel()
+        find = partial(project_problems, self._session.project, asking=True)
+        self._session.set_problems(awaited("Looking for problems", find))
+
+    def _check_in_background(self) -> None:
+        """It looks through every case, and cannot be stopped, so one look ends before the next begins."""
+        if self._work.busy:
+            self._timer.start()
+            return
+        project = self._session.project
+        self._work.start(lambda _: project_problems(project, asking=True), self._found, self._failed)
+
+    def _found(self, problems: list[Problem]) -> None:
+        if not self._timer.isActive():
+            self._session.set_problems(problems)
+
+    def _failed(self, error: WorkbenchError) -> None:
+        self._found([Problem(str(error))])
 
     def jump(self, problem: Problem) -> None:
         if problem.graph:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from workbench.cases.files import SUFFIXES
@@ -13,20 +14,26 @@ from workbench.cases.source import EncodingError
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import SUFFIX, Project, same_project
 from workbench.engine.editing import new_project
+from workbench.gui.background import Background
 from workbench.gui.permission import may_use
 from workbench.gui.session import Session
 from workbench.gui.start import FileDrops, StartDialog
 from workbench.gui.suites.encoding_dialog import ask_encoding
+from workbench.gui.waiting import Cancelled, awaited, is_waiting, wait_until
 from workbench.gui.widgets import ask, may_write
 from workbench.importers import all_importers, importer_for, tool_names
-from workbench.workspace.editing import FIRST_EXAMPLE, Conflict, Workspace, example_copy
+from workbench.workspace.editing import FIRST_EXAMPLE, Conflict, Save, Workspace, example_copy
 from workbench.workspace.moving_runs import forget_unsaved_runs
 from workbench.workspace.outside_files import carry_permissions
 from workbench.workspace.starting import Start, first_case_file
 
+T = TypeVar("T")
+
 CASE_FILTER = f"Cases ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
 _FILTER = f"Projects (*{SUFFIX});;All files (*)"
 _RECENT = 10
+_RETRY_MS = 100
+_MOST_CASES_WAITED_FOR = 1000
 _SIDES: dict[str, Literal["disk", "mine"]] = {"Reload": "disk", "Keep Mine": "mine"}
 _BOTH_CHANGED = "You have edited it here too. Reload can be undone. If you keep yours, saving replaces the file."
 
@@ -37,7 +44,16 @@ def open_filter() -> str:
     return f"Projects and {tool_names()} projects (*{SUFFIX} {patterns});;All files (*)"
 
 
+def _opened(workspace: Workspace, path: Path) -> Project:
+    project = workspace.open(path)
+    if any(graph.nodes.keys() - graph.positions.keys() for graph in project.graphs.values()):
+        # The canvas will lay these nodes out, and the import for that would stall the window's thread.
+        import_module("networkx")
+    return project
+
+
 class ProjectFiles(QObject):
+    saved = Signal()
     saved_elsewhere = Signal(object, object)
     """The project where it was, and where it is now."""
 
@@ -47,6 +63,8 @@ class ProjectFiles(QObject):
         self._running = running
         self._window, self._session, self._preferences = window, session, preferences
         self.workspace = Workspace()
+        self._writer = Background(self)
+        session.settling.connect(self.finish_saving)
         FileDrops(window, self.take_file)
         # Undo can bring back the project as it was before a file was allowed.
         for signal in session.changed, session.moved, session.machine_changed:
@@ -84,7 +102,9 @@ class ProjectFiles(QObject):
     def new_from_file(self, path: Path, encoding: str = "") -> None:
         """Start a project on a file of cases, once the user has confirmed its columns."""
         try:
-            start = Start(path, encoding)
+            start = awaited(f"Reading {path.name}", partial(Start, path, encoding), can_cancel=True)
+        except Cancelled:
+            return
         except EncodingError:
             ask_encoding(self._window, path, partial(self.new_from_file, path), encoding)
             return
@@ -113,13 +133,16 @@ class ProjectFiles(QObject):
             return
         workspace = Workspace()
         try:
-            project = workspace.open(path)
+            project = awaited(f"Opening {path.name}", partial(_opened, workspace, path), can_cancel=True)
+        except Cancelled:
+            return
         except WorkbenchError as error:
             ask(self._window, "The project could not be opened.", str(error))
             return
         self.adopt(workspace, project)
 
     def adopt(self, workspace: Workspace, project: Project) -> None:
+        self.finish_saving()
         self.workspace = workspace
         self._session.open(project)
         forget_unsaved_runs()
@@ -135,7 +158,17 @@ class ProjectFiles(QObject):
 
     def read_allowed_cases(self) -> None:
         """Take in the case files that the user has allowed since opening. That is no edit."""
-        self._session.show(self.workspace.with_allowed_cases(self._session.project), self._session.place)
+        if not self.workspace.has_allowed_cases(self._session.project):
+            return
+        if is_waiting():
+            QTimer.singleShot(_RETRY_MS, self, self.read_allowed_cases)
+        else:
+            self._session.amend(lambda project: self.read(partial(self.workspace.with_allowed_cases, project)))
+
+    def read(self, work: Callable[[], T]) -> T:
+        """Have the workspace read files, off the window's thread and never while they are being saved."""
+        self.finish_saving()
+        return awaited("Reading the project's files", work)
 
     def reload(self) -> bool:
         """Take in what has changed on disk, as a step that can be undone."""
@@ -143,12 +176,12 @@ class ProjectFiles(QObject):
         self.read_allowed_cases()
         try:
             try:
-                project = self.workspace.reloaded(self._session.project)
+                project = self.read(partial(self.workspace.reloaded, self._session.project))
             except Conflict as conflict:
                 answer = ask(self._window, str(conflict), _BOTH_CHANGED, [*_SIDES, "Later"])
                 if answer not in _SIDES:
                     return False
-                project = self.workspace.reloaded(self._session.project, _SIDES[answer])
+                project = self.read(partial(self.workspace.reloaded, self._session.project, _SIDES[answer]))
         except WorkbenchError as error:
             self._session.refused.emit(f"Changed on disk, and not reloaded: {error}")
             return False
@@ -160,7 +193,16 @@ class ProjectFiles(QObject):
             self._session.undo_stack.setClean()
         return True
 
+    @property
+    def saving(self) -> bool:
+        return self._writer.busy
+
+    def finish_saving(self) -> None:
+        """Wait for a save that is going on, and for the user to read why it failed."""
+        wait_until(f"Saving {self.name}", lambda: not self.saving)
+
     def save(self) -> bool:
+        """False if it is not saved. A large project goes on being written after this, and tells of its own faults."""
         self._session.finish_typing()
         return self._save(self._session.project.path) if self._session.project.path else self.save_as()
 
@@ -184,17 +226,22 @@ class ProjectFiles(QObject):
             and ask(self._window, "Stop the run that is going on?", "", ["Stop", "Cancel"], -1) != "Stop"
         ):
             return False
+        self.finish_saving()
         if self._session.undo_stack.isClean():
             return True
         answer = ask(self._window, f"Save the changes to {self.name}?", "", ["Save", "Discard", "Cancel"])
-        return answer == "Discard" or (answer == "Save" and self.save())
+        if answer == "Save" and self.save():
+            self.finish_saving()
+            return self._session.undo_stack.isClean()
+        return answer == "Discard"
 
     def _save(self, path: Path) -> bool:
+        self.finish_saving()
         before = self._session.project
         if not may_use(self._window, before, map(before.file, self.workspace.edited_cases(before))):
             return False
         try:
-            project = self.workspace.save(before, path)
+            save = self.read(partial(self.workspace.begin_save, before, path))
         except Conflict as conflict:
             if (
                 ask(self._window, str(conflict), "Saving loses that change.", ["Overwrite", "Cancel"], -1)
@@ -205,19 +252,51 @@ class ProjectFiles(QObject):
                 self.workspace.versions.take(file)
             return self._save(path)
         except WorkbenchError as error:
-            ask(self._window, "The project was not saved. Your changes are still here.", str(error))
+            self._not_saved(error)
             return False
-        carry_permissions(before, project)
-        if not same_project(project, before):
+        step = self._session.undo_stack.index()
+        if save.path == before.path and save.cases > _MOST_CASES_WAITED_FOR:
+            self._session.told.emit(f"Saving {path}…")
+            self._writer.start(lambda _: save.write(), lambda _: self._saved(save, step), self._not_saved)
+            return True
+        return self._write_now(save, step)
+
+    def _write_now(self, save: Save, step: int) -> bool:
+        """A save to another place renames the case files, so no edit can be made meanwhile."""
+        try:
+            awaited(f"Saving {save.path.name}", save.write)
+        except WorkbenchError as error:
+            self._not_saved(error)
+            return False
+        self._saved(save, step)
+        return True
+
+    def _saved(self, save: Save, step: int) -> None:
+        """`step` is where the undo stack stood when the save began."""
+        self.workspace.end_save(save)
+        carry_permissions(save.before, save.after)
+        if save.path != save.before.path:
+            self._go_on_at(save.before, save.after)
+        elif step != self._session.undo_stack.index() or self.workspace.is_edited(self._session.project):
+            # It was edited while it was being written, so no step of the undo stack is known to be what is on disk.
+            self._session.undo_stack.resetClean()
+        else:
+            self._session.undo_stack.setClean()
+        self._remember(save.path)
+        self._session.told.emit(f"Saved {save.path}")
+        self.saved.emit()
+
+    def _go_on_at(self, before: Project, after: Project) -> None:
+        if not same_project(after, before):
             # Earlier steps name their case files from the old folder.
             self._session.undo_stack.clear()
-        self._session.relocate(project)
+        self._session.relocate(after)
         self._session.undo_stack.setClean()
-        self._remember(path)
-        if project.path != before.path:
-            self.saved_elsewhere.emit(before, project)
-        self._session.told.emit(f"Saved {path}")
-        return True
+        self.saved_elsewhere.emit(before, after)
+
+    def _not_saved(self, error: WorkbenchError) -> None:
+        self._session.told.emit("The project was not saved.")
+        ask(self._window, "The project was not saved. Your changes are still here.", str(error))
 
     def _origin(self) -> Path | None:
         return self.workspace.original or first_case_file(self._session.project)

@@ -14,6 +14,7 @@ from workbench.document.errors import WorkbenchError
 from workbench.gui.background import Background
 from workbench.gui.project_files import ProjectFiles
 from workbench.gui.session import Session
+from workbench.gui.waiting import awaited, is_waiting
 from workbench.gui.widgets import ask
 from workbench.workspace.editing import Workspace
 from workbench.workspace.recovery import keep, read_unsaved, recovery_folder, restore, unsaved_work
@@ -33,9 +34,9 @@ class Safety(QObject):
         self._complaining = False
         self._disk_state: list[str] = []
         self._due = QTimer(self, singleShot=True, interval=_COPY_DELAY_MS)
-        self._due.timeout.connect(self.keep_copy)
-        session.changed.connect(self._plan_copy)
-        session.undo_stack.cleanChanged.connect(self._plan_copy)
+        self._due.timeout.connect(self._copy_when_free)
+        for signal in session.changed, session.undo_stack.cleanChanged, files.saved:
+            signal.connect(self._plan_copy)
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self.look_at_disk)
         self._poll.start()
@@ -43,6 +44,7 @@ class Safety(QObject):
     def close(self) -> None:
         for timer in self._due, self._poll:
             timer.stop()
+        self._writer.cancel(wait=True)
         self._drop_copy()
         self._lock.unlock()
 
@@ -50,7 +52,7 @@ class Safety(QObject):
         self._writer.cancel(wait=True)
         if not self._session.undo_stack.isClean():
             unsaved = unsaved_work(self._files.workspace, self._session.project)
-            self._writer.start(lambda _: keep(self.copy, unsaved), bool, self._cannot_copy)
+            self._writer.start(partial(keep, self.copy, unsaved), self._copied, self._cannot_copy)
 
     def recover(self) -> bool:
         """Offer the work of a window that never closed. True if some is now open."""
@@ -70,7 +72,11 @@ class Safety(QObject):
     def look_at_disk(self) -> None:
         """Each state of the files is dealt with once, so a file that does not parse is not complained of again."""
         versions = self._files.workspace.versions
-        if QApplication.activeModalWidget() or not versions.changed() or versions.state() == self._disk_state:
+        if QApplication.activeModalWidget() or is_waiting() or self._files.saving:
+            return
+        if versions.touched():
+            self._files.read(versions.state)
+        if not versions.changed() or versions.state() == self._disk_state:
             return
         self._disk_state = versions.state()
         if self._files.reload():
@@ -90,12 +96,12 @@ class Safety(QObject):
         self._complaining = False
 
     def _offer(self, file: Path) -> bool:
-        unsaved = read_unsaved(file)
+        unsaved = awaited("Looking for unsaved changes", partial(read_unsaved, file))
         name = Path(unsaved.path).name or "an untitled project"
         answer = ask(self._window, f"Restore the unsaved changes to {name}?", "", ["Restore", "Discard", "Later"])
         if answer == "Restore":
             workspace = Workspace()
-            saved, edited = restore(unsaved, workspace)
+            saved, edited = awaited(f"Restoring {name}", partial(restore, unsaved, workspace))
             self._files.adopt(workspace, saved)
             self._session.edit("Restore unsaved changes", lambda _: edited)
             file.replace(self.copy)
@@ -109,8 +115,19 @@ class Safety(QObject):
         elif not self._due.isActive():
             self._due.start()
 
+    def _copy_when_free(self) -> None:
+        """A copy that is being written is let finish, or steady typing in a large project would never leave one."""
+        if self._writer.busy or is_waiting():
+            self._due.start()
+        else:
+            self.keep_copy()
+
+    def _copied(self, _: None) -> None:
+        if self._session.undo_stack.isClean():
+            self._drop_copy()
+
     def _drop_copy(self) -> None:
-        self._writer.cancel(wait=True)
+        self._writer.ask_to_stop()
         self.copy.unlink(missing_ok=True)
 
     def _cannot_copy(self, error: WorkbenchError) -> None:

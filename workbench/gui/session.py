@@ -36,6 +36,8 @@ class Session(QObject):
     refused = Signal(str)
     told = Signal(str)
     """News for the status bar."""
+    settling = Signal()
+    """A run is about to start. Whatever is still writing the project's files finishes before this returns."""
     problems_changed = Signal()
     machine_changed = Signal()
     """The user's endpoints, keys or permissions, or the cache of replies, may have changed."""
@@ -94,13 +96,25 @@ class Session(QObject):
         try:
             if self._locked:
                 raise WorkbenchError(self._locked)
-            project = change(self.project)
+            project = self._changed_by(change)
         except WorkbenchError as error:
             self.refused.emit(str(error))
             return False
         if not same_project(project, self.project):
             self.undo_stack.push(_Edit(self, text, (project, then or self.place), merge))
         return True
+
+    def amend(self, change: Callable[[Project], Project]) -> None:
+        """Apply a change that is no edit, and so no undo step."""
+        self.show(self._changed_by(change), self.place)
+
+    def _changed_by(self, change: Callable[[Project], Project]) -> Project:
+        """A change may wait for slow work. If another edit comes meanwhile, it is made again on top of that one."""
+        while True:
+            before = self.project
+            after = change(before)
+            if self.project is before:
+                return after
 
     def go(self, place: Place) -> None:
         self.show(self.project, place)

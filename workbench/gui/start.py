@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QRadioButton, QWidget
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
 from workbench.gui.suites.columns_dialog import ColumnsDialog
+from workbench.gui.waiting import awaited
 from workbench.gui.widgets import label
 from workbench.workspace.editing import Workspace
 from workbench.workspace.starting import TEMPLATES, Start, StarterChecks
@@ -44,7 +45,8 @@ class StartDialog(ColumnsDialog):
 
     def accept(self) -> None:
         try:
-            self.project = self._start.project(self.workspace, self._template())
+            read = partial(self._start.project, self.workspace, self._template())
+            self.project = awaited(f"Reading {self._start.path.name}", read)
         except WorkbenchError as error:
             self.fault.setText(str(error))
         else:

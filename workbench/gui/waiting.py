@@ -69,7 +69,12 @@ def wait_until(text: str, is_done: Callable[[], bool], *, can_cancel: bool = Fal
     if is_done():
         return
     loop, poll, quiet = QEventLoop(), QTimer(interval=_POLL_MS), QTimer(singleShot=True, interval=_QUIET_MS)
-    poll.timeout.connect(lambda: is_done() and loop.quit())
+
+    def look() -> None:
+        if is_done():
+            loop.quit()
+
+    poll.timeout.connect(look)
     quiet.timeout.connect(loop.quit)
     poll.start()
     quiet.start()

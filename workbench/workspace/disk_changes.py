@@ -24,6 +24,11 @@ class FileVersions:
         yield
         self.digests[file] = digest
 
+    def update(self, other: "FileVersions") -> None:
+        """Take over what another has taken, without reading the files again."""
+        self.digests |= other.digests
+        self._seen |= other._seen
+
     def forget(self, file: Path | None) -> None:
         if file:
             self.digests.pop(file, None)
@@ -32,20 +37,31 @@ class FileVersions:
         """A file that is gone does not count: there is nothing to load from it, and nothing to overwrite."""
         return [file for file, digest in self.digests.items() if self._digest(file) not in (digest, "")]
 
+    def touched(self) -> bool:
+        """Whether `changed` would have to read a file."""
+        marks = {file: _mark(file) for file in self.digests}
+        return any(mark and mark != self._seen.get(file, (None,))[0] for file, mark in marks.items())
+
     def state(self) -> list[str]:
         """Differs whenever the content of any of the files does."""
         return [self._digest(file) for file in self.digests]
 
     def _digest(self, file: Path) -> str:
-        try:
-            status = file.stat()
-            if not S_ISREG(status.st_mode):
-                # A device or a pipe may never end.
-                return ""
-            mark = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-            if file not in self._seen or self._seen[file][0] != mark:
+        if not (mark := _mark(file)):
+            return ""
+        if file not in self._seen or self._seen[file][0] != mark:
+            try:
                 with file.open("rb") as stream:
                     self._seen[file] = mark, file_digest(stream, "sha256").hexdigest()
-        except OSError:
-            return ""
+            except OSError:
+                return ""
         return self._seen[file][1]
+
+
+def _mark(file: Path) -> tuple[int, ...]:
+    """Differs once the file has been written. Empty for one that is gone, and for a device or a pipe."""
+    try:
+        status = file.stat()
+    except OSError:
+        return ()
+    return (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino) if S_ISREG(status.st_mode) else ()

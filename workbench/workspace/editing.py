@@ -22,7 +22,7 @@ from workbench.document.project_file import parse_project, read_source, text_to_
 from workbench.document.targets import CommandTarget, PromptTarget, PythonTarget, Target
 from workbench.document.values import same
 from workbench.importers import Imported, importer_for, tool_names
-from workbench.runs.checking import needed_parts, suite_fields
+from workbench.runs.checking import held_records, needed_parts, suite_fields
 from workbench.shipped import EXAMPLES
 from workbench.workspace.disk_changes import FileVersions
 from workbench.workspace.outside_files import allow, withheld_cases
@@ -36,6 +36,38 @@ class Conflict(WorkbenchError):
     def __init__(self, paths: list[Path]) -> None:
         super().__init__(f"{' and '.join(path.name for path in paths)} changed on disk.")
         self.paths = paths
+
+
+class Save:
+    """One save of a project as it stood. It shares nothing with its workspace, so any thread may write it."""
+
+    def __init__(self, project: Project, path: Path, edited: Mapping[Path, str], source: str | None) -> None:
+        """`edited` are the case files to write, each with its name in the project."""
+        self.before, self.path, self.source = project, path, source
+        self.records = {file: project.case_files[name] for file, name in edited.items()}
+        self._names = list(edited.values())
+        self._moved = project if project.path and project.folder == path.parent else _moved(project, path.parent)
+        self.after = replace(self._moved, path=path)
+        self.versions = FileVersions()
+
+    @property
+    def cases(self) -> int:
+        """How many there are in the files that it writes."""
+        inline = [suite.cases for suite in self.before.suites.values() if not isinstance(suite.cases, str)]
+        return sum(map(len, [*inline, *self.records.values()]))
+
+    def write(self) -> None:
+        """Replace all of the files, or raise WorkbenchError and replace none."""
+        project, source = self.before, text_to_save(self._moved, self.path, self.source)
+        contents = {self.path: source.encode()}
+        for name in self._names:
+            suite = next(suite for suite in project.suites.values() if suite.cases == name)
+            file = project.folder / name
+            contents[file] = edited_content(file, project.case_files[name], suite.columns, suite.encoding)
+        write_together(contents)
+        self.source = source
+        for file in *self.records, self.path:
+            self.versions.take(file)
 
 
 class Workspace:
@@ -95,9 +127,18 @@ class Workspace:
         held = {name: records for name, records in project.case_files.items() if project.file(name) not in changed}
         return self._hold_cases(replace(project, case_files=held))
 
+    def has_allowed_cases(self, project: Project) -> bool:
+        """Whether a case file that was withheld may now be read."""
+        unread = self._waiting - project.case_files.keys()
+        suites = [suite for suite in project.suites.values() if isinstance(suite.cases, str) and suite.cases in unread]
+        return any(not withheld_cases(project, suite) for suite in suites)
+
     def with_allowed_cases(self, project: Project) -> Project:
         """With the case files that were withheld and have since been allowed."""
-        return self._hold_cases(project) if self._waiting - project.case_files.keys() else project
+        held = self._hold_cases(project)
+        # One that cannot be read is now a problem like any other, and is read again only once it changes.
+        self._waiting -= {suite.cases for suite in held.suites.values() if _is_unreadable(held, suite)}
+        return held
 
     def use_case_file(
         self, project: Project, suite: str, path: Path, columns: Mapping[str, str] | None = None
@@ -137,26 +178,26 @@ class Workspace:
 
     def save(self, project: Project, path: Path) -> Project:
         """The project as it now stands at `path`. In another folder it still points to the same files."""
+        save = self.begin_save(project, path)
+        save.write()
+        self.end_save(save)
+        return save.after
+
+    def begin_save(self, project: Project, path: Path) -> Save:
+        """What is to be written. Until `end_save`, nothing may be reloaded, and no other save may begin."""
         path = path.absolute()
         self.refuse_original(path)
         edited = {project.file(name): name for name in self.edited_cases(project)}
         if changed := [file for file in self.versions.changed() if file in edited or file == path]:
             raise Conflict(changed)
-        moved = project if project.path and project.folder == path.parent else _moved(project, path.parent)
-        source = text_to_save(moved, path, self._source)
-        contents = {path: source.encode()}
-        for name in edited.values():
-            suite = next(suite for suite in project.suites.values() if suite.cases == name)
-            file = project.folder / name
-            contents[file] = edited_content(file, project.case_files[name], suite.columns, suite.encoding)
-        write_together(contents)
-        for file, name in edited.items():
-            self._on_disk[file] = project.case_files[name]
-            self.versions.take(file)
-        self.versions.forget(project.path)
-        self.versions.take(path)
-        self._source, self._saved = source, replace(moved, path=path)
-        return self._saved
+        return Save(project, path, edited, self._source)
+
+    def end_save(self, save: Save) -> None:
+        """Note that it has been written. Edits that were made meanwhile still count as edits."""
+        self._on_disk |= save.records
+        self.versions.forget(save.before.path)
+        self.versions.update(save.versions)
+        self._source, self._saved = save.source, save.after
 
     def _read(self, path: Path) -> Project:
         with self.versions.reading(path):
@@ -209,6 +250,10 @@ def example_copy(name: str) -> Path:
     except OSError as error:
         raise FileError(folder, f"Cannot copy the examples here: {error.strerror}.") from None
     return folder / f"{name}{SUFFIX}"
+
+
+def _is_unreadable(project: Project, suite: Suite) -> bool:
+    return held_records(project, suite) is None and not withheld_cases(project, suite)
 
 
 def _names_of(project: Project, file: Path) -> list[str]:

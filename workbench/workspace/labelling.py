@@ -1,36 +1,83 @@
 """The window's queues of outputs to label: which cases are in each, and which of them are done."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, compress, count
+from operator import is_not
+from typing import NamedTuple
 
 from workbench.analysis.labelling.queues import doubtful_queue, random_queue, thresholds_of
-from workbench.document.case import Case, Part
+from workbench.document.case import Case, Part, read_case
 from workbench.document.errors import WorkbenchError
+from workbench.document.fields import CaseError, Fields
 from workbench.document.labels import Queue
-from workbench.document.model import Project
+from workbench.document.model import Project, Record, Suite
 from workbench.results.records import CaseResult
 from workbench.results.review import Review
 from workbench.results.snapshot import Snapshot
-from workbench.runs.checking import suite_cases
+from workbench.runs.checking import held_records, suite_cases, suite_fields
 from workbench.workspace.outside_files import withheld_cases
+
+_MOST_READ_SINGLY = 1000
+
+
+class _Read(NamedTuple):
+    source: object
+    """All else that decides what the records mean."""
+    records: tuple[Record, ...] | None
+    cases: dict[str, Case]
 
 
 class CurrentCases:
-    """A suite's cases by id, with their labels as they are now. They are read again only after an edit."""
+    """A suite's cases by id, with their labels as they are now. After an edit, only the edited ones are read again."""
 
     def __init__(self) -> None:
-        self._project: Project | None = None
-        self._suites: dict[str, dict[str, Case]] = {}
+        self._suites: dict[str, _Read] = {}
 
     def of(self, project: Project, name: str) -> Mapping[str, Case]:
         """Raises WorkbenchError if they cannot be read."""
-        if project is not self._project:
-            self._project, self._suites = project, {}
-        if name not in self._suites:
-            suite = project.suites.get(name)
-            if suite is None or withheld_cases(project, suite):
-                raise WorkbenchError(f'The cases of the suite "{name}" are not open.')
-            self._suites[name] = {case.id: case for case in suite_cases(project, suite)}
-        return self._suites[name]
+        cases = self.at_hand(project, name)
+        if cases is None:
+            suite = project.suites[name]
+            cases = {case.id: case for case in suite_cases(project, suite)}
+            self._suites[name] = _Read(_source(project, suite), held_records(project, suite), cases)
+        return cases
+
+    def at_hand(self, project: Project, name: str) -> Mapping[str, Case] | None:
+        """As `of`, or None where they would all have to be read."""
+        suite = project.suites.get(name)
+        if suite is None or withheld_cases(project, suite):
+            raise WorkbenchError(f'The cases of the suite "{name}" are not open.')
+        last, records = self._suites.get(name), held_records(project, suite)
+        if last is None or last.source != _source(project, suite):
+            return None
+        if records is last.records:
+            return last.cases
+        if (edited := _edited_cases(last, records, suite_fields(suite))) is None:
+            return None
+        self._suites[name] = now = _Read(last.source, records, last.cases | edited)
+        return now.cases
+
+
+def _source(project: Project, suite: Suite) -> object:
+    if held_records(project, suite) is None:
+        return project
+    return suite.columns, isinstance(suite.cases, str) and suite.cases
+
+
+def _edited_cases(last: _Read, records: tuple[Record, ...] | None, fields: Fields) -> dict[str, Case] | None:
+    """Those that differ from the last reading. None unless they are few, and each has kept its row and its id."""
+    if records is None or last.records is None or len(records) != len(last.records):
+        return None
+    rows = list(compress(count(), map(is_not, records, last.records)))
+    if len(rows) > _MOST_READ_SINGLY:
+        return None
+    try:
+        cases = [read_case(records[at], at + 1, fields) for at in rows]
+    except CaseError:
+        return None
+    ids = list(last.cases)
+    in_place = all(case.id == ids[at] for at, case in zip(rows, cases, strict=True))
+    return {case.id: case for case in cases} if in_place else None
 
 
 class Queues:
@@ -54,6 +101,10 @@ class Queues:
             "random": random_queue(fit),
             "doubtful": [doubt.result for doubt in doubts],
         }
+        self._members = {queue: {result.id: result for result in order} for queue, order in self.order.items()}
+        self._done: dict[Queue, set[str]] = {queue: set() for queue in self.order}
+        self._counted: Mapping[str, Case] = {}
+        self._count(cases)
 
     def is_done(self, queue: Queue, result: CaseResult, cases: Mapping[str, Case]) -> bool:
         """A random sample may not pass over a case because someone chose to label it, so it asks for that again."""
@@ -65,13 +116,31 @@ class Queues:
 
     def count_done(self, queue: Queue, cases: Mapping[str, Case]) -> int:
         """How many of the queue's outputs need no label."""
-        return sum(self.is_done(queue, result, cases) for result in self.order[queue])
+        self._count(cases)
+        return len(self._done[queue])
 
     def next_open(self, queue: Queue, start: int, cases: Mapping[str, Case]) -> int | None:
         """The first place from `start` on that needs a label, or else the first that was skipped."""
-        order = self.order[queue]
-        places = (*range(start, len(order)), *range(start))
-        return next((at for at in places if not self.is_done(queue, order[at], cases)), None)
+        self._count(cases)
+        order, done = self.order[queue], self._done[queue]
+        places = chain(range(start, len(order)), range(start))
+        return next((at for at in places if order[at].id not in done), None)
+
+    def _count(self, cases: Mapping[str, Case]) -> None:
+        """Bring `_done` up to date, by looking only at the cases that are not the very ones of the last count."""
+        last, self._counted = self._counted, cases
+        if cases is last:
+            return
+        if len(cases) == len(last):
+            differs = list(map(is_not, cases.values(), last.values()))
+            changed = {*compress(cases, differs), *compress(last, differs)}
+        else:
+            changed = {*cases, *last}
+        for queue, members in self._members.items():
+            self._done[queue] -= changed
+            self._done[queue] |= {
+                name for name in changed if name in members and self.is_done(queue, members[name], cases)
+            }
 
     def _can_be_labelled(self, result: CaseResult, case: Case | None) -> bool:
         if case is None or case.must_fail:

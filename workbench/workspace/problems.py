@@ -95,12 +95,10 @@ def _read_file(
     return fault, list(labelled.values())
 
 
-def project_problems(project: Project, catalog: Catalog | None = None, *, asking: bool = False) -> list[Problem]:
+def project_problems(project: Project, *, asking: bool = False) -> list[Problem]:
     """Errors first. With `asking`, as in the window, a case file that needs permission is not read."""
     graphs = with_prompts(project).graphs
-    if catalog is None or len(graphs) > len(project.graphs) or any(map(catalog.runs_held_checks, graphs)):
-        catalog = Catalog(graphs)
-    roles = Roles(project.models)
+    catalog, roles = Catalog(graphs), Roles(project.models)
     problems = [problem for graph in graphs for problem in graph_problems(catalog, graph)]
     for name, suite in project.suites.items():
         if asking and withheld_cases(project, suite):

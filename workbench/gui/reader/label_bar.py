@@ -1,18 +1,20 @@
 """The keys and buttons under the reader that label the output which it shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.analysis.labelling.edits import set_label, set_note
+from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
 from workbench.document.labels import Label, Queue, Verdict
 from workbench.document.model import Project
 from workbench.gui import widgets
 from workbench.gui.reader.reader import Reader, key_action, key_button
 from workbench.gui.views.frame import Host
+from workbench.gui.waiting import awaited
 from workbench.gui.widgets import Choice, ElidedLabel, ask, label, row
 from workbench.results.descriptions import shortened
 from workbench.results.review import Review
@@ -91,6 +93,13 @@ class LabelBar(QWidget):
         self.subject.offer(subjects(review.suite.checks), self._check)
         self._show_label()
 
+    def cases_of(self, suite: str) -> Mapping[str, Case]:
+        """A suite's cases by id, as they are now. Raises WorkbenchError if they cannot be read."""
+        project = self._host.session.project
+        return self.cases.at_hand(project, suite) or awaited(
+            "Reading the cases", partial(self.cases.of, project, suite)
+        )
+
     def _choose(self, check: str | None) -> None:
         self.keep_note()
         self._check = check
@@ -109,7 +118,7 @@ class LabelBar(QWidget):
 
     def _stored(self, review: Review) -> tuple[Label, bool]:
         """The case's label, and whether that was given for another output. Raises if there is nothing to label."""
-        case = self.cases.of(self._host.session.project, review.suite.suite).get(review.result.id)
+        case = self.cases_of(review.suite.suite).get(review.result.id)
         if case is None:
             raise WorkbenchError("This case is not in the suite, so it cannot be labelled.")
         if review.evidence.output is None:

@@ -186,7 +186,8 @@ class ResultsPanel(QStackedWidget):
         """Go back to the case that was being looked at, or else to the first that did not pass."""
         rows = self.model.rows
         if rows and not self._focus.review and self._session.place.kind != "results":
-            same = (index for index, result in enumerate(rows) if (result.suite, result.id) == self._last)
+            searched = rows if self._last else ()
+            same = (index for index, result in enumerate(searched) if (result.suite, result.id) == self._last)
             bad = (index for index, result in enumerate(rows) if result.status != "pass")
             self.table.selectRow(next(same, next(bad, 0)))
             self.table.scrollTo(self.table.currentIndex())

@@ -14,10 +14,11 @@ from workbench.gui.permission import may_run
 from workbench.gui.runs.options import RunOptions
 from workbench.gui.runs.runner import Runner, ShownRun
 from workbench.gui.session import Place, Session
+from workbench.gui.waiting import awaited
 from workbench.gui.widgets import action, caption
 from workbench.results.records import CaseResult, Status
 from workbench.runs.checking import suite_cases
-from workbench.runs.history import on_cases_of, rerun
+from workbench.runs.history import Rerun, on_cases_of, rerun
 from workbench.runs.options import Options
 from workbench.runs.store import Store, StoredRun
 from workbench.workspace.outside_files import withheld_cases
@@ -65,6 +66,7 @@ class RunCommands(QObject):
         self, suites: Sequence[str] | None, options: Options | None = None, resume: str = "", *, agreed: bool = False
     ) -> None:
         self._session.finish_typing()
+        self._session.settling.emit()
         options = options or self.options.current
         project = self._session.project
         waiting = any(withheld_cases(project, suite) for suite in project.suites.values())
@@ -129,9 +131,14 @@ class RunCommands(QObject):
             return
         self._session.finish_typing()
         project = self._session.project
-        try:
+        current = self.options.current
+
+        def find() -> Rerun:
             with Store(shown.folder) as store:
-                options, lost = rerun(store, shown.id, choose(store, shown.id), project, self.options.current)
+                return rerun(store, shown.id, choose(store, shown.id), project, current)
+
+        try:
+            options, lost = awaited("Finding the cases", find, can_cancel=True)
         except WorkbenchError as error:
             self._session.refused.emit(str(error))
             return
@@ -146,7 +153,7 @@ class RunCommands(QObject):
         suite = project.suites[self.suite]
         try:
             cases = () if withheld_cases(project, suite) else suite_cases(project, suite)
-            tags = sorted({tag for case in cases for tag in case.tags})
+            tags = awaited("Finding the tags", lambda: sorted({tag for case in cases for tag in case.tags}))
         except WorkbenchError:
             tags = []
         for tag in tags[:_TAGS_LISTED]:

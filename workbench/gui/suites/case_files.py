@@ -1,7 +1,7 @@
 """A suite's dealings with case files: choosing one, its columns, copies and exports."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ from workbench.gui.project_files import CASE_FILTER, ProjectFiles
 from workbench.gui.session import Session
 from workbench.gui.suites.columns_dialog import ColumnsDialog
 from workbench.gui.suites.encoding_dialog import EncodingDialog, ask_encoding
+from workbench.gui.waiting import awaited
 from workbench.gui.widgets import ask, may_write
 from workbench.runs.checking import held_records, needed_parts, suite_fields
 from workbench.workspace.outside_files import withheld_cases
@@ -86,7 +87,7 @@ class CaseFiles:
         table = suite_fields(self._session.project.suites[name]).table
         choices = [*_COPIES] if table else ["JSON Lines Copy"]
         if suffix := _COPIES.get(ask(self._page, _ABOUT_COPY, "", [*choices, "Cancel"])):
-            self._session.edit("Continue in a copy", lambda old: self._files.workspace.use_copy(old, name, suffix))
+            self._session.edit("Continue in a copy", partial(self._in_copy, name, suffix))
 
     def editable(self, project: Project, suite: str) -> Project:
         """A workbook or a recording is never overwritten, so its first edit moves the suite to a copy."""
@@ -96,12 +97,12 @@ class CaseFiles:
         path = project.file(held.cases)
         if is_workbook(path):
             why, copies = f"Saving {path.name} would lose its formulas and formats.", [*_COPIES]
-        elif is_recording(path, held.columns, held.encoding):
+        elif awaited(f"Reading {path.name}", partial(is_recording, path, held.columns, held.encoding)):
             why, copies = f"Saving {path.name} would lose all that is not in its cases.", ["JSON Lines Copy"]
         else:
             return project
         if suffix := _COPIES.get(ask(self._page, why, _ABOUT_COPY, [*copies, "Cancel"])):
-            return self._files.workspace.use_copy(project, suite, suffix)
+            return self._in_copy(suite, suffix, project)
         raise EditError("Nothing was changed.")
 
     def export(self, records: Records, fields: Fields) -> None:
@@ -118,10 +119,13 @@ class CaseFiles:
         def write() -> None:
             if path.resolve() in {file.resolve() for file in self._files.workspace.versions.digests}:
                 raise WorkbenchError(f"The project uses {path.name}. Choose another name.")
-            export(path, records, fields)
+            awaited(f"Writing {path.name}", partial(export, path, records, fields))
             self._session.told.emit(f"Exported {len(records):,} case{'s' * (len(records) != 1)} to {path}")
 
         self._explaining("The cases were not exported.", write)
+
+    def _in_copy(self, suite: str, suffix: str, project: Project) -> Project:
+        return self._files.read(partial(self._files.workspace.use_copy, project, suite, suffix))
 
     def _ask_for_missing_encodings(self, asked: frozenset[Path] = frozenset()) -> None:
         """Once for each case file that could not be read as text, one after another."""
@@ -155,7 +159,7 @@ class CaseFiles:
             suite = replace(project.suites[name], encoding=encoding)
             project = edits.put_suite(project, name, suite)
             project = replace(project, case_files=edits.without(project.case_files, {str(suite.cases)}))
-        project = self._files.workspace.reloaded(project)
+        project = self._files.read(partial(self._files.workspace.reloaded, project))
         self._session.edit("Set encoding", lambda _: project)
 
     def _use_new(self, path: Path, encoding: str) -> None:
@@ -167,27 +171,30 @@ class CaseFiles:
     def _use(self, path: Path, encoding: str, *, asking: bool) -> None:
         project, name = self._session.project, self._session.place.name
         suite = replace(project.suites[name], encoding=encoding)
-        project, workspace = edits.put_suite(project, name, suite), self._files.workspace
+        project = edits.put_suite(project, name, suite)
         held = held_records(project, suite) if asking else None
-        first = held[:PREVIEW_ROWS] if held else first_records(path, suite.columns, PREVIEW_ROWS, encoding)
+        read_first = partial(first_records, path, suite.columns, PREVIEW_ROWS, encoding)
+        first = held[:PREVIEW_ROWS] if held else self._files.read(read_first)
         mapper = Mapper(first, Fields(suite.columns, table=is_table(path)), needed_parts(project, suite))
         if not mapper.choices or not (asking or mapper.worth_asking):
             try:
-                used = workspace.use_case_file(project, name, path)
+                used = self._using(project, name, path)
             except ColumnsError:
                 if not mapper.choices or not mapper.fault():
                     raise
             else:
-                self._session.edit("Use case file", lambda _: _without_absent_columns(used, name))
+                self._session.edit("Use case file", lambda _: used)
                 return
         dialog = ColumnsDialog(self._page, path.name, mapper)
         accepted = dialog.exec()
         dialog.deleteLater()
         if accepted:
-            mapped = workspace.use_case_file(project, name, path, mapper.columns())
-            self._session.edit(
-                "Map columns" if asking else "Use case file", lambda _: _without_absent_columns(mapped, name)
-            )
+            mapped = self._using(project, name, path, mapper.columns())
+            self._session.edit("Map columns" if asking else "Use case file", lambda _: mapped)
+
+    def _using(self, project: Project, name: str, path: Path, columns: Mapping[str, str] | None = None) -> Project:
+        use = partial(self._files.workspace.use_case_file, project, name, path, columns)
+        return self._files.read(lambda: _without_absent_columns(use(), name))
 
     def _explaining(self, headline: str, work: Callable[[], None]) -> None:
         try:
@@ -200,7 +207,7 @@ def _needs_encoding(path: Path, encoding: str) -> bool:
     if path.suffix.lower() not in SUFFIXES or is_workbook(path):
         return False
     try:
-        deque(Source(path, encoding=encoding).read_lines(), maxlen=0)
+        awaited(f"Reading {path.name}", partial(deque, Source(path, encoding=encoding).read_lines(), maxlen=0))
     except FileError as error:
         return isinstance(error, EncodingError)
     return False

@@ -1,6 +1,7 @@
 """A suite's cases as an editable table."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from msgspec import UNSET
@@ -21,7 +22,7 @@ Change = Callable[[Sheet], Records]
 
 _FLAGS = Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsEditable
 _SHOWN_ROLES = frozenset((Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.ForegroundRole))
-_INDEXED_AT_ONCE = 1000
+_INDEXED_AT_ONCE = 250
 
 
 class CaseModel(QAbstractTableModel):
@@ -33,6 +34,8 @@ class CaseModel(QAbstractTableModel):
         self.rows: Sequence[int] = ()
         """The place among the suite's cases of each row that the search leaves."""
         self._query, self._indexed = "", 0
+        self._coming = object()
+        """Stands for the newest call of `_show`, which may overtake one that is still searching."""
         self._indexer = QTimer(self, interval=1)
         self._indexer.timeout.connect(self._index_more)
 
@@ -134,7 +137,10 @@ class CaseModel(QAbstractTableModel):
         return ", ".join(shown)
 
     def _show(self, sheet: Sheet, suite: str) -> None:
-        rows = sheet.search(self._query)
+        self._coming = coming = object()
+        rows = awaited("Searching", partial(sheet.search, self._query)) if self._query else sheet.search("")
+        if coming is not self._coming:
+            return
         if rows and rows == self.rows and sheet.fields is self.sheet.fields:
             self.sheet = sheet
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(TABLE_COLUMNS) - 1))

@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -12,6 +13,7 @@ from workbench.gui.focus import Focus
 from workbench.gui.runs.commands import RunCommands
 from workbench.gui.runs.runner import Runner
 from workbench.gui.session import Session
+from workbench.gui.waiting import awaited
 
 
 class View(NamedTuple):
@@ -38,7 +40,14 @@ class Host(NamedTuple):
     """The project with a suite's cases ready to edit, which for a workbook means asking about a copy."""
 
     def edit_cases(self, text: str, suite: str, change: Callable[[Project], Project]) -> bool:
-        return self.session.edit(text, lambda old: change(self.editable(old, suite) if suite in old.suites else old))
+        """As `Session.edit`, for a change that may look through all of a suite's cases."""
+
+        def apply(project: Project) -> Project:
+            if suite in project.suites:
+                project = self.editable(project, suite)
+            return awaited(text, partial(change, project), can_cancel=True)
+
+        return self.session.edit(text, apply)
 
 
 class ViewFrame(QStackedWidget):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QProgressBar, QStackedWidget, QWidge
 
 from workbench.document.errors import WorkbenchError
 from workbench.document.labels import Queue
+from workbench.gui.background import Background
 from workbench.gui.reader.label_bar import subjects
 from workbench.gui.views.frame import Host
 from workbench.gui.views.label.walk import TITLES, Walk
@@ -21,6 +22,7 @@ _PURPOSES: dict[Queue, str] = {
     "doubtful": "For improving a judge: outputs with no verdict, a score near the threshold, or verdicts that differ.",
 }
 _WIDEST = 820
+_MOST_DRAWN_AT_ONCE = 200
 
 
 class QueueCard(QWidget):
@@ -60,7 +62,7 @@ class LabelPage(QStackedWidget):
         self._queues: Queues | None = None
         self._variant = ""
         self._check: str | None = None
-        self.walk = Walk(host)
+        self.walk, self.work = Walk(host), Background(self)
         self.title, self.status = label("", "heading"), label(wrap=True)
         self.subject, self.variant = Choice("What to label"), Choice("Variant whose outputs to label")
         for choice in self.subject, self.variant:
@@ -118,29 +120,56 @@ class LabelPage(QStackedWidget):
             self.setFocus()
 
     def _refresh(self) -> None:
+        self.work.cancel()
         if not self.isVisible() or self.currentWidget() is self.walk:
             return
-        was_waiting = self._queues is None
         self.title.setText(f"Label the outputs of {self._host.commands.suite or 'a suite'}")
-        try:
-            self._show_queues()
-        except WorkbenchError as error:
-            self._queues = None
-            set_note(self.status, str(error))
-            for card in self.cards.values():
-                card.show_waiting()
         self._choices.setVisible(bool(self._parts()) and not self._host.runner.busy)
-        self.setFocusProxy(self.cards["random"].start if self._queues else self.run)
-        if was_waiting and self._queues and self._has_keyboard():
+        try:
+            draw = self._drawing()
+            if len(self._host.runner.results) <= _MOST_DRAWN_AT_ONCE:
+                self._show_queues(draw())
+                return
+        except WorkbenchError as error:
+            self._show_fault(error)
+            return
+        self._show_none("Drawing the queues…", "muted", needs_run=False)
+        self.work.start(lambda _: draw(), self._show_queues, self._show_fault)
+
+    def _show_fault(self, error: WorkbenchError) -> None:
+        self._show_none(str(error), "", needs_run=True)
+
+    def _show_none(self, why: str, tone: str, *, needs_run: bool) -> None:
+        had_keyboard, self._queues = self._has_keyboard(), None
+        set_note(self.status, why, tone)
+        self.run.setVisible(needs_run)
+        self.setFocusProxy(self.run if needs_run else self._menu)
+        if had_keyboard and not needs_run:
             self.setFocus()
-        self.run.setVisible(self._queues is None)
+        for card in self.cards.values():
+            card.show_waiting()
+
+    def _show_queues(self, queues: Queues) -> None:
+        was_waiting, self._queues = self._queues is None, queues
+        cases = self.walk.bar.cases_of(self._host.commands.suite)
+        for queue, card in self.cards.items():
+            card.show_count(queues.count_done(queue, cases), len(queues.order[queue]))
+        one_variant = "A case keeps a label for one output only, so stay with one variant."
+        set_note(self.status, one_variant if len(self._parts()) > 1 else "", "muted")
+        self.setFocusProxy(self.cards["random"].start)
+        if was_waiting and self._has_keyboard():
+            self.setFocus()
+        self.run.hide()
 
     def _has_keyboard(self) -> bool:
         focused = QApplication.focusWidget()
         return focused is not None and self.isAncestorOf(focused)
 
-    def _show_queues(self) -> None:
-        """Raises WorkbenchError, which says what to do, unless the window has a run of the whole suite."""
+    def _drawing(self) -> Callable[[], Queues]:
+        """The work of drawing the queues, for any thread.
+
+        Both raise WorkbenchError, which says what to do, unless the window has a run of the whole suite.
+        """
         runner, suite = self._host.runner, self._host.commands.suite
         source = runner.live or runner.run
         if runner.busy:
@@ -149,17 +178,19 @@ class LabelPage(QStackedWidget):
         if source is None or not parts:
             raise WorkbenchError("Run the suite first. Its verdicts stay hidden while you are on this page.")
         part = self._offer(parts)
-        results = [result for result in runner.results if result.suite == part.name]
-        cases = self.walk.bar.cases.of(self._host.session.project, suite)
-        if not results or source.snapshot.scope.cases or cases.keys() - {result.id for result in results}:
-            raise WorkbenchError("The last run left some cases out, and a sample is drawn from all. Run the suite.")
-        self._queues = queues = Queues(source.snapshot, results, source.review, cases, self._check)
-        if not queues.order["random"]:
-            raise WorkbenchError("No case has an output to label. The Results page says why.")
-        for queue, card in self.cards.items():
-            card.show_count(queues.count_done(queue, cases), len(queues.order[queue]))
-        one_variant = "A case keeps a label for one output only, so stay with one variant."
-        set_note(self.status, one_variant if len(parts) > 1 else "", "muted")
+        project, shown, check, current = self._host.session.project, runner.results, self._check, self.walk.bar.cases
+
+        def draw() -> Queues:
+            results = [result for result in shown if result.suite == part.name]
+            cases = current.of(project, suite)
+            if not results or source.snapshot.scope.cases or cases.keys() - {result.id for result in results}:
+                raise WorkbenchError("The last run left some cases out, and a sample is drawn from all. Run the suite.")
+            queues = Queues(source.snapshot, results, source.review, cases, check)
+            if not queues.order["random"]:
+                raise WorkbenchError("No case has an output to label. The Results page says why.")
+            return queues
+
+        return draw
 
     def _parts(self) -> list[SuiteSnapshot]:
         """The toolbar's suite in the shown run, once for each variant."""

@@ -65,7 +65,7 @@ class Walk(Reader):
 
     @property
     def _cases(self) -> Mapping[str, Case]:
-        return self.bar.cases.of(self._host.session.project, self._suite)
+        return self.bar.cases_of(self._suite)
 
     def _is_done(self, queues: Queues, at: int) -> bool:
         return queues.is_done(self._queue, queues.order[self._queue][at], self._cases)
