@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 
 from tests.gui import gestures as do
 from workbench.document.model import Project
+from workbench.gui import waiting
 from workbench.gui.app import make_window
 
 
@@ -28,6 +29,12 @@ def plain_file_dialogs(monkeypatch):
     monkeypatch.setattr(QFileDialog, "getOpenFileName", choose)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", choose_to_save)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *given: choose(*given)[0])
+
+
+@pytest.fixture(autouse=True)
+def patient_window(monkeypatch):
+    """On a busy machine any wait could bring up its dialog, which takes the keyboard."""
+    monkeypatch.setattr(waiting, "_QUIET_MS", 60_000)
 
 
 @pytest.fixture

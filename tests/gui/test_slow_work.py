@@ -150,6 +150,7 @@ def test_cancelling_a_slow_open_keeps_the_open_project(window, file, hold_up, ca
 
 def test_cancelling_a_slow_edit_changes_nothing(window, file, hold_up, cancelling):
     before, go_on = window.session.project, hold_up(Sheet, "without")
+    do.activate(window)
     do.click_index(window.suite_page.table, window.suite_page.model.index(0, 1))
     cancelling.start()
     do.shortcut(window, "Ctrl+Delete")
