@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QApplication
 
 from tests.gui import gestures as do
 from tests.projects import SAME, write_project
+from workbench.cases.files import new_content, read_records
 from workbench.cases.sheet import Sheet
+from workbench.document.packed import PackedRecord
 from workbench.gui import waiting
 from workbench.gui.session import LABELLING
 from workbench.workspace import editing
@@ -158,6 +160,7 @@ def test_cancelling_a_slow_edit_changes_nothing(window, file, hold_up, cancellin
     go_on.set()
     assert window.session.project is before
     assert "cancelled" in window.statusBar().currentMessage()
+    QApplication.processEvents()
     do.shortcut(window, "Ctrl+Delete")
     assert len(window.suite_page.model.sheet.records) == COUNT - 1
 
@@ -175,3 +178,33 @@ def test_the_queues_of_a_large_run_count_labels_as_they_are_given_and_undone(win
     do.wait_until(lambda: card.progress.text() == f"2 of {COUNT:,} labelled")
     labels = [record.get("label") for record in window.session.project.case_files[file.name]]
     assert sorted(filter(None, labels)) == ["fail", "pass"]
+
+
+@pytest.mark.parametrize("name", ["long.jsonl", "long.csv", "long.json"])
+def test_packed_cases_are_run_searched_edited_kept_and_saved_like_any_others(window, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(editing, "_MOST_BYTES_UNPACKED", 0)
+    texts = [f"“{word}” " * 500 for word in ("one", "two", "three")]
+    records = [{"id": f"c{n}", "log": json.dumps({"reply": text}), "expected": text} for n, text in enumerate(texts)]
+    file = tmp_path / name
+    file.write_bytes(new_content(file, records))
+    path = write_project(tmp_path, SAME, name)
+    path.write_text(path.read_text() + "    columns: {log.reply: output}\n")
+    window.files.open(path)
+    assert set(map(type, window.session.project.case_files[name])) == {PackedRecord}
+    do.run_suite(window)
+    assert [result.status for result in window.runner.results] == ["pass"] * 3
+
+    do.go(window, "suite", "suite")
+    page = window.suite_page
+    do.retype(page.search, "two")
+    assert list(page.model.rows) == [1]
+    do.activate(window)
+    do.click_index(page.table, page.model.index(0, 3))
+    QApplication.clipboard().setText("other")
+    do.shortcut(window, "Ctrl+V")
+    do.wait_until(lambda: [result.status for result in window.runner.results] == ["pass", "fail", "pass"])
+    records[1]["expected"] = "other"
+    do.wait_until(window.safety.copy.exists)
+    assert read_unsaved(window.safety.copy).case_files[name] == records
+    do.shortcut(window, "Ctrl+S")
+    assert list(read_records(file)) == records

@@ -117,7 +117,9 @@ def edited_content(path: Path, records: Iterable[Record], columns: Columns = Non
         raise FileError(path, "A workbook is never overwritten. Continue in a CSV or JSON Lines copy.")
     if is_recording(path, columns, encoding):
         raise FileError(path, "A file of transcripts or traces is never overwritten. Continue in a JSON Lines copy.")
-    fields, wanted = _fields(path, columns), [dict(record) for record in records]
+    fields = _fields(path, columns)
+    # These two formats take a record at a time, so packed ones are not all unpacked at once.
+    wanted = list(records if fields.table or SUFFIXES.get(path.suffix.lower()) == "jsonl" else map(dict, records))
     try:
         data: bytes = _format(path).render(Source(path, None if path.exists() else b"", encoding), wanted, fields)
         rows = partial(read_rows, Source(path, data, encoding), fields)
@@ -125,7 +127,7 @@ def edited_content(path: Path, records: Iterable[Record], columns: Columns = Non
         if fields.table:
             is_same = all(starmap(eq, zip_longest(_filled(back, fields), _filled(wanted, fields))))
         else:
-            is_same = all(starmap(same, zip_longest(back, wanted)))
+            is_same = all(starmap(same, zip_longest(back, map(dict, wanted))))
     except FileError as error:
         raise FileError(path, f"Not saved. {error.cause}", error.line) from None
     if not is_same:

@@ -106,9 +106,9 @@ def _lines_for(source: Source, records: Sequence[Record], newline: str) -> Itera
         ending = blanks
         with suppress(ValueError):
             places.setdefault(_digest(parse_json(line)), []).append(at)
-    for equals in places.values():
-        equals.reverse()
-    order = [equals.pop() if (equals := places.get(_digest(record))) else None for record in records]
+    for found in places.values():
+        found.reverse()
+    order = [equals.pop() if (equals := places.get(_digest(dict(record)))) else None for record in records]
     wanted, old = set(order), enumerate(_spellings(source))
     read_ahead: dict[int, str] = {}
     for number, (record, place) in enumerate(zip(records, order, strict=True), 1):
@@ -116,7 +116,7 @@ def _lines_for(source: Source, records: Sequence[Record], newline: str) -> Itera
             at, spelling = next(old, (place, ("", "")))
             if at in wanted:
                 read_ahead[at] = "".join(spelling)
-        text = to_json(record) + newline if place is None else read_ahead.pop(place)
+        text = to_json(dict(record)) + newline if place is None else read_ahead.pop(place)
         yield text if text.endswith(("\n", "\r")) or number == len(records) else text + newline
     yield ending
 

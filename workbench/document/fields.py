@@ -119,6 +119,7 @@ class Fields:
         keys = tuple(record)
         if not self.layout(keys).indirect:
             return self, record
+        record = dict(record)
         found = {name: value_at(record, steps) for name, steps in self.paths_into(keys).items()}
         cells = {name: to_text(value) if self.table else value for name, value in found.items() if value is not UNSET}
         seen = {**record, **cells}

@@ -27,7 +27,8 @@ class WaitDialog(QDialog):
     """Says what the window is waiting for."""
 
     def __init__(self, text: str, *, can_cancel: bool) -> None:
-        super().__init__(QApplication.activeWindow(), modal=True)
+        active = QApplication.activeWindow()
+        super().__init__(active if active and active.isVisible() else None, modal=True)
         self.setWindowTitle("Validation Workbench")
         self.setMinimumWidth(360)
         self._can_cancel = can_cancel

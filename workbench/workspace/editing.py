@@ -18,6 +18,7 @@ from workbench.document.atomic import write_together
 from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.folders import user_folder
 from workbench.document.model import SUFFIX, Project, Record, Suite, same_project
+from workbench.document.packed import packed
 from workbench.document.project_file import parse_project, read_source, text_to_save
 from workbench.document.targets import CommandTarget, PromptTarget, PythonTarget, Target
 from workbench.document.values import same
@@ -28,6 +29,7 @@ from workbench.workspace.disk_changes import FileVersions
 from workbench.workspace.outside_files import allow, withheld_cases
 
 FIRST_EXAMPLE = "support"
+_MOST_BYTES_UNPACKED = 20_000_000
 
 
 class Conflict(WorkbenchError):
@@ -227,7 +229,8 @@ class Workspace:
         file = project.file(name)
         with self.versions.reading(file):
             needed = needed_parts(project, suite)
-            records = tuple(read_records(project.folder / name, suite.columns, needed, suite.encoding))
+            read = read_records(project.folder / name, suite.columns, needed, suite.encoding)
+            records = tuple(map(packed, read) if _is_large(file) else read)
         # Undo steps hold the records that were read before, and must not count as edits.
         if same(records, self._on_disk.get(file)):
             records = self._on_disk[file]
@@ -250,6 +253,13 @@ def example_copy(name: str) -> Path:
     except OSError as error:
         raise FileError(folder, f"Cannot copy the examples here: {error.strerror}.") from None
     return folder / f"{name}{SUFFIX}"
+
+
+def _is_large(file: Path) -> bool:
+    try:
+        return file.stat().st_size > _MOST_BYTES_UNPACKED
+    except OSError:
+        return False
 
 
 def _is_unreadable(project: Project, suite: Suite) -> bool:

@@ -5,6 +5,8 @@ from itertools import chain, compress, count
 from operator import is_not
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from workbench.analysis.labelling.queues import doubtful_queue, random_queue, thresholds_of
 from workbench.document.case import Case, Part, read_case
 from workbench.document.errors import WorkbenchError
@@ -28,7 +30,7 @@ class _Read(NamedTuple):
 
 
 class CurrentCases:
-    """A suite's cases by id, with their labels as they are now. After an edit, only the edited ones are read again."""
+    """The labels that a suite's cases have now, by id. After an edit, only the edited cases are read again."""
 
     def __init__(self) -> None:
         self._suites: dict[str, _Read] = {}
@@ -38,7 +40,7 @@ class CurrentCases:
         cases = self.at_hand(project, name)
         if cases is None:
             suite = project.suites[name]
-            cases = {case.id: case for case in suite_cases(project, suite)}
+            cases = {case.id: _for_labelling(case) for case in suite_cases(project, suite)}
             self._suites[name] = _Read(_source(project, suite), held_records(project, suite), cases)
         return cases
 
@@ -56,6 +58,12 @@ class CurrentCases:
             return None
         self._suites[name] = now = _Read(last.source, records, last.cases | edited)
         return now.cases
+
+
+def _for_labelling(case: Case) -> Case:
+    """Without the texts that no label depends on, which may be most of a large file."""
+    is_labelled = case.label or case.check_labels
+    return replace(case, input=None, output=case.output if is_labelled else None, context=None, messages=None)
 
 
 def _source(project: Project, suite: Suite) -> object:
@@ -77,7 +85,7 @@ def _edited_cases(last: _Read, records: tuple[Record, ...] | None, fields: Field
         return None
     ids = list(last.cases)
     in_place = all(case.id == ids[at] for at, case in zip(rows, cases, strict=True))
-    return {case.id: case for case in cases} if in_place else None
+    return {case.id: _for_labelling(case) for case in cases} if in_place else None
 
 
 class Queues:

@@ -64,7 +64,7 @@ def _pieces(unsaved: Unsaved) -> Iterator[bytes]:
     for number, (name, records) in enumerate(unsaved.case_files.items()):
         yield b"," * bool(number) + encode(name) + b":["
         for at in range(0, len(records), _SLICE):
-            yield b"," * bool(at) + encode(records[at : at + _SLICE])[1:-1]
+            yield b"," * bool(at) + encode(records[at : at + _SLICE], enc_hook=dict)[1:-1]
         yield b"]"
     yield b"}}"
 

@@ -8,6 +8,7 @@ from threading import Event
 from msgspec.structs import replace
 
 from workbench.analysis.live.cache_only import CacheOnly
+from workbench.analysis.live.current import listed_cases
 from workbench.analysis.live.shelf import Shelf
 from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
@@ -169,7 +170,7 @@ class _Pass:
         executor = Reusing(self.planner, self._models)
         runner = VariantRunner if suite.variant else CaseRunner
         judge = runner(executor, suite.name, self.planner.plan(suite.validator), None)
-        current = list(current_cases(self._project, suite.suite, scope))
+        current = listed_cases(self._project, suite.suite, scope)
         # A run that judged old outputs again is about those, whatever has become of their cases.
         of_the_suite = not scope.outputs_of
         removed = 0

@@ -174,7 +174,7 @@ class CaseFiles:
         project = edits.put_suite(project, name, suite)
         held = held_records(project, suite) if asking else None
         read_first = partial(first_records, path, suite.columns, PREVIEW_ROWS, encoding)
-        first = held[:PREVIEW_ROWS] if held else self._files.read(read_first)
+        first = [dict(record) for record in held[:PREVIEW_ROWS]] if held else self._files.read(read_first)
         mapper = Mapper(first, Fields(suite.columns, table=is_table(path)), needed_parts(project, suite))
         if not mapper.choices or not (asking or mapper.worth_asking):
             try:

@@ -22,7 +22,7 @@ Change = Callable[[Sheet], Records]
 
 _FLAGS = Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsEditable
 _SHOWN_ROLES = frozenset((Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.ForegroundRole))
-_INDEXED_AT_ONCE = 250
+_INDEXED_AT_ONCE = 100
 
 
 class CaseModel(QAbstractTableModel):
