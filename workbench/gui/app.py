@@ -36,8 +36,8 @@ def open_window(project: Path | None) -> int:
     app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     window = make_window()
     sys.excepthook = window.safety.on_exception
+    tune_process()
     window.show()
     if not window.safety.recover():
         window.files.open_first(project)
-    tune_process()
     return app.exec()
