@@ -1,175 +1,161 @@
-"""Fuzzes our parsers with atheris. Usage: python -m benchmarks.stress.fuzz [TARGET ...] [--seconds N] [--seed N]
+"""Fuzzes our parsers with atheris. Usage: python -m benchmarks.stress.fuzz [PARSER ...] [--seconds N] [--seed N]
 
-Only a WorkbenchError may come out, and no input may take over five seconds. An input that fails is kept.
+Only a WorkbenchError may come out, and no input may take over five seconds of CPU. An input that fails is kept.
 """
 
 import argparse
 import copy
 import json
+import os
 import random
 import re
-import subprocess
+import signal
 import sys
+import traceback
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
 import atheris
 
-with atheris.instrument_imports(include=["workbench"], enable_loader_override=False):
-    from workbench.checks.expressions import Expression
-    from workbench.checks.rules import check_rules
-    from workbench.checks.template import Template
-    from workbench.checks.verdict import read_choice, read_verdict
-    from workbench.document.errors import WorkbenchError
-    from workbench.document.project_file import parse_project, project_text
-    from workbench.document.yaml_reader import read_yaml
-    from workbench.importers.rivet.importer import import_rivet
+# What is imported later, on first use, is instrumented too.
+atheris.instrument_imports(include=["workbench"], enable_loader_override=False).__enter__()
 
-ROOT = Path(__file__).parents[2]
-STATE = {"state": "ON", "n": 3, "x": 0.5, "big": 1e308, "s": "text", "a": [1, "b", None], "o": {"k": [{}]}, "z": None}
-CONDITIONS = [
-    "n >= 0 && n * x / 2 - 1 <= 1e3 % 7 || !(z == null)",
-    "state == ON and not s.startsWith('t') or s.contains(\"e\\n\")",
-    "a.size() > 0 && a[0] != o.k[0] && o['k'].isEmpty() && `s`.length() < -big",
-    "n in [1, 2.5, 'x', true] && 0 < n < 5",
-]
+from benchmarks.stress.parsers import PARSERS  # noqa: E402
+from tests.private import isolate  # noqa: E402
+from workbench.document.errors import WorkbenchError  # noqa: E402
+from workbench.document.yaml_reader import read_yaml  # noqa: E402
+
+SLOW_SECONDS = 5
 ODD_VALUES = [None, True, 0, -1, 1.5, 10**30, 1e308, "", " ", "a.b", "{{", "é\n", [], [None], [[]], {}, {"a": None}]
+ODD_WORDS = ["0", "-0", "1e999", "9" * 400, "1/0", "²", "٣", "½", "İ", "ß", "\u2028", "\u0301", "\0", "😀", "\n", "\\"]
 
 
-def expression(text: str) -> None:
-    compiled = Expression(text, data_only=True)
-    compiled.evidence(STATE)
-    compiled.holds(STATE)
+class TooSlow(BaseException):
+    """No handler in the product may take it for an error of its own."""
 
 
-def rule(text: str) -> None:
-    str(check_rules([STATE, {"state": 1}], text.split("\n")))
+def too_slow(*_: object) -> None:
+    raise TooSlow
 
 
-def template(text: str) -> None:
-    compiled = Template(text)
-    compiled.check()
-    compiled.fill([STATE] * len(compiled.names))
-
-
-def reply(text: str) -> None:
-    with suppress(WorkbenchError):
-        read_verdict(text)
-    options = ["A", "B", "no answer"]
-    assert read_choice(text, options) in options
-
-
-def rivet(text: str) -> None:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "fuzzed.rivet-project")
-        path.write_text(text, encoding="utf-8")
-        import_rivet(path)
-
-
-def project(text: str) -> None:
-    project_text(parse_project(text, Path("fuzzed.workbench.yaml")), text)
-
-
-def files(pattern: str) -> Iterator[str]:
-    for path in sorted(ROOT.glob(pattern)):
-        yield path.read_text(encoding="utf-8")
-
-
-def rivet_seeds() -> Iterator[str]:
-    """As JSON, and in pieces where no suite needs the whole, so that the time goes to the converter."""
-    for text in files("tests/importers/rivet/oracle/*.rivet-project"):
-        data = read_yaml(text).value["data"]
-        if "testSuites" in text or "subGraph" in text:
-            yield json.dumps(data)
-        for key, graph in data["graphs"].items():
-            nodes = list(graph["nodes"].items())
-            for start in range(0, len(nodes), 12):
-                yield json.dumps({"graphs": {key: graph | {"nodes": dict(nodes[start : start + 12])}}})
-
-
-TARGETS = {
-    "expressions": (expression, CONDITIONS),
-    "rules": (
-        rule,
-        [f"{head} {body} (a note)" for head in ("ON if", "o.k = 'x' when", "1e3 if") for body in CONDITIONS],
-    ),
-    "templates": (template, ["Hi {{v}} \\{{ {{v.o.k[0]}} {{ w['s'] }}", "{{v.a[-1]}}{{v.a[*]}}{{v..k}}{{v.a[?@>1]}}"]),
-    "replies": (
-        reply,
-        [
-            "YES. It is polite.",
-            "<think>Maybe yes.</think>\n**Verdict:** NO, because it is not.",
-            '```json\n{"verdict": true, "reason": "Fine."}\n```',
-            "The answer is (B), not A.\nFinal answer: \\boxed{B}",
-        ],
-    ),
-    "rivet": (rivet, rivet_seeds()),
-    "projects": (project, files("graphs/*.workbench.yaml")),
-}
-
-
-def places(value: object) -> list[tuple[dict | list, object]]:
+def places(value: object) -> Iterator[tuple[dict | list, object]]:
     keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
-    return [place for key in keys for place in [(value, key), *places(value[key])]]
+    for key in keys:
+        yield value, key
+        yield from places(value[key])
 
 
-def parsed(data: bytes) -> object:
-    return json.loads(data) if data.startswith(b"{") else read_yaml(data.decode()).value
+def reshaped(document: object, chance: random.Random) -> str:
+    """The document as JSON, with a few values changed or gone. JSON within a text is reshaped in turn."""
+    found = list(places(document))
+    for holder, key in chance.sample(found, k=min(len(found), chance.randint(1, 4))):
+        other, other_key = chance.choice(found)
+        value, way = holder[key], chance.random()
+        if way < 0.15 and isinstance(holder, dict):
+            del holder[key]
+            break
+        if way < 0.6 and isinstance(value, str) and value.startswith(('{"', "[{")):
+            holder[key] = reshaped(json.loads(value), chance)
+        elif way < 0.3 and isinstance(value, str):
+            holder[key] = atheris.Mutate(value.encode(), len(value.encode()) + 20).decode(errors="replace")
+        else:
+            holder[key] = copy.deepcopy(chance.choice([other[other_key], chance.choice(ODD_VALUES)]))
+    return json.dumps(document)
 
 
-def reshaped(data: bytes, size: int, seed: int) -> bytes:
-    """Changed bytes seldom get past the YAML reader, so most changes are made to a document's values."""
-    chance = random.Random(seed)
-    with suppress(WorkbenchError, ValueError):
-        if chance.random() < 0.7 and (found := places(document := parsed(data))):
-            for holder, key in chance.choices(found, k=chance.randint(1, 4)):
-                other, other_key = chance.choice(found)
-                holder[key] = copy.deepcopy(chance.choice([other[other_key], chance.choice(ODD_VALUES)]))
-            return json.dumps(document).encode()[:size]
-    return atheris.Mutate(data, size)
+def reworded(text: str, seeds: list[str], chance: random.Random) -> str:
+    """The text with a few words replaced: by those of a seed, by an odd one, or by themselves many times over."""
+    words, others = (re.findall(r"\w+ ?|.", each, re.DOTALL) for each in (text, chance.choice(seeds)))
+    # Half are near the end, since a narrative follows its data.
+    at = chance.randint(chance.choice([0, max(0, len(words) - 20)]), len(words))
+    start = chance.randint(chance.choice([0, max(0, len(others) - 20)]), len(others))
+    old = slice(at, at + chance.randint(0, 3))
+    choices = [others[start : start + chance.randint(1, 6)], [chance.choice(ODD_WORDS)], words[old] * 1200]
+    (words[old],) = chance.choices(choices, [75, 24, 1])
+    return "".join(words)
 
 
-def fuzz(name: str, flags: list[str]) -> None:
+def fuzz(name: str, kept: Path, flags: list[str]) -> None:
+    """Goes on after a fault, and keeps the first input for each place where one arose."""
+    parser = PARSERS[name]
+    seeds = [seed.encode(errors="replace").decode() for seed in parser.seeds()]
+
     def attempt(data: bytes) -> None:
-        with suppress(WorkbenchError):
-            TARGETS[name][0](data.decode(errors="replace"))
+        signal.setitimer(signal.ITIMER_PROF, SLOW_SECONDS)
+        try:
+            with suppress(WorkbenchError):
+                parser.read(data.decode(errors="replace"))
+        except (Exception, TooSlow) as error:  # noqa: BLE001 - every other error is what is looked for
+            frames = traceback.extract_tb(error.__traceback__)
+            last = [frame for frame in frames if "workbench" in Path(frame.filename).parts] or frames
+            path = kept / f"{type(error).__name__}-{Path(last[-1].filename).stem}-{last[-1].lineno}"
+            if not path.exists():
+                path.write_bytes(data)
+                path.with_suffix(".txt").write_text("".join(traceback.format_exception(error, limit=-8)), "utf-8")
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
 
-    # What is imported on first use is instrumented too, and not on the fuzzer's time.
-    with atheris.instrument_imports(include=["workbench"], enable_loader_override=False):
-        for seed in sorted(Path(flags[-1]).iterdir()):
-            attempt(seed.read_bytes())
-    atheris.Setup([name, *flags], attempt, **{"custom_mutator": reshaped} if name in ("rivet", "projects") else {})
+    def changed(data: bytes, size: int, seed: int) -> bytes:
+        """Changed bytes seldom get far into a parser, so most changes are made to values and words."""
+        chance, text = random.Random(seed), data.decode(errors="replace")
+        with suppress(WorkbenchError, ValueError, RecursionError):
+            if parser.document and chance.random() < 0.8:
+                document = json.loads(text) if text.startswith(("{", "[")) else read_yaml(text).value
+                return reshaped(document, chance).encode()[:size]
+            if chance.random() < 0.6:
+                return reworded(text, seeds, chance).encode()[:size]
+        return atheris.Mutate(data, size)
+
+    corpus = Path("corpus")
+    corpus.mkdir()
+    for number, seed in enumerate(seeds):
+        (corpus / str(number)).write_bytes(seed.encode())
+        # The first use imports, which is not the input's time.
+        with suppress(Exception):
+            parser.read(seed)
+    signal.signal(signal.SIGPROF, too_slow)
+    longest = max(len(seed.encode()) for seed in seeds) + 6000
+    print(f"Set up in {sum(os.times()[:2])} s", file=sys.stderr, flush=True)
+    atheris.Setup([name, *flags, f"-max_len={longest}", str(corpus)], attempt, custom_mutator=changed)
     atheris.Fuzz()
 
 
-def survives(name: str, seconds: int, seed: int) -> bool:
-    """libFuzzer ends its process, so each target has its own."""
-    with TemporaryDirectory() as corpus:
-        for number, text in enumerate(TARGETS[name][1]):
-            Path(corpus, str(number)).write_text(text, encoding="utf-8")
-        flags = [f"-max_total_time={seconds}", f"-seed={seed}", "-timeout=5", "-rss_limit_mb=1024"]
-        flags += [f"-artifact_prefix={Path(gettempdir(), f'fuzz-{name}-')}", corpus]
-        line = [sys.executable, "-m", __spec__.name, "--child", name, *flags]
-        done = subprocess.run(line, capture_output=True, encoding="utf-8", errors="replace", check=False)
-    if done.returncode:
-        print(f"{name}: FAILED\n{done.stdout[-3000:]}{done.stderr[-500:]}", flush=True)
-    else:
-        print(f"{name}: {int(re.findall(r'Done ([0-9]+) runs', done.stderr)[0]):,} inputs, no fault", flush=True)
-    return not done.returncode
+def survives(name: str, seconds: int, seed: int, kept: Path) -> bool:
+    """libFuzzer ends its process, so each parser has its own."""
+    kept.mkdir(parents=True)
+    flags = [f"-max_total_time={seconds}", f"-seed={seed}", "-timeout=120", "-rss_limit_mb=1024"]
+    with TemporaryDirectory() as folder, chdir(folder):
+        if not (child := os.fork()):
+            os.dup2(os.open("log", os.O_WRONLY | os.O_CREAT), sys.stderr.fileno())
+            try:
+                fuzz(name, kept, [*flags, f"-artifact_prefix={kept}/"])
+            finally:
+                traceback.print_exc()
+                os._exit(1)
+        _, status, usage = os.wait4(child, 0)
+        log = Path("log").read_text(encoding="utf-8", errors="replace")
+    if status:
+        print(f"{name}: FAILED\n{log[-2000:]}", flush=True)
+        return False
+    inputs = int(re.search(r"Done (\d+) runs", log)[1])
+    spent = usage.ru_utime + usage.ru_stime - float(re.search(r"Set up in (\S+)", log)[1])
+    faults = sorted(kept.glob("*.txt"))
+    print(f"{name}: {inputs:,} inputs in {spent:.0f} s of CPU, {len(faults) or 'no'} faults", *faults, flush=True)
+    return not faults
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="*", default=list(TARGETS), help=", ".join(TARGETS))
-    parser.add_argument("--seconds", type=int, default=20)
+    parser.add_argument("parsers", nargs="*", default=list(PARSERS), help=", ".join(PARSERS))
+    parser.add_argument("--seconds", type=int, default=120)
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
-    return sum(not survives(name, given.seconds, given.seed) for name in given.targets)
+    isolate()
+    kept = Path(gettempdir(), f"fuzz-{os.getpid()}")
+    return sum(not survives(name, given.seconds, given.seed, kept / name) for name in given.parsers)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--child"]:
-        fuzz(sys.argv[2], sys.argv[3:])
     sys.exit(main())
