@@ -1,27 +1,31 @@
 """Input past each limit in docs/ must be refused, for that reason. Usage: python -m benchmarks.stress.limits [WORD ...]
 
-Each is tried in a process of its own, with 1 GB of memory and 10 seconds. The cap on memory needs Linux.
+Each is tried in a process of its own, with 1 GB of memory and 10 seconds of CPU. These caps need Linux.
 """
 
 import io
 import json
+import os
 import re
+import resource
 import subprocess
 import sys
 import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
+from tests.model_server import ModelServer
 from tests.private import isolate
 from tests.projects import SAME, case, run
-from workbench import load
+from workbench import load, run_suite
+from workbench.cases.export import imported_cases
 from workbench.cases.files import read_cases
 from workbench.checks.expressions import Expression
 from workbench.document.errors import WorkbenchError
+from workbench.importers import import_file
 
-MEMORY, SECONDS = 2**30, 10
+MEMORY, SECONDS, HANG_SECONDS = 2**30, 10, 120
 OUT = "\ncheck: {type: output, in: {value: node}}\n"
 SLOW, BAIT = "^(a|aa)+$", "a" * 80 + "!"
 ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
@@ -98,6 +102,58 @@ def participants(count: int) -> None:
     CrossCheck(["openai:test"] * count)
 
 
+def checked(check: dict[str, object], **parts: object) -> None:
+    """One check on one case. Its judge's reply is too large."""
+    suites = {"suite": {"validator": "main", "cases": [{"output": "x", **parts}]}}
+    data = {"models": {"judge": "openai:test"}, "graphs": {"main": {"checks": {"check": check}}}, "suites": suites}
+    with ModelServer("x" * 5_000_000) as server:
+        os.environ |= server.environment | {"no_proxy": "127.0.0.1"}
+        (result,) = run_suite(load(written("p.workbench.yaml", json.dumps({"format": 1, **data}))), "suite").cases
+    if result.status == "error":
+        raise WorkbenchError(result.faults()[0].reason)
+
+
+def group(levels: int) -> dict[str, object]:
+    return (
+        {"type": "check_group", "checks": {"inner": group(levels - 1)}} if levels else {"type": "contains", "part": "x"}
+    )
+
+
+def calls(count: int) -> None:
+    made = [{"name": "f", "arguments": {"n": n}} for n in range(count)]
+    checked({"type": "tool_calls"}, tool_calls=made, expected={"tool_calls": made})
+
+
+def jinja(template: str) -> None:
+    node(f"type: jinja, template: {json.dumps(template)}, in: {{values: output}}")
+
+
+def narrative(text: str, metrics: int) -> None:
+    from workbench.checks.narrative import read_data, validate
+
+    validate(text, read_data({"temporalStats": {f"m{n}": {"mean": 1} for n in range(metrics)}}))
+
+
+def promptfoo(**parts: object) -> None:
+    """A part that is not carried over is refused in the import's report."""
+    test = {"vars": {"q": "x"}, "assert": [{"type": "contains", "value": "x"}]}
+    config = {"prompts": ["{{q}}"], "providers": ["echo"], "defaultTest": test, "tests": [{}]} | parts
+    raise WorkbenchError(
+        " ".join(note.message for note in import_file(written("config.json", json.dumps(config))).notes)
+    )
+
+
+def doubling_references(levels: int) -> None:
+    parts = {f"d{level}": [{"$ref": f"#/definitions/d{level + 1}"}] * 2 for level in range(levels)}
+    promptfoo(definitions=parts | {f"d{levels}": "x"})
+
+
+def tests_in_files(count: int, padding: int) -> None:
+    test = json.dumps([{"vars": {"q": "x" * padding}}])
+    promptfoo(tests=[f"file://{written(f'tests{n}.json', test)}" for n in range(count)])
+
+
+LOOPS = "{% for a in range(NUMBER) %}{% for b in range(NUMBER) %}{% endfor %}{% endfor %}"
 LIMITS: dict[str, tuple[str, Callable[[], object]]] = {
     "project size": ("10 MB", lambda: project("description: ", *megabytes(200))),
     "project aliases": ("alias", lambda: project(ALIASES)),
@@ -155,14 +211,51 @@ LIMITS: dict[str, tuple[str, Callable[[], object]]] = {
     "target output": ("50 MB", lambda: target("while True: print('x' * 10**6)", 8)),
     "repeats": ("1 to 100", lambda: judged(SAME, repeat=101)),
     "participants": ("100", lambda: participants(101)),
+    "lists in any order": (
+        "500",
+        lambda: checked(
+            {"type": "compare", "any_order": True},
+            output=[[n] for n in range(2000)],
+            expected=[[-n] for n in range(2000)],
+        ),
+    ),
+    "Grounded claims": (
+        "1,000 claims",
+        lambda: checked({"type": "grounded"}, output="It is red. " * 5000, context="x"),
+    ),
+    "Grounded answer": ("200,000", lambda: checked({"type": "grounded"}, output="word " * 10**6, context="x")),
+    "model reply": ("4 MB", lambda: checked({"type": "rubric", "criteria": "It is clear."})),
+    "tool calls": ("250,000", lambda: calls(2000)),
+    "group nesting": ("8 deep", lambda: checked(group(20))),
+    "loop rounds": ("1,?000", lambda: node("type: loop_until, graph: main, max_rounds: 1001")),
+    "Jinja steps": ("500,000", lambda: jinja(LOOPS.replace("NUMBER", "10000"))),
+    "Jinja text": ("10,000,000", lambda: jinja("{% set s = 'x' %}" + "{% set s = s ~ s %}" * 40)),
+    "Jinja nesting": ("nest|deep", lambda: jinja("{{" + "(" * 10_000 + "1" + ")" * 10_000 + "}}")),
+    "narrative length": ("200,000", lambda: narrative("It rose. " * 10**6, 1)),
+    "narrative metrics": ("200 metrics", lambda: narrative("It rose.", 100_000)),
+    "trace size": (
+        "100 MB",
+        lambda: list(imported_cases(written("t.json", '{"resourceSpans": ["', *megabytes(101), '"]}'))),
+    ),
+    "trace nesting": ("100", lambda: list(imported_cases(written("t.json", '{"resourceSpans": ', DEEP, "}")))),
+    "promptfoo tests": (
+        "20,000",
+        lambda: promptfoo(tests=[{"vars": {name: list("0123456789") for name in "abcdefghi"}}]),
+    ),
+    "promptfoo variants": ("500", lambda: promptfoo(prompts=[f"{n} {{{{q}}}}" for n in range(501)])),
+    "promptfoo suites": ("200", lambda: promptfoo(tests=[{"options": {"prefix": f"{n}"}} for n in range(201)])),
+    "promptfoo references": ("10 MB", lambda: doubling_references(40)),
+    "promptfoo files": ("50 MB", lambda: tests_in_files(12, 5_000_000)),
+    "promptfoo templates": (
+        "3,000,000",
+        lambda: promptfoo(tests=[{"vars": {"q": LOOPS.replace("NUMBER", "500") + str(n)}} for n in range(100)]),
+    ),
 }
 
 
 def child(name: str) -> None:
-    import os
-    import resource
-
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
     with TemporaryDirectory() as folder:
         os.chdir(folder)
         try:
@@ -172,18 +265,17 @@ def child(name: str) -> None:
 
 
 def refused(name: str) -> bool:
-    line, started = [sys.executable, "-m", __spec__.name, "--child", name], perf_counter()
+    line, started = [sys.executable, "-m", __spec__.name, "--child", name], sum(os.times()[2:4])
     try:
-        done = subprocess.run(line, capture_output=True, encoding="utf-8", timeout=SECONDS, check=False)
+        done = subprocess.run(line, capture_output=True, encoding="utf-8", timeout=HANG_SECONDS, check=False)
     except subprocess.TimeoutExpired:
-        print(f"FAILED  {name}: took over {SECONDS} seconds")
+        print(f"FAILED  {name}: took over {HANG_SECONDS} seconds")
         return False
+    seconds = sum(os.times()[2:4]) - started
     peak, _, message = done.stdout.partition(" ")
     ok = not done.returncode and bool(re.search(LIMITS[name][0], message, re.IGNORECASE))
-    said = " ".join((message[:130] or done.stderr[-400:] or "It was accepted.").split())
-    print(
-        f"{'refused' if ok else 'FAILED '} {name:22} {perf_counter() - started:4.1f} s {peak:>4} MB  {said}", flush=True
-    )
+    said = " ".join((message[:130] or done.stderr[-400:] or f"No message, and status {done.returncode}.").split())
+    print(f"{'refused' if ok else 'FAILED '} {name:22} {seconds:4.1f} s {peak:>4} MB  {said}", flush=True)
     return ok
 
 

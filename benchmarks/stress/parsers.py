@@ -46,7 +46,7 @@ TEMPLATES = ["Hi {{v}} \\{{ {{v.o.k[0]}} {{ w['s'] }}", "{{v.a[-1]}}{{v.a[*]}}{{
 JINJA = [
     "{% for item in a %}{{ loop.index }} {{ item | default('none') }}{% else %}{{ s | upper }}{% endfor %}",
     "{% set t = s ~ n %}{% if n > 2 and t in a or not z %}{{ o.k[0] | dump }}{% elif x %}{{ big * n }}{% endif %}",
-    "{{ a | join(', ') | replace('b', s) | trim | length }} {{ n // 2 + n % 2 - x / n ** 2 }} {{ s[1:] if z else [n] }}",
+    "{{ a | join(', ') | replace('b', s) | trim | length }} {{ n // 2 + n % 2 - x / n ** 2 }} {{ s if z else [n] }}",
     "{{ x | round(1) | int }} {{ a | first }} {{ range(n) | list | reverse | last }} {{ {'k': n}.k is defined }}",
 ]
 PATTERNS = [
@@ -59,7 +59,7 @@ PASSAGES = passages_in(["The shop opens at nine.", "It is shut on Sundays."])
 BATCH = ClaimBatch(claims_in("The shop opens at nine. It is shut on Mondays."), [], PASSAGES)
 TABLES = (".csv", ".tsv", ".jsonl", ".json", ".yaml")
 TABLE_SEEDS = [
-    '.csv\n\ufeffsep=;\r\nid;input.q;output;tags;label;label.short\r\n1;"a;""b""";1,5;x, y;pass;fail\r\n2;;"l\nm";;;\r\n',
+    '.csv\n\ufeffsep=;\r\nid;input.q;output;tags;label;label.a\r\n1;"a;""b""";1,5;x, y;pass;fail\r\n2;;"l\nm";;;\r\n',
     '.csv\nA title\n\nid,context,output,expected.n,tool_calls\n007,"[""a""]",TRUE,1e3,"[{""name"": ""f""}]"\n',
     ".tsv\ninput\toutput\tturns\tnote\nq\t=1+1\t['a', 'b']\t'x\n",
     '.json\n[{"id": 1, "output": {"value": [1]}, "messages": [{"role": "user", "content": "Hi"}]}, {"output": ""}]',

@@ -1,4 +1,4 @@
-"""A seeded, aimless user of the whole window. For the long form:
+"""Two seeded, aimless users of the whole window: one draws graphs, and one reviews outputs. For the long form:
 
 WORKBENCH_GESTURES=5000 WORKBENCH_GESTURE_SEED=1 pytest -s tests/gui/test_random_gestures.py
 """
@@ -7,10 +7,14 @@ import json
 import os
 import random
 import re
+import shutil
+import socket
 import sys
 import threading
 import traceback
 from collections import Counter
+from functools import partial
+from pathlib import Path
 
 import pytest
 from PySide6 import QtWidgets as widgets
@@ -19,10 +23,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tests.gui import gestures as do
-from tests.projects import JUDGED, SAME, case, write_project
+from tests.improving import POLITE, RUBRIC, judge, replies
+from tests.projects import JUDGED, ROOT, SAME, case, write_project
 from workbench.gui.app import make_window
 from workbench.gui.runs.past_window import PastWindow
+from workbench.gui.session import RESULTS, Place
 from workbench.gui.settings.check import SourceBox
+from workbench.gui.start import StartDialog
+from workbench.gui.variants.dialog import VariantsDialog
+from workbench.gui.views.improve.dialog import ImproveDialog
 from workbench.nodes import registry
 
 COUNT = int(os.environ.get("WORKBENCH_GESTURES", "200"))
@@ -37,10 +46,14 @@ CONTROLS = (
     widgets.QLineEdit,
     widgets.QPlainTextEdit,
     widgets.QComboBox,
+    widgets.QTabBar,
+    widgets.QTextBrowser,
     widgets.QAbstractItemView,
 )
 # Never Allow or Download: nothing that this user types may be run or fetched.
 ANSWERS = {"Save", "Discard", "Cancel", "Delete", "Run", "OK", "Close"}
+ENDINGS = re.compile("Start with|&?Save|Apply|Cancel|Close")
+PAGE_KEYS = "P P F F U N C R T G S Left Right Right Up Down Return Return Space Tab Esc Ctrl+Z"
 QT_FAULTS = re.compile("delet|destroy|thread|QPainter|recursive|QGraphics|QAbstractItem", re.IGNORECASE)
 NESTED = """
 sub: {type: subgraph, graph: inner, in: {got: got}}
@@ -59,6 +72,10 @@ CASES = [case(output, "a") | {"label": "pass" if "a" in output else "fail"} for 
 
 
 class User:
+    projects = tuple(PROJECTS)
+    worked_dialogs = ()
+    """Any other dialog is dismissed."""
+
     def __init__(self, rng, new_folder):
         self.rng, self.pick, self.new_folder = rng, rng.choice, new_folder
         self.seen = Counter()
@@ -68,7 +85,7 @@ class User:
         self.window = make_window()
         self.window.resize(1280, 720)
         self.window.show()
-        self.open("nested")
+        self.open(self.projects[0])
         do.activate(self.window)
         self.canvas = self.window.graph_page.canvas
 
@@ -87,10 +104,26 @@ class User:
         if isinstance(dialog, widgets.QMessageBox):
             known = [button for button in dialog.buttons() if button.text() in ANSWERS]
             QTest.mouseClick(self.pick(known or dialog.buttons()[-1:]), do.LEFT)
+        elif isinstance(dialog, self.worked_dialogs):
+            return
         elif dialog:
             dialog.reject()
         elif isinstance(menu := QApplication.activePopupWidget(), widgets.QMenu):
             menu.close()
+
+    def work_in_dialog(self):
+        """One gesture in the open dialog. Now and then it is the last, on a button that ends the dialog."""
+        if not isinstance(dialog := QApplication.activeModalWidget(), self.worked_dialogs):
+            return
+        self.seen[type(dialog).__name__] += 1
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+        dialog.activateWindow()
+        QApplication.processEvents()
+        if self.rng.random() > 0.1:
+            self.use(dialog)
+        elif endings := [item for item in dialog.findChildren(widgets.QPushButton) if ENDINGS.match(item.text())]:
+            QTest.mouseClick(self.pick(endings), do.LEFT)
 
     def visit(self, kind):
         """Go to a place of that kind, unless already at one. False if there is none."""
@@ -136,6 +169,11 @@ class User:
             QTest.mouseClick(control, do.LEFT, pos=QPoint(8, control.height() // 2))
         elif isinstance(control, widgets.QComboBox):
             QTest.keyClick(control, self.pick([Key.Key_Up, Key.Key_Down]))
+        elif isinstance(control, widgets.QTabBar):
+            QTest.mouseClick(control, do.LEFT, pos=control.tabRect(self.rng.randrange(control.count() or 1)).center())
+        elif isinstance(control, widgets.QTextBrowser):
+            for key in Key.Key_Tab, Key.Key_Return:
+                QTest.keyClick(control, key)
         elif isinstance(control, widgets.QAbstractItemView):
             self.use_list(control)
         else:
@@ -270,7 +308,7 @@ class User:
     def open_another(self):
         do.shortcut(self.window, "F5")
         self.seen["opened in mid-run"] += self.window.runner.busy
-        self.open(self.pick(list(PROJECTS)))
+        self.open(self.pick(self.projects))
         do.shortcut(self.window, "F5")
 
     def close(self):
@@ -286,7 +324,136 @@ class User:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-WEIGHTS = {
+class Reviewer(User):
+    """Keeps to the pages on which outputs are read, labelled and compared."""
+
+    projects = ("labelled", "variants", "traces")
+    worked_dialogs = (StartDialog, VariantsDialog, ImproveDialog)
+
+    def open(self, name):
+        folder = self.new_folder(name)
+        checks = {"short": {"type": "length", "max": 16}, "polite": self.pick([POLITE, RUBRIC])}
+        suite = {"validator": "main", "cases": "cases.jsonl"}
+        cases = [
+            reply | {"label.polite": reply["label"], "input": "Well?", "metadata": {"tier": n % 3}}
+            for n, reply in enumerate(replies(24))
+        ]
+        if name == "variants":
+            cases = [{"input": f"Question {n}"} for n in range(3)] + [{"turns": ["Hello", "And then?"]}]
+            writer = {"writer": "openai:writer"}
+            suite["variants"] = {way: {"target": {"prompt": way + " {{input}}"}, "models": writer} for way in "ab"}
+        (folder / "cases.jsonl").write_text("\n".join(map(json.dumps, cases)))
+        if name == "traces":
+            shutil.copy(ROOT / "tests/cases/traces/openai-chat.jsonl", folder / "cases.jsonl")
+            checks["few calls"] = {"type": "tool_call_limit", "max": 1}
+        parts = {"models": {"judge": "openai:test"}, "graphs": {"main": {"checks": checks}}, "suites": {"suite": suite}}
+        (folder / "test.workbench.yaml").write_text(json.dumps({"format": 1, **parts}))
+        self.window.files.open(folder / "test.workbench.yaml")
+
+    def press(self, keys):
+        if not QApplication.activeModalWidget():
+            do.shortcut(self.window, keys)
+        QApplication.processEvents()
+
+    def wander(self, page):
+        """A few clicks and keys, wherever they lead."""
+        for _ in range(self.rng.randint(1, 5)):
+            do.wait_until(lambda: not QApplication.activeModalWidget(), 120)
+            if self.rng.random() < 0.5:
+                self.use(page)
+            else:
+                self.press(self.pick(PAGE_KEYS.split()))
+            QApplication.processEvents()
+
+    def have_results(self):
+        if not self.window.runner.run:
+            self.press("F5")
+            self.wait()
+
+    def view(self, name):
+        self.window.session.go(Place("view", name))
+        self.window.focus_editor()
+        QApplication.processEvents()
+        return self.window.views.pages[name]
+
+    def measured(self, name):
+        """The page, mostly with its measurement finished."""
+        page = self.view(name)
+        found = page.proposals if name == "Draft" else page.figures
+        if not found.rows or self.rng.random() < 0.3:
+            QTest.mouseClick(page.start, do.LEFT)
+        if not self.seen[name] or self.rng.random() < 0.8:
+            do.wait_until(lambda: not page.work.busy, 120)
+        self.seen[name] += bool(found.rows)
+        return page
+
+    def results(self):
+        self.have_results()
+        if self.window.session.place != RESULTS:
+            self.press("F4")
+        self.wander(self.window.results_page)
+
+    def read(self):
+        self.have_results()
+        self.press(f"Ctrl+{list(self.window.docks).index('Results') + 2}")
+        self.press("Down")
+        self.press("Return")
+        self.seen["reader"] += self.window.results_page.reader.isVisible()
+        self.wander(self.window.results_page)
+
+    def label(self):
+        self.have_results()
+        page = self.view("Label")
+        if cards := [card for card in page.cards.values() if card.start.isVisible() and card.start.isEnabled()]:
+            QTest.mouseClick(self.pick(cards).start, do.LEFT)
+        self.seen["Label"] += page.walk.isVisible()
+        self.wander(page)
+
+    def calibrate(self):
+        self.wander(self.measured("Calibrate"))
+
+    def improve(self):
+        page = self.measured("Calibrate")
+        for row in self.rng.sample(range(len(page.figures.rows)), len(page.figures.rows)):
+            page.figures.view.selectRow(row)
+            if page.improve.isEnabled():
+                QTest.mouseClick(page.improve, do.LEFT)
+                return
+
+    def draft(self):
+        self.wander(self.measured("Draft"))
+
+    def compare(self):
+        self.wander(self.view("Compare"))
+
+    def variants(self):
+        self.window.commands.variants.trigger()
+
+    def gallery(self):
+        if self.visit("graph"):
+            do.press(self.canvas, Key.Key_C)
+            if search := do.open_search(self.canvas):
+                self.seen["gallery"] += 1
+                QTest.keyClicks(search.types.search, self.pick([*TEXTS, "", "", "", "", "tool", "judge"]))
+                for key in [Key.Key_Down] * self.rng.randrange(12) + [self.pick([Key.Key_Return, Key.Key_Escape])]:
+                    QTest.keyClick(search.types.search, key)
+
+    def start_from_file(self):
+        name = self.pick(["graphs/variants.csv", "graphs/trust.jsonl", "tests/cases/traces/otel-genai.otlp.json"])
+        self.window.files.take_file(Path(shutil.copy(ROOT / name, self.new_folder("start"))))
+
+    def save(self):
+        self.press("Ctrl+S")
+
+
+REVIEWING = {
+    **dict.fromkeys([Reviewer.results, Reviewer.read, Reviewer.label], 10),
+    **dict.fromkeys([Reviewer.calibrate, Reviewer.improve, Reviewer.draft, Reviewer.run, Reviewer.undo], 6),
+    **dict.fromkeys([Reviewer.variants, Reviewer.gallery, Reviewer.compare, Reviewer.open_another, Reviewer.wait], 4),
+    **dict.fromkeys([Reviewer.start_from_file, Reviewer.save, Reviewer.redo, Reviewer.cases], 2),
+    Reviewer.close: 0.4,
+}
+DRAWING = {
     **dict.fromkeys([User.wire, User.canvas_key, User.setting, User.dock, User.undo], 10),
     **dict.fromkeys([User.cases, User.run, User.tree], 8),
     **dict.fromkeys([User.add_node, User.drag, User.interrupted_drag, User.redo, User.panel, User.trust_view], 4),
@@ -322,10 +489,46 @@ def assert_canvas_equals_document(window):
     assert sum(isinstance(item, kinds) for item in canvas.viewer.scene().items()) == len(drawn)
 
 
+@pytest.fixture
+def only_our_server(model_server, monkeypatch):
+    """A list may suggest any provider's model, and no choice of these users may reach one."""
+
+    def guarded(usual, address_in, *given, **named):
+        host, port = address_in(given)
+        if (host, port) not in [model_server.server_address, (b"127.0.0.1", model_server.server_port)]:
+            raise ConnectionRefusedError
+        return usual(*given, **named)
+
+    look_up, connect = socket.getaddrinfo, socket.socket.connect
+    monkeypatch.setattr(socket, "getaddrinfo", partial(guarded, look_up, lambda given: given[:2]))
+    # Windows makes an event loop's own pair of sockets by connecting one to the other.
+    if sys.platform != "win32":
+        monkeypatch.setattr(socket.socket, "connect", lambda *given: guarded(connect, lambda _: given[1][:2], *given))
+    return model_server
+
+
+@pytest.fixture
+def play(usual_look, only_our_server, tmp_path_factory, monkeypatch):
+    return partial(played, tmp_path_factory.mktemp, monkeypatch)
+
+
 @pytest.mark.timeout(120 + COUNT // 2)
-def test_random_gestures_raise_nothing_and_the_canvas_equals_the_document(
-    usual_look, model_server, tmp_path_factory, monkeypatch
-):
+def test_random_gestures_raise_nothing_and_the_canvas_equals_the_document(play):
+    seen = play(User, [User.run, User.wait, User.expand, User.open_another, User.close], DRAWING, COUNT)
+    assert seen["results"] and seen["expanded"] and seen["opened in mid-run"]
+
+
+@pytest.mark.timeout(120 + COUNT)
+def test_random_gestures_on_the_pages_for_review_raise_nothing(play, model_server):
+    model_server.script = lambda seen: judge(seen) if "<output-" in seen.prompt else "It is sarcasm, thanks."
+    opening = [Reviewer.improve, Reviewer.draft, Reviewer.read, Reviewer.label, Reviewer.gallery, Reviewer.variants]
+    seen = play(Reviewer, [*opening, Reviewer.start_from_file], REVIEWING, COUNT // 5)
+    pages = ["Calibrate", "Draft", "reader", "Label", "gallery", *(kind.__name__ for kind in Reviewer.worked_dialogs)]
+    assert all(seen[page] for page in pages), seen
+
+
+def played(new_folder, monkeypatch, kind, opening, weights, count):
+    """What that kind of user saw in so many gestures, none of which may raise anything."""
     faults, recent = {}, []
 
     def hear_qt(kind, context, message):
@@ -343,15 +546,16 @@ def test_random_gestures_raise_nothing_and_the_canvas_equals_the_document(
     monkeypatch.setattr(threading, "excepthook", lambda report: note(report.exc_value))
     usual_handler = qInstallMessageHandler(hear_qt)
     rng = random.Random(SEED)
-    user = User(rng, tmp_path_factory.mktemp)
-    answering = QTimer(interval=5)
-    answering.timeout.connect(user.answer)
-    answering.start()
+    user = kind(rng, new_folder)
+    # A timer waits for its own slot, so a question that a gesture in a dialog raises needs another.
+    timers = [QTimer(interval=5, timeout=slot) for slot in (user.answer, user.work_in_dialog)]
+    for timer in timers:
+        timer.start()
     try:
-        opening = [User.run, User.wait, User.expand, User.open_another, User.close]
-        for gesture in opening + rng.choices(list(WEIGHTS), list(WEIGHTS.values()), k=COUNT):
+        for gesture in opening + rng.choices(list(weights), list(weights.values()), k=count):
             recent.append(gesture.__name__)
             gesture(user)
+            do.wait_until(lambda: not QApplication.activeModalWidget(), 120)
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             if popup := QApplication.activePopupWidget():
@@ -364,9 +568,11 @@ def test_random_gestures_raise_nothing_and_the_canvas_equals_the_document(
         note(error)
     finally:
         do.wait_until(user.window.close)
-        answering.stop()
+        for timer in timers:
+            timer.stop()
         user.discard_window()
         QApplication.clipboard().clear()
         qInstallMessageHandler(usual_handler)
     assert not faults, "\n".join(faults.values())
-    assert user.seen["results"] and user.seen["expanded"] and user.seen["opened in mid-run"]
+    print(len(recent), dict(user.seen))
+    return user.seen
