@@ -73,7 +73,7 @@ def reworded(text: str, seeds: list[str], chance: random.Random) -> str:
     start = chance.randint(chance.choice([0, max(0, len(others) - 20)]), len(others))
     old = slice(at, at + chance.randint(0, 3))
     choices = [others[start : start + chance.randint(1, 6)], [chance.choice(ODD_WORDS)], words[old] * 1200]
-    (words[old],) = chance.choices(choices, [75, 24, 1])
+    (words[old],) = chance.choices(choices, [75, 24.7, 0.3])
     return "".join(words)
 
 
@@ -81,6 +81,7 @@ def fuzz(name: str, kept: Path, flags: list[str]) -> None:
     """Goes on after a fault, and keeps the first input for each place where one arose."""
     parser = PARSERS[name]
     seeds = [seed.encode(errors="replace").decode() for seed in parser.seeds()]
+    usual_length = max(len(seed.encode()) for seed in seeds) + 200
 
     def attempt(data: bytes) -> None:
         signal.setitimer(signal.ITIMER_PROF, SLOW_SECONDS)
@@ -99,14 +100,18 @@ def fuzz(name: str, kept: Path, flags: list[str]) -> None:
 
     def changed(data: bytes, size: int, seed: int) -> bytes:
         """Changed bytes seldom get far into a parser, so most changes are made to values and words."""
-        chance, text = random.Random(seed), data.decode(errors="replace")
+        chance = random.Random(seed)
+        # An input that has been made very long is tried once, since its offspring would take all the time.
+        if len(data) > usual_length:
+            data = chance.choice(seeds).encode()
+        text = data.decode(errors="replace")
         with suppress(WorkbenchError, ValueError, RecursionError):
             if parser.document and chance.random() < 0.8:
                 document = json.loads(text) if text.startswith(("{", "[")) else read_yaml(text).value
                 return reshaped(document, chance).encode()[:size]
             if chance.random() < 0.6:
                 return reworded(text, seeds, chance).encode()[:size]
-        return atheris.Mutate(data, size)
+        return atheris.Mutate(data, min(size, len(data) + 20))
 
     corpus = Path("corpus")
     corpus.mkdir()
@@ -116,9 +121,8 @@ def fuzz(name: str, kept: Path, flags: list[str]) -> None:
         with suppress(Exception):
             parser.read(seed)
     signal.signal(signal.SIGPROF, too_slow)
-    longest = max(len(seed.encode()) for seed in seeds) + 6000
     print(f"Set up in {sum(os.times()[:2])} s", file=sys.stderr, flush=True)
-    atheris.Setup([name, *flags, f"-max_len={longest}", str(corpus)], attempt, custom_mutator=changed)
+    atheris.Setup([name, *flags, f"-max_len={usual_length + 6000}", str(corpus)], attempt, custom_mutator=changed)
     atheris.Fuzz()
 
 

@@ -229,7 +229,7 @@ LIMITS: dict[str, tuple[str, Callable[[], object]]] = {
     "group nesting": ("8 deep", lambda: checked(group(20))),
     "loop rounds": ("1,?000", lambda: node("type: loop_until, graph: main, max_rounds: 1001")),
     "Jinja steps": ("500,000", lambda: jinja(LOOPS.replace("NUMBER", "10000"))),
-    "Jinja text": ("10,000,000", lambda: jinja("{% set s = 'x' %}" + "{% set s = s ~ s %}" * 40)),
+    "Jinja text": ("50,000,000", lambda: jinja("{% set s = 'x' %}" + "{% set s = s ~ s %}" * 40)),
     "Jinja nesting": ("nest|deep", lambda: jinja("{{" + "(" * 10_000 + "1" + ")" * 10_000 + "}}")),
     "narrative length": ("200,000", lambda: narrative("It rose. " * 10**6, 1)),
     "narrative metrics": ("200 metrics", lambda: narrative("It rose.", 100_000)),
