@@ -16,7 +16,7 @@ from tests.model_server import Answer, ModelServer, Seen
 from tests.private import isolate
 
 SHARE = 0.3
-HANG_SECONDS = 120
+TIMEOUT_SECONDS, HANG_SECONDS = 10, 300
 JUDGES = ["openai:test", "anthropic:test", "openai:first, anthropic:second"]
 
 
@@ -105,7 +105,7 @@ def holds(kind: Kind, models: str, count: int, seed: int) -> bool:
     title = f"{kind.check['type']} by {models}"
     judge, deserved = Faulty(kind, f"{title} {seed}"), [("fail", "pass")[number % 2] for number in range(count)]
     with ModelServer(judge) as server, TemporaryDirectory() as folder:
-        endpoints = json.dumps({provider: {"timeout": 4} for provider in ("openai", "anthropic")})
+        endpoints = json.dumps({provider: {"timeout": TIMEOUT_SECONDS} for provider in ("openai", "anthropic")})
         os.environ |= server.environment | {"no_proxy": "127.0.0.1", "WORKBENCH_ENDPOINTS": endpoints}
         project = workbench.load(project_in(Path(folder), kind, models, count))
         result = workbench.run_suite(project, "suite", concurrency=16)
@@ -123,6 +123,8 @@ def holds(kind: Kind, models: str, count: int, seed: int) -> bool:
         f"with the same cache and a sound server, {'all right' if mended else f'FAILED: {again}'}",
         flush=True,
     )
+    for item in [*(result.cases[n] for n in lost), *(item for item in again.cases if item.status == "error")]:
+        print(f"  Case {item.position}: {item.faults()[0].reason}")
     return len(result.cases) == count and mended and not (wrong or scored or lost)
 
 

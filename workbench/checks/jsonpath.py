@@ -40,6 +40,10 @@ def _compiled(path: str) -> JSONPath | CompoundJSONPath:
         return _ENVIRONMENT.compile(rooted)
     except (JSONPathError, RecursionError) as error:
         raise WorkbenchError(f'"{path}" is not a JSONPath: {error.args[0]}.') from None
+    except (ValueError, OverflowError):
+        # The library takes these for numbers, and then cannot convert them.
+        cause = "a number in it is too large, or an index is not in plain digits"
+        raise WorkbenchError(f'"{path}" is not a JSONPath: {cause}.') from None
 
 
 def compile_search(path: str) -> Callable[[Json], list[Json]]:
