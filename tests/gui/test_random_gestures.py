@@ -1,6 +1,8 @@
 """Two seeded, aimless users of the whole window: one draws graphs, and one reviews outputs. For the long form:
 
 WORKBENCH_GESTURES=5000 WORKBENCH_GESTURE_SEED=1 pytest -s tests/gui/test_random_gestures.py
+
+The second makes a fifth as many gestures, since each of them is several clicks and keys.
 """
 
 import json
