@@ -168,7 +168,7 @@ def start_from_file(window: Window, path: Path) -> None:
             timer.stop()
             QTimer.singleShot(0, dialog.accept)
 
-    timer = QTimer(interval=200)
+    timer = QTimer(window, interval=200)
     timer.timeout.connect(confirm)
     timer.start()
     measure(window, "drop the case file", partial(window.files.take_file, path))
@@ -190,6 +190,8 @@ def main(project: Path, *, is_realistic: bool) -> None:
         start_from_file(window, project.with_name("cases.jsonl"))
     window.session.undo_stack.setClean()
     window.close()
+    # Python cannot free what the benchmark copied once it is shutting down.
+    QApplication.clipboard().clear()
 
 
 if __name__ == "__main__":
