@@ -19,6 +19,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+import shiboken6
 from PySide6 import QtWidgets as widgets
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtTest import QTest
@@ -563,6 +564,8 @@ def played(new_folder, monkeypatch, kind, opening, weights, count):
             if popup := QApplication.activePopupWidget():
                 popup.close()
             assert_canvas_equals_document(user.window)
+            # Qt frees a layout's item without telling PySide, which then takes another object at that address for it.
+            assert not any(type(held) is widgets.QWidgetItem for held in shiboken6.getAllValidWrappers())
             user.seen["live verdicts"] += user.window.runner.live is not None
             if len(recent) % 250 == 0:
                 print(len(recent), dict(user.seen), flush=True)

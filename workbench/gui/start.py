@@ -35,9 +35,7 @@ class StartDialog(ColumnsDialog):
         self.body.insertLayout(2, self._template_rows())
         self.body.insertWidget(3, self.warning)
         if start.is_recording:
-            if (first := self.body.itemAt(0)) and (column_help := first.widget()):
-                column_help.hide()
-            self.body.insertWidget(0, label(_RECORDING, wrap=True))
+            self.help.setText(_RECORDING)
             self.preview.hideRow(0)
             self.add_path.hide()
         self.resize(self.width(), self.height() + 60)

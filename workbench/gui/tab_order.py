@@ -46,7 +46,7 @@ def _is_stop(widget: QWidget) -> bool:
 def _shown_in(parent: QWidget) -> Iterator[QWidget]:
     children = parent.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
     layout = parent.layout()
-    laid_out = list(_laid_out(layout)) if isinstance(layout, QBoxLayout | QFormLayout) else []
+    laid_out = list(_laid_out(layout, children)) if isinstance(layout, QBoxLayout | QFormLayout) else []
     by_place = sorted(children, key=lambda child: (child.x(), child.y()))
     for child in dict.fromkeys(laid_out + by_place):
         # A dock behind another's tab counts as visible, as does a spare tab bar, but it is moved out of the window.
@@ -56,9 +56,12 @@ def _shown_in(parent: QWidget) -> Iterator[QWidget]:
             yield from _shown_in(child)
 
 
-def _laid_out(layout: QLayout) -> Iterator[QWidget]:
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        if widget := item.widget():
-            yield widget
-        elif inner := item.layout():
-            yield from _laid_out(inner)
+def _laid_out(layout: QLayout, children: list[QWidget]) -> Iterator[QWidget]:
+    """Not by `itemAt`: PySide keeps the item that it gives after Qt has freed it, which later crashes the process."""
+    inner_layouts = layout.findChildren(QLayout, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    parts: list[QWidget | QLayout] = [*children, *inner_layouts]
+    for part in sorted((part for part in parts if layout.indexOf(part) >= 0), key=layout.indexOf):
+        if isinstance(part, QLayout):
+            yield from _laid_out(part, children)
+        else:
+            yield part

@@ -41,7 +41,8 @@ class ColumnsDialog(QDialog):
         self.add_path = button("Add Path…", self._ask_for_path)
         self.add_path.setAutoDefault(False)
         buttons = row(self.add_path, None, self.ok, button("Cancel", self.reject))
-        self.body = column(label(_HELP, wrap=True), self.preview, self.fault, buttons, margin=12, spacing=8)
+        self.help = label(_HELP, wrap=True)
+        self.body = column(self.help, self.preview, self.fault, buttons, margin=12, spacing=8)
         self.setLayout(self.body)
         before: QWidget = self.preview
         for widget in self.boxes.values():
