@@ -18,7 +18,7 @@ WRAPPER = re.compile(r"""\{\s*\\?["']+value""")
 NODES = SAME + "sub: {type: subgraph, graph: inner, in: {whole: output}}\ninput: {type: input, kind: object}"
 INNER = "whole: {type: input}\nback: {type: output, kind: any, in: {value: whole}}"
 CASES = [
-    {"input": "Where?", "output": "Lyon", "expected": "Rome"},
+    {"input": "Where?", "output": "Lyon", "expected": "Rome", "label": "pass"},
     {"input": 7, "output": ["Paris", 2], "expected": ["Paris", 2]},
 ]
 
