@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from threading import Event
 
-import jsonschema
+import jsonschema_rs
 import pytest
 
 import workbench
@@ -247,7 +247,7 @@ def test_a_bad_list_is_refused_at_its_line(tmp_path, judge):
 
 
 def test_the_schema_takes_lists():
-    validator = jsonschema.Draft202012Validator(project_schema({}) | {"$defs": {}})
+    validator = jsonschema_rs.Draft202012Validator(project_schema({}) | {"$defs": {}})
     roles = ["local", "openai:a"], "local", [], [{"openai": "a"}]
     assert [validator.is_valid({"format": 1, "models": {"judge": role}}) for role in roles] == [
         True,
