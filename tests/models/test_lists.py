@@ -17,6 +17,7 @@ from workbench.document.project_file import project_text
 from workbench.engine.problems import CannotRun
 from workbench.models.roles import Roles
 from workbench.nodes.json_schema import project_schema
+from workbench.nodes.registry import built_in
 from workbench.runs.estimate import estimate
 from workbench.runs.job import prepare
 
@@ -247,7 +248,7 @@ def test_a_bad_list_is_refused_at_its_line(tmp_path, judge):
 
 
 def test_the_schema_takes_lists():
-    validator = jsonschema_rs.Draft202012Validator(project_schema({}) | {"$defs": {}})
+    validator = jsonschema_rs.validator_for(project_schema(built_in()))
     roles = ["local", "openai:a"], "local", [], [{"openai": "a"}]
     assert [validator.is_valid({"format": 1, "models": {"judge": role}}) for role in roles] == [
         True,
