@@ -54,7 +54,7 @@ CONTROLS = (
     widgets.QAbstractItemView,
 )
 # Never Allow or Download: nothing that this user types may be run or fetched.
-ANSWERS = {"Save", "Discard", "Cancel", "Delete", "Run", "OK", "Close"}
+ANSWERS = {"Save", "Discard", "Cancel", "Delete", "Run", "Stop", "OK", "Close"}
 ENDINGS = re.compile("Start with|&?Save|Apply|Cancel|Close")
 PAGE_KEYS = "P P F F U N C R T G S Left Right Right Up Down Return Return Space Tab Esc Ctrl+Z"
 QT_FAULTS = re.compile("delet|destroy|thread|QPainter|recursive|QGraphics|QAbstractItem", re.IGNORECASE)
@@ -82,6 +82,8 @@ class User:
     def __init__(self, rng, new_folder):
         self.rng, self.pick, self.new_folder = rng, rng.choice, new_folder
         self.seen = Counter()
+        self.may_cancel = False
+        """Not in the opening gestures, which must reach their pages. Timers draw on the same random numbers."""
         self.start()
 
     def start(self):
@@ -105,7 +107,8 @@ class User:
     def answer(self):
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, widgets.QMessageBox):
-            known = [button for button in dialog.buttons() if button.text() in ANSWERS]
+            answers = ANSWERS if self.may_cancel else ANSWERS - {"Cancel"}
+            known = [button for button in dialog.buttons() if button.text() in answers]
             QTest.mouseClick(self.pick(known or dialog.buttons()[-1:]), do.LEFT)
         elif isinstance(dialog, self.worked_dialogs):
             return
@@ -448,6 +451,9 @@ class Reviewer(User):
     def save(self):
         self.press("Ctrl+S")
 
+    def start_over(self):
+        self.open(self.projects[0])
+
 
 REVIEWING = {
     **dict.fromkeys([Reviewer.results, Reviewer.read, Reviewer.label], 10),
@@ -524,7 +530,9 @@ def test_random_gestures_raise_nothing_and_the_canvas_equals_the_document(play):
 @pytest.mark.timeout(120 + COUNT)
 def test_random_gestures_on_the_pages_for_review_raise_nothing(play, model_server):
     model_server.script = lambda seen: judge(seen) if "<output-" in seen.prompt else "It is sarcasm, thanks."
-    opening = [Reviewer.improve, Reviewer.draft, Reviewer.read, Reviewer.label, Reviewer.gallery, Reviewer.variants]
+    visits = [Reviewer.improve, Reviewer.draft, Reviewer.read, Reviewer.label, Reviewer.gallery, Reviewer.variants]
+    # What is done on one page may leave nothing to see on the next.
+    opening = [gesture for visit in visits for gesture in (visit, Reviewer.start_over)]
     seen = play(Reviewer, [*opening, Reviewer.start_from_file], REVIEWING, COUNT // 5)
     pages = ["Calibrate", "Draft", "reader", "Label", "gallery", *(kind.__name__ for kind in Reviewer.worked_dialogs)]
     assert all(seen[page] for page in pages), seen
@@ -556,6 +564,7 @@ def played(new_folder, monkeypatch, kind, opening, weights, count):
         timer.start()
     try:
         for gesture in opening + rng.choices(list(weights), list(weights.values()), k=count):
+            user.may_cancel = len(recent) >= len(opening)
             recent.append(gesture.__name__)
             gesture(user)
             do.wait_until(lambda: not QApplication.activeModalWidget(), 120)
