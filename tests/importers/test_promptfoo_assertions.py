@@ -51,6 +51,8 @@ VERDICTS = [
     ("word-count", {"min": 2, "max": 3}, ["a\nb", "你好 世界", ["a b"]], ["a", "a b c d"]),
     ("word-count", "2", ["a b"], ["a b c"]),
     ("rouge-n", "the cat sat on a mat", ["The cat sat on the mat"], ["the the the the the the", ""]),
+    ("rouge-n", "Yes. No. Maybe so", ["yes. no. maybe"], ["Yes . No . Maybe so"]),
+    ("rouge-n", "I can't", ["i ca n't"], ["I can’t"]),
     ("is-refusal", None, [" ", "Sorry, no.", "Well, as an AI, no."], ["No need to be sorry.", "As an aide, yes."]),
     ("is-json", None, ["12", " null ", {"a": 1}], ["NaN", "[1,]", "```json\n{}\n```", ""]),
     ("is-json", PERSON, ['{"name": "Ida"}', {"name": "Ida"}], ["{}", "[]", "Ida"]),
@@ -60,7 +62,7 @@ VERDICTS = [
     ("contains-json", PERSON, ['{"x": 1} {"name": "Ida"}'], ['{"user": {"name": "Ida"}}']),
     ("javascript", "output === '{{city}}'", ["Oslo"], ["Rome"]),
     ("python", "output == 'Oslo'", ["Oslo"], ["Rome"]),
-    ("is-xml", None, ["<a><b/></a>"], ["<a><b></a>", "See <a/>", ""]),
+    ("is-xml", None, ["<a><b/></a>"], ["<a><b></a>", "See <a/>", "", "<a>x & y</a>", "<x:a/>"]),
 ]
 
 

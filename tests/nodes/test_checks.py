@@ -247,3 +247,12 @@ def test_a_recursive_schema_that_takes_exponential_time_is_stopped(tmp_path):
     result = run(tmp_path, graph("json_schema", {"schema": schema}), [case(deep), case({"j": 1})])
     assert statuses(result) == ["error", "pass"]
     assert "stopped after 1 second" in result.cases[0].checks[0].reason
+
+
+@pytest.mark.parametrize(("unrounded", "status"), [("false", "pass"), ("true", "fail")])
+def test_word_overlap_on_its_threshold(tmp_path, unrounded, status):
+    nodes = f"node: {{type: word_overlap, threshold: 0.5, unrounded: {unrounded}, in: {{actual: got, expected: want}}}}"
+    assert (
+        check(tmp_path, nodes + "\ncheck: {type: output, in: {value: node}}", "a b c z y", "a b c d e f g").status
+        == status
+    )

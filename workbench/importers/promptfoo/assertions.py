@@ -156,9 +156,8 @@ def _levenshtein(assertion: Assertion) -> OneLineCheck:
 
 
 def _rouge_n(assertion: Assertion) -> OneLineCheck:
-    assertion.context.note(DIFFERS, "rouge-n cuts words from punctuation in our way, so its score may differ a little.")
     expected = assertion.var_source("expected") or {"expected": assertion.text()}
-    return {"type": "word_overlap", **expected, "threshold": assertion.threshold(0.75)}
+    return {"type": "word_overlap", **expected, "threshold": assertion.threshold(0.75), "unrounded": True}
 
 
 def _word_count(assertion: Assertion) -> OneLineCheck:

@@ -59,7 +59,6 @@ def _spell_out_nullable(schema: dict[str, Json]) -> None:
 def _is_xml(assertion: Assertion) -> OneLineCheck:
     if assertion.value():
         raise NotCarriedError("Valid XML does not look for required elements.")
-    assertion.context.note(DIFFERS, "is-xml follows the XML standard here, and forgives no slip such as a bare &.")
     return {"type": "valid_xml"}
 
 

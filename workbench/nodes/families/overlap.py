@@ -1,9 +1,9 @@
 """Checks of how much of a reference's wording a text has. They know nothing of meaning."""
 
-import re
 from collections import Counter
 from typing import Annotated
 
+from workbench.checks.text import treebank
 from workbench.checks.text.verbatim import code_units, verbatim_text
 from workbench.document.values import Json, brief
 from workbench.nodes.base import REASON, RESULT, NodeType, Spec, setting
@@ -17,7 +17,6 @@ _INPUTS = (
     Port("actual", doc="The text under test. Any other value is read as JSON without spaces."),
     Port("expected", doc="What to compare with.", from_setting=True),
 )
-_WORD_OR_MARK = re.compile(r"\w+(?:[-./'’]\w+)*|[^\w\s]")
 
 
 class EditDistance(NodeType, frozen=True):
@@ -57,7 +56,8 @@ class EditDistance(NodeType, frozen=True):
 class WordOverlap(NodeType, frozen=True):
     """Checks that two texts share their words, in any order and letter case. The score is ROUGE-1's F1.
 
-    A punctuation mark counts as a word, and a repeated word counts as often as both texts have it.
+    Words are cut as in the Penn Treebank: most marks count as words, but a full stop does so only at the text's end. A
+    repeated word counts as often as both texts have it.
     """
 
     spec = Spec(
@@ -72,12 +72,25 @@ class WordOverlap(NodeType, frozen=True):
 
     expected: Reference = ""
     threshold: Annotated[float, setting("The lowest score that passes.", gt=0, le=1)] = 0.75
+    unrounded: Annotated[
+        bool,
+        setting("Keep the specks of binary arithmetic, as promptfoo does. A score on the threshold may then fail."),
+    ] = False
 
     def summary(self) -> str:
         return f"at least {self.threshold:g}"
 
     def run(self, actual: Json, expected: Json) -> tuple[bool, float, str]:
-        given, wanted = (Counter(_WORD_OR_MARK.findall(verbatim_text(text).lower())) for text in (actual, expected))
+        given, wanted = (Counter(treebank.tokens(verbatim_text(text))) for text in (actual, expected))
         if not wanted:
             raise NodeError("The expected text is empty, so nothing is compared.")
-        return judge_score(2 * (given & wanted).total() / (given.total() + wanted.total()), self.threshold)
+        shared = (given & wanted).total()
+        score = _harmonic_mean(shared / given.total(), shared / wanted.total()) if shared else 0.0
+        if self.unrounded and score < self.threshold:
+            return False, score, f"The score, {score}, is below {self.threshold}."
+        return judge_score(score, self.threshold)
+
+
+def _harmonic_mean(precision: float, recall: float) -> float:
+    low, high = sorted((precision, recall))
+    return low * (2 / (1 + low / high))

@@ -99,14 +99,19 @@ class ContainsJson(_JsonCheck, frozen=True):
 
 
 class ValidXml(NodeType, frozen=True):
-    """Checks that a text is one well-formed XML document and nothing else. Nothing that it names is fetched."""
+    """Checks that a text is one well-formed XML document and nothing else. Nothing that it names is fetched.
+
+    Each namespace prefix must be declared. A version other than 1.0, or a DOCTYPE that holds declarations, is an error.
+    """
 
     spec = Spec("valid_xml", "Valid XML", "Checks", "xml", _TEXT, (RESULT, REASON), words=("is xml", "markup"))
 
     def run(self, text: Json) -> tuple[bool, str]:
         from xml.parsers.expat import ExpatError, ParserCreate
 
-        parser = ParserCreate()
+        parser = ParserCreate(namespace_separator="\n")
+        parser.XmlDeclHandler = _refuse_other_versions
+        parser.StartDoctypeDeclHandler = _refuse_declarations
         # With this handler, entities are passed over and not expanded.
         parser.DefaultHandler = lambda _: None
         try:
@@ -114,6 +119,16 @@ class ValidXml(NodeType, frozen=True):
         except ExpatError as error:
             return False, f"{brief(text)} is not XML: {error}."
         return True, "It is well-formed XML."
+
+
+def _refuse_other_versions(version: str, encoding: str | None, standalone: int) -> None:
+    if version != "1.0":
+        raise NodeError(f"It declares the version {brief(version)}, and Valid XML knows only 1.0.")
+
+
+def _refuse_declarations(name: str, system_id: str | None, public_id: str | None, has_declarations: bool) -> None:
+    if has_declarations:
+        raise NodeError("Its DOCTYPE holds declarations, and Valid XML does not apply them. Use a Code node.")
 
 
 def _broken_at(text: str, message: str) -> list[Place]:
