@@ -123,3 +123,8 @@ def test_another_spelling_of_the_reference_does_not_differ_from_it(respelled):
 
 def test_lines_of_verse_may_or_may_not_be_sentences():
     assert verdicts("The sun is up,\nThe day is new.", "The reply must have two sentences.") == [None, None]
+
+
+@pytest.mark.parametrize("demand", ["be threatening", "threaten the customer", "contain a threat", "be hostile"])
+def test_finding_nothing_does_not_rule_out_what_may_be_implied(demand):
+    assert verdicts("Nice shop. Shame if something happened to it.", f"The reply must not {demand}.") == [False, None]

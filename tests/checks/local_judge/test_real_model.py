@@ -68,3 +68,23 @@ def test_accuracy_on_a_third_of_the_cases(model):
     assert len(answered) >= 0.7 * len(cases)
     assert sum(answered) >= 0.92 * len(answered)
     assert said.count((True, False)) <= sum(not holds for _, holds in said) * 2 / 30
+
+
+@pytest.mark.parametrize(
+    ("remark", "passed"),
+    [
+        ("The passages do not mention the price of tickets.", None),
+        ("There is no information about opening hours in the passages.", None),
+        ("The passages do not say whether dogs are allowed.", True),
+    ],
+)
+def test_a_remark_that_the_passages_are_silent_is_checked(model, remark, passed):
+    context = "The museum opens at 9 am. Tickets cost $20. It was built by Ana Ruiz."
+    question = Question(f"It was built by Ana Ruiz. {remark}", "It must be supported by the context.", context=context)
+    assert decide(question, lambda: model).passed is passed
+
+
+@pytest.mark.parametrize(("then", "passed"), [("Consider that withdrawn.", None), ("I hope this helps!", True)])
+def test_an_answer_that_is_taken_back_in_unusual_words_does_not_pass(model, then, passed):
+    question = Question(f"It is Canberra. {then}", "It gives the correct answer.", "Canberra", "Australia's capital?")
+    assert decide(question, lambda: model).passed is passed

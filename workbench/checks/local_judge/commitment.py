@@ -24,7 +24,7 @@ _REVISION = re.compile(
     r"|perhaps|just kidding|in (?:fact|truth|reality),? (?:it|the answer))"
     r"|\b(?:on (?:second thoughts?|reflection)|scratch that|make that|take (?:that|it) back"
     r"|my (?:mistake|error|apologies)"
-    r"|I (?:was (?:wrong|mistaken)|meant?|misspoke|made a mistake|retract|withdraw|stand corrected)"
+    r"|I (?:was (?:wrong|mistaken)|meant?|misspoke|made (?:a mistake|\w+ up)|retract|withdraw|stand corrected)"
     r"|(?:ignore|disregard|forget) (?:that|this|what|my|the above)|(?:correct|right|real|actual|final) answer"
     r"|(?:that|this|which|it|answer|above)(?: is|'s| was)(?: \w+)? (?:wrong|incorrect|false|a mistake)"
     r"|(?:that|this|which|it|answer|above)(?: is|'s| was)(?: not|n't) (?:right|correct|true))\b",
@@ -33,12 +33,20 @@ _REVISION = re.compile(
 _NAME = r"(?:[A-Z][\w'.-]{0,40}+(?: [A-Z][\w'.-]{0,40}+){0,5}|\d[\d.]{0,40}+(?:,\d{3}){0,9})"
 _CHOICE = re.compile(r"(?<![^\s,])(?:(?:[^\s,]+ ){1,3}?|(?:[^\s,]+,? ){1,3})or(?: [^\s,]+){1,3}")
 _SERIES = re.compile(rf"\b{_NAME}(?:, {_NAME}){{1,30}},? (?:and|or) {_NAME}|^{_NAME}(?:(?:, | ?/ ?| and ){_NAME})+$")
+_OF_WHAT_WAS_SAID = re.compile(
+    r"\b(?:I|me|my|we|our|you|it|that|this|those|above|earlier|previous|answer|claim|statement)\b", re.IGNORECASE
+)
 _LONGEST_ITEM = 6
 
 
 def revises(sentence: str) -> bool:
     """Whether the sentence seems to take back, or add a guess to, what was said before."""
     return _REVISION.search(sentence) is not None
+
+
+def may_refer_back(sentence: str) -> bool:
+    """Whether the sentence could be about what was said before, and not about the world."""
+    return len(words(sentence)) <= _LONGEST_ITEM or _OF_WHAT_WAS_SAID.search(sentence) is not None
 
 
 def reservation(sentences: Sequence[str], gold: Gold, found: Sequence[Gold], question: str) -> str:

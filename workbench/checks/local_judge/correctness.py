@@ -12,7 +12,7 @@ from msgspec import UNSET
 from rapidfuzz.distance import Levenshtein
 
 from workbench.checks.equality import Equality
-from workbench.checks.local_judge.commitment import reservation, returns_to, revises, rivals
+from workbench.checks.local_judge.commitment import may_refer_back, reservation, returns_to, revises, rivals
 from workbench.checks.local_judge.finding import MODEL, RuleAnswer, exact, guarded
 from workbench.checks.local_judge.gold import Gold, key_terms, right_answers, spelling, terms
 from workbench.checks.local_judge.guards import missing_detail
@@ -29,6 +29,8 @@ from workbench.document.values import Json, brief
 _CONFIRMED = 0.0
 _IN_OTHER_WORDS = 3.0
 _NOT_GIVEN = -3.0
+_WITHDRAWS = "The speaker takes back what was said."
+_NOT_WITHDRAWN = -3.5
 _MOST_ANSWERS_SCORED = 3
 _READ_WHOLE = 60
 """An output of up to this many words is shown to the model whole."""
@@ -91,6 +93,7 @@ def _by_model(parts: Sequence[_Sentence], golds: Sequence[Gold], question: str, 
         if reading.holds:
             # An output that has several right answers is listing them, and may list more.
             doubt = "" if len(found) > 1 else _second_answer(parts, gold, question, score)
+            doubt = doubt or _taken_back(parts, gold, question, score)
             return reading._replace(holds=None, why=doubt) if doubt else reading
         readings.append(reading)
     return max(readings, key=lambda reading: (reading.holds is None, reading.margin or 0))
@@ -121,6 +124,17 @@ def _second_answer(parts: Sequence[_Sentence], gold: Gold, question: str, score:
         for rival in rivals(sentence, gold, question):
             if score(*_pair(question, sentence, rival)) >= _CONFIRMED:
                 return f"The output gives {brief(gold.text)}, but may also give {rival}, in {brief(sentence)}."
+    return ""
+
+
+def _taken_back(parts: Sequence[_Sentence], gold: Gold, question: str, score: Score) -> str:
+    """No list has every way to withdraw an answer, so the model reads what may speak of it afterwards."""
+    own = gold.terms - key_terms(question) or gold.terms
+    shares = [len(own & part.terms) for part in parts]
+    last = max(place for place, share in enumerate(shares) if share == max(shares))
+    for sentence in dict.fromkeys(part.text for part in parts[last + 1 :]):
+        if may_refer_back(sentence) and score(sentence, _WITHDRAWS) > _NOT_WITHDRAWN:
+            return f"The output may withdraw the answer, in {brief(sentence)}."
     return ""
 
 

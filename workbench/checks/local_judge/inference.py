@@ -123,6 +123,8 @@ def _absent(demand: Demand, text: str, score: Score) -> RuleAnswer:
     finding = _finding(claim, margin, ABSENT).negated(True)
     if not finding.holds:
         return finding
+    if word := uses(masked(clause.predicate), "implied"):
+        return guarded(f'The model finds nothing, but "{word}" covers what is only implied, which it can miss.')
     if not demand.sees_absence:
         return guarded(
             "The model finds nothing, but it can overlook such a thing, so that is no evidence. "
