@@ -190,3 +190,16 @@ def test_a_whole_outputs_failure_is_not_learned_where_another_check_accounts_for
     study = study_of(project_with(tmp_path, graph, cases))
     assert {i.judged.case.id: i.label for i in study.labelled} == {"kind": "pass", "snide": "fail", "own": "pass"}
     assert study.borrowed == 2
+
+
+@pytest.mark.parametrize(("queue", "fitted"), [("random", True), ("doubtful", False)])
+def test_a_rate_goes_by_the_labels_alone_once_the_check_has_learned_from_them(tmp_path, queue, fitted):
+    taught = [case | {"label_queue": queue} for case in scored([*[(1, "fail")] * 20, *[(9, "pass")] * 20])]
+    project = project_with(tmp_path, SCORED, [*taught, *[{"output": {"n": 9}}] * 160])
+    study = study_of(project)
+    improved = study.applied(project, fit_threshold(study).change)
+    assert improved.suites["suite"].fitted_to_labels is fitted
+    if fitted:
+        rate = study_of(improved).calibration.true_rates(0)[None]
+        assert (rate.raw, rate.estimate) == (0.9, 0.5)
+        assert "alone, as the validator learned from them" in str(rate)

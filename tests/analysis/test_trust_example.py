@@ -34,4 +34,6 @@ def test_the_loop_needs_no_model_and_corrects_an_overstated_rate():
     last = calibrated(accept_draft(with_threshold(project, 0.5), "support", "support", found, ["no placeholder"]))
     assert last["false_failures"] == 0
     rate = [last["true_pass_rate"][key] for key in ("raw", "estimate", "low", "high")]
-    assert rate == pytest.approx([0.79, 0.69, 0.57, 0.79], abs=0.005)
+    assert rate == pytest.approx([0.79, 0.63, 0.50, 0.75], abs=0.005)
+    assert last["true_pass_rate"]["fitted"]
+    assert not first["true_pass_rate"]["fitted"]

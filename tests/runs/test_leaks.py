@@ -4,8 +4,10 @@ import msgspec
 import pytest
 
 from tests.model_server import OPENAI_KEY
-from tests.projects import JUDGED, command, run, statuses, write_project
+from tests.projects import JUDGED, case, command, run, statuses, write_project
+from workbench.models.keys import store_key
 from workbench.models.secrets import MASK, Secrets
+from workbench.models.settings import ModelSettings, Server, save_settings
 from workbench.runs.store import Store
 
 APP = """
@@ -73,3 +75,29 @@ def test_masking_leaves_the_text_around_a_key():
     secrets = Secrets(["sk-abcdefghijklmnop", "123456789012345", "short"])
     assert secrets.masked("a sk-abcdefghij… b IJKLMNOP short") == f"a {MASK}… b {MASK} short"
     assert secrets.masked_value({"n": 123456789012345, "m": 12}) == {"n": MASK, "m": 12}
+
+
+def test_a_key_from_the_keyring_is_not_stored(tmp_path, stored_keys):
+    key, server = "gateway-0123456789abcdef", Server("http://127.0.0.1:1/v1", keyring=True)
+    save_settings(ModelSettings(endpoints={"gateway": server}))
+    store_key("gateway", server, key)
+    nodes = "short: {type: length, max: 3, in: {value: got}}\ncheck: {type: output, in: {value: short}}"
+    result = run(tmp_path, nodes, [case(f"Use {key}.")])
+    assert statuses(result) == ["fail"]
+    assert f"Use {MASK}." in stored(tmp_path, result)
+    assert key not in stored(tmp_path, result)
+
+
+@pytest.mark.parametrize("key", [OPENAI_KEY, "sk-ant-" + "a1B2" * 8])
+def test_a_key_typed_into_code_is_not_stored(folder, key):
+    nodes = f"""
+    key: {{type: code, code: "return '{key}'", in: {{value: got}}}}
+    long: {{type: length, min: 12, in: {{value: key}}}}
+    check: {{type: output, in: {{value: long}}}}
+    """
+    result = run(folder, nodes, [case("text")])
+    assert statuses(result) == ["pass"]
+    with Store(folder / ".workbench") as store:
+        kept = msgspec.json.encode(store.run(result.run).snapshot).decode() + stored(folder, result)
+    assert f"return '{MASK}'" in kept
+    assert key not in kept

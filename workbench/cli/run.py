@@ -159,7 +159,7 @@ def _job(project: Project, arguments: Namespace) -> tuple[Job, str]:
 
 def _to_resume(store: Store, job: Job) -> str:
     try:
-        run = unfinished(store, job.snapshot)
+        run = unfinished(store, job.kept_snapshot)
     except WorkbenchError as error:
         say(f"{error} Starting a new run.", stream=sys.stderr)
         return ""

@@ -107,6 +107,8 @@ class Suite:
     """Where there are any, these are run in place of the suite's own target."""
     random_sample: bool = False
     """Its labelled cases were chosen at random, so all their labels count towards the true pass rate."""
+    fitted_to_labels: bool = False
+    """Its validator learned from labels of the sample, so agreeing with them shows nothing about other outputs."""
 
     def as_variant(self, name: str) -> "Suite":
         """The suite with that variant's target, and no variants. The empty name keeps the suite's own target."""

@@ -37,6 +37,7 @@ _SUITE_KEYS = (
     "min_pass_rate",
     "min_kappa",
     "random_sample",
+    "fitted_to_labels",
     "cases",
     "encoding",
     "columns",
@@ -145,6 +146,7 @@ def _suite_data(suite: Suite) -> dict[str, Json]:
         min_pass_rate=suite.min_pass_rate if suite.min_pass_rate != 1 else None,
         min_kappa=suite.min_kappa,
         random_sample=suite.random_sample or None,
+        fitted_to_labels=suite.fitted_to_labels or None,
         cases=suite.cases if isinstance(suite.cases, str) else [dict(record) for record in suite.cases],
         encoding=suite.encoding,
         columns=dict(suite.columns),
@@ -290,6 +292,7 @@ def _suite(data: Json, keys: Keys) -> Suite:
         min_pass_rate=_share(fields.get("min_pass_rate", 1), (*keys, "min_pass_rate")),
         min_kappa=_share(fields["min_kappa"], (*keys, "min_kappa")) if "min_kappa" in fields else None,
         random_sample=_switch(fields.get("random_sample"), (*keys, "random_sample")),
+        fitted_to_labels=_switch(fields.get("fitted_to_labels"), (*keys, "fitted_to_labels")),
         harmless={key: _text(change, (*keys, "harmless", key)) for key, change in harmless.items()},
         description=_text(fields.get("description"), (*keys, "description")),
     )

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 
 from workbench.models.base import ModelSetupError
-from workbench.models.settings import BUILT_IN, Server
+from workbench.models.settings import BUILT_IN, ModelSettings, Server
 
 _SERVICE = "validation-workbench"
 
@@ -22,6 +22,16 @@ def key_for(name: str, server: Server) -> str:
         variable = f"Set the environment variable {server.key_variable}, or enter" if server.key_variable else "Enter"
         raise ModelSetupError(f"{name} needs an API key. {variable} one under Run › Models in the window.")
     return ""
+
+
+def keyring_keys(settings: ModelSettings) -> list[str]:
+    """Those that the user has entered. A keyring that cannot be read has given no key to leak."""
+    keys = []
+    for name, server in settings.servers().items():
+        if server.keyring:
+            with suppress(ModelSetupError):
+                keys.append(_stored(_entry(name, server)))
+    return keys
 
 
 def checked_key(key: str, source: str) -> str:

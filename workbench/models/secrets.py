@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from workbench.document.values import Json, to_json
 from workbench.models.base import Message, Request, ToolCall
+from workbench.models.keys import keyring_keys
 from workbench.models.settings import ModelSettings
 
 # Local servers take a stand-in such as "x" or "test", which is also part of ordinary text.
@@ -41,6 +42,9 @@ class Secrets:
 
     def __bool__(self) -> bool:
         return bool(self._keys)
+
+    def __or__(self, other: "Secrets") -> "Secrets":
+        return Secrets([*self._keys, *other._keys])
 
     def are_in(self, value: Json) -> bool:
         """Whether a value holds a whole key."""
@@ -110,5 +114,5 @@ class Secrets:
 
 
 def model_keys(settings: ModelSettings) -> Secrets:
-    """The models' keys that are in the environment."""
-    return Secrets(os.environ.get(name, "").strip() for name in settings.key_variables())
+    """The models' keys that are in the environment or the keyring."""
+    return Secrets([*(os.environ.get(name, "").strip() for name in settings.key_variables()), *keyring_keys(settings)])

@@ -105,6 +105,7 @@ def _suite() -> dict[str, Json]:
         encoding={"description": "The case file's encoding, such as cp1252, where it is not UTF-8.", "type": "string"},
         min_kappa={"description": "The agreement with the labels that calibrate needs.", "type": ["number", "string"]},
         random_sample={"description": "Whether the labelled cases were chosen at random.", "type": "boolean"},
+        fitted_to_labels={"description": "Whether the validator learned from the random labels.", "type": "boolean"},
         harmless=_by_name(_TEXT, "Mutants that may survive: what each changed, by its key."),
         cases={"description": "The cases, or their file's path.", "type": ["array", "string", "null"], "items": case},
         columns=_by_name(

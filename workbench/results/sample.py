@@ -21,9 +21,9 @@ def has_sampled_label(case: Case, declared: bool) -> bool:
 class Sample:
     """Counts the verdicts of one suite or variant, with the random labels on its outputs."""
 
-    def __init__(self, checks: Iterable[str], declared: bool = False) -> None:
+    def __init__(self, checks: Iterable[str], declared: bool = False, *, fitted: bool = False) -> None:
         self._declared = declared
-        self._counted = {check: Counted(Stratum(), Stratum()) for check in (None, *checks)}
+        self._counted = {check: Counted(Stratum(), Stratum(), fitted=fitted) for check in (None, *checks)}
 
     def add(self, result: CaseResult, case: Case, output: Part, made: bool = True) -> None:
         """`made` is false where the target failed. A case that must fail tests the validator, so it is left out."""

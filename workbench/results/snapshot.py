@@ -105,6 +105,8 @@ class Snapshot(msgspec.Struct, frozen=True, dict=True):
     note: str = ""
     sampled: dict[str, bool] = {}
     """The suites that have random labels, by key, and whether all of a suite's labels were declared to be such."""
+    fitted: tuple[str, ...] = ()
+    """The suites whose validator learned from their labels, by key."""
 
     @cached_property
     def graphs(self) -> dict[str, Graph]:

@@ -33,6 +33,8 @@ class TrueRate(msgspec.Struct, frozen=True):
     """The interval without the judge."""
     more_labels: int | None
     """About how many more would halve the interval. None where labelling every case would not."""
+    fitted: bool = False
+    """The validator learned from the labels, so its verdicts were not used."""
 
     @property
     def figure(self) -> str:
@@ -52,6 +54,8 @@ class TrueRate(msgspec.Struct, frozen=True):
     def basis(self) -> str:
         """The labels that it rests on."""
         labels = "1 random label" if self.labels == 1 else f"{self.labels:,} random labels"
+        if self.fitted:
+            labels += " alone, as the validator learned from them"
         return f"only {labels}" if self.labels < FEW_LABELS else labels
 
     @property
@@ -91,6 +95,8 @@ class Counted:
     """Failures and errors alike."""
     unmade: int = 0
     """The cases with no output. They cannot be labelled, and are known not to pass."""
+    fitted: bool = False
+    """The judge learned from the labels. It errs less on them than elsewhere, so they cannot correct its rate."""
 
     @property
     def made(self) -> int:
@@ -117,12 +123,13 @@ class Counted:
             low = min(low, self._with_stale(good=False).interval()[0])
             high = max(high, self._with_stale(good=True).interval()[1])
         raw = self.passed.cases / self.cases
-        return TrueRate(estimate, low, high, raw, self.cases, self.labels, stale, self.labels_alone(), more_labels)
+        counts = self.cases, self.labels, stale
+        return TrueRate(estimate, low, high, raw, *counts, self.labels_alone(), more_labels, self.fitted)
 
     def interval(self) -> tuple[float, float]:
         """The judge's, unless the judge adds nothing to the labels."""
         alone = self.labels_alone(_Z)
-        if self.labels == self.made or not (self.passed.cases and self.others.cases):
+        if self.fitted or self.labels == self.made or not (self.passed.cases and self.others.cases):
             return alone
         with_judge = self._with_judge()
         return with_judge if _width(with_judge) <= _TOLERATED * _width(alone) else alone
@@ -160,7 +167,7 @@ class Counted:
         correction = (self.others.good - self.passed.bad) / self.labels
         disagreement = (self.others.good + self.passed.bad) / self.labels
         corrected = min(max(self.passed.cases / self.cases + share * correction, 0), share)
-        judge_helps = disagreement - correction**2 <= own * (1 - own)
+        judge_helps = not self.fitted and disagreement - correction**2 <= own * (1 - own)
         return min(max(corrected if judge_helps else share * own, low), high)
 
     def _labels_to_halve(self, width: float) -> int | None:
@@ -176,7 +183,7 @@ class Counted:
             rate = (group.good + 0.5) / (group.labels + 1)
             return Stratum(group.cases, group.good + added * rate, group.bad + added * (1 - rate))
 
-        return Counted(grown(self.passed), grown(self.others), self.unmade)
+        return replace(self, passed=grown(self.passed), others=grown(self.others))
 
     def _with_stale(self, *, good: bool) -> "Counted":
         def filled(group: Stratum) -> Stratum:
@@ -184,7 +191,7 @@ class Counted:
                 replace(group, good=group.good + group.stale) if good else replace(group, bad=group.bad + group.stale)
             )
 
-        return Counted(filled(self.passed), filled(self.others), self.unmade)
+        return replace(self, passed=filled(self.passed), others=filled(self.others))
 
 
 def _width(ends: tuple[float, float]) -> float:

@@ -96,7 +96,7 @@ def held_to_baseline(store: Store, job: Job, name: str, resume: str) -> tuple[Jo
         raise WorkbenchError(f"Run {resume} is the one to resume, so it cannot be its own baseline.")
     job = replace(job, snapshot=msgspec.structs.replace(job.snapshot, refused=True))
     if resume:
-        store.revise(resume, job.snapshot)
+        store.revise(resume, job.kept_snapshot)
     return job, baseline
 
 

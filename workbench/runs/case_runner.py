@@ -15,7 +15,7 @@ from workbench.engine.execute import Executor
 from workbench.engine.plan import Plan
 from workbench.engine.trace import calls_in
 from workbench.models.hub import Models
-from workbench.models.secrets import model_keys
+from workbench.models.secrets import Secrets
 from workbench.models.usage import usage_of
 from workbench.results.checks import CheckReader
 from workbench.results.given import given_to_validator, judged_metadata
@@ -49,16 +49,14 @@ class CaseRunner:
         repeat: int = 1,
         prompt: Prompt | None = None,
         target_models: Models | None = None,
+        secrets: Secrets | None = None,
     ) -> None:
         """With a `prompt`, the target is the graph that sends it. `target_models` are for the target alone."""
         self._prompt, self._target_models = prompt, target_models
         self._executor, self._suite, self._validator, self._target = executor, suite, validator, target
         self._repeat = repeat
         self._checks = CheckReader(validator)
-        if target is None or isinstance(target, Plan):
-            self._secrets = model_keys(executor.models.roles.settings)
-        else:
-            self._secrets = target.secrets
+        self._secrets = executor.keys if secrets is None else secrets
         nodes = executor.planner.catalog.graphs[validator.name].nodes
         of_every_reply = [name for name, node in nodes.items() if node.check and node.check.every_reply]
         self._every_reply = EveryReply(validator, self._checks, of_every_reply) if of_every_reply else None

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import or_
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -18,11 +20,13 @@ from workbench.engine.plan import Planner
 from workbench.engine.problems import CannotRun, Problem, refuse_errors
 from workbench.models.hub import Models
 from workbench.models.roles import Override, Roles, override_by_role
+from workbench.models.secrets import Secrets, model_keys
 from workbench.results.snapshot import Snapshot, SuiteSnapshot, take_snapshot
 from workbench.runs.case_runner import CaseRunner
 from workbench.runs.checking import NO_CASES, NO_SUITES
 from workbench.runs.label_faults import LabelFaults, labelled_checks
 from workbench.runs.lookup import lineage
+from workbench.runs.masking import keys_in_code, masked_snapshot
 from workbench.runs.options import Options
 from workbench.runs.own_judge import own_judges, writer_models
 from workbench.runs.selection import Item, items
@@ -60,6 +64,17 @@ class Job:
     case_warnings: Sequence[Problem] = ()
     """The cases whose own checks cannot run. Each is an error by itself, so they do not stop the others."""
 
+    @cached_property
+    def secrets(self) -> Secrets:
+        """All that its records must not hold."""
+        known = model_keys(self.models.roles.settings) | keys_in_code(self.planner.plans.values())
+        return reduce(or_, (target.secrets for target in self.outside.values()), known)
+
+    @property
+    def kept_snapshot(self) -> Snapshot:
+        """The snapshot as it is stored."""
+        return masked_snapshot(self.snapshot, self.secrets)
+
     def judge(self, suite: SuiteSnapshot, models: Models | None = None) -> CaseRunner:
         models = models or self.models
         target = self.planner.plan(suite.target_graph) if suite.target_graph else self.outside.get(suite.name)
@@ -72,6 +87,7 @@ class Job:
             self.options.scope.repeat,
             prompt=prompt_of(suite.target),
             target_models=models.recast(suite.models),
+            secrets=self.secrets,
         )
 
     def items(self, suite: str) -> Iterator[Item]:
@@ -128,7 +144,8 @@ def prepare(project: Project, suites: Sequence[str] | None = None, options: Opti
     used = {role: models.roles.model_for(role) for role in roles}
     snapshot = take_snapshot(project, planner, parts, used, options.scope)
     sampled = {key: spool.declared for key, spool in cases.items() if spool.has_sample}
-    snapshot = msgspec.structs.replace(snapshot, own_judges=sorted(own), sampled=sampled)
+    fitted = tuple(entrant.key for entrant in entrants if entrant.suite.fitted_to_labels)
+    snapshot = msgspec.structs.replace(snapshot, own_judges=sorted(own), sampled=sampled, fitted=fitted)
     by_key = {entrant.key: entrant.suite for entrant in entrants}
     warnings = reader.label_problems, reader.case_warnings
     return Job(project, options, models, planner, outside, cases, by_key, snapshot, *warnings)

@@ -1,16 +1,25 @@
 """A case that holds a key: its checks read the real text, and what is kept of it is masked."""
 
+import re
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from workbench.document.case import Case
 from workbench.document.values import Json, parse_json, to_json
+from workbench.engine.plan import Plan
 from workbench.engine.trace import Child, Detail, GroupRun, Trace
 from workbench.models.base import ModelCall
 from workbench.models.secrets import MASK, Secrets
 from workbench.nodes.base import CaseSpan
+from workbench.nodes.families.code import Code
 from workbench.results.records import CaseResult, CheckResult, Evidence
+from workbench.results.snapshot import Snapshot
 
 CANNOT_JUDGE_AGAIN = f'The stored output has "{MASK}" in place of a key, so it cannot be judged again. Run the case.'
+
+_MAY_HOLD_KEY = re.compile(r"[\w-]{12}")
+_QUOTED_OR_COMMENT = re.compile(r"""\"[^"]*"|'[^']*'|`[^`]*`|#.*|//.*""")
 
 
 def was_masked(evidence: Evidence) -> bool:
@@ -32,6 +41,37 @@ def is_masked_copy(stored: Case, case: Case) -> bool:
             return False
         end = start + len(piece)
     return True
+
+
+def keys_in_code(plans: Iterable[Plan]) -> Secrets:
+    """What looks like a key or a password in the Code nodes."""
+    nodes = (step.node for plan in plans for step in plan.steps)
+    scripts = [node.code for node in nodes if isinstance(node, Code) and _MAY_HOLD_KEY.search(node.code)]
+    if not scripts:
+        return Secrets(())
+    from workbench.checks.credentials import secrets
+
+    found = (script[find.start : find.end] for script in scripts for find in secrets(script))
+    # Outside quotes, what follows `token =` is more code.
+    quoted = " ".join(text for script in scripts for text in _QUOTED_OR_COMMENT.findall(script))
+    return Secrets(key for key in found if key in quoted)
+
+
+def masked_snapshot(snapshot: Snapshot, secrets: Secrets) -> Snapshot:
+    """With any key masked that was typed into a node or a target."""
+
+    def masked(data: dict[str, Json]) -> Json:
+        return secrets.masked_value(data) if secrets.are_in(data) else data
+
+    if not secrets.are_in([snapshot.graph_data, [suite.target for suite in snapshot.suites]]):
+        return snapshot
+    shapes = {
+        name: [replace(node, constants=masked(node.constants)) for node in shape]
+        for name, shape in snapshot.shapes.items()
+    }
+    graphs = {name: masked(graph) for name, graph in snapshot.graph_data.items()}
+    suites = [replace(suite, target=masked(suite.target)) for suite in snapshot.suites]
+    return replace(snapshot, graph_data=graphs, shapes=shapes, suites=suites)
 
 
 def _steps(check: CheckResult) -> tuple[CaseSpan, ...]:

@@ -5,7 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from workbench.document.case import Case, unlabelled, with_labels_of
-from workbench.models.secrets import Secrets, model_keys
+from workbench.models.secrets import Secrets
 from workbench.results.records import CaseResult, Evidence
 from workbench.runs.job import Job
 from workbench.runs.masking import Masking
@@ -16,8 +16,7 @@ def relabel(store: Store, run: str, job: Job) -> None:
     """Give the cases that the run has already judged their labels in the job that is to finish it."""
     for index, suite in enumerate(job.snapshot.suite_names):
         labelled = {position: case for position, case, _ in job.items(suite) if unlabelled(case) is not case}
-        secrets = job.outside[suite].secrets if suite in job.outside else model_keys(job.models.roles.settings)
-        store.amend(run, index, partial(_relabelled, labelled, secrets))
+        store.amend(run, index, partial(_relabelled, labelled, job.secrets))
     store.revise(run, replace(store.run(run).snapshot, sampled=job.snapshot.sampled))
 
 

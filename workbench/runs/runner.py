@@ -49,10 +49,10 @@ class Run:
         self.id, self.tally = "", job.snapshot.blank_tally()
         if store:
             if resume:
-                check_resumable(store.run(resume), job.snapshot)
+                check_resumable(store.run(resume), job.kept_snapshot)
                 store.claim(resume)
                 relabel(store, resume, job)
-            self.id = resume or store.begin(job.snapshot)
+            self.id = resume or store.begin(job.kept_snapshot)
             self.tally = store.run(self.id).tally
 
     @property

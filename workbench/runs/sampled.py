@@ -10,7 +10,7 @@ def true_rates(store: Store, run: StoredRun, suite: str) -> TrueRates:
     snapshot = run.snapshot
     if suite not in snapshot.sampled:
         return {}
-    sample = Sample(snapshot.suite(suite).checks, snapshot.sampled[suite])
+    sample = Sample(snapshot.suite(suite).checks, snapshot.sampled[suite], fitted=suite in snapshot.fitted)
     for result, evidence in store.judged(run.id, snapshot.suite_names.index(suite)):
         sample.add(result, evidence.case, evidence.output, not evidence.fault)
     return sample.rates()

@@ -43,7 +43,8 @@ class NewProject:
     def write(self, draft: Draft) -> None:
         """Save the project with the draft as its validator."""
         self._check_path()
-        project = replace(self.project, graphs={DRAFTED: draft.graph}, models=draft.models)
+        suite = replace(self.suite, fitted_to_labels=draft.saw_sample)
+        project = replace(self.project, graphs={DRAFTED: draft.graph}, suites={DRAFTED: suite}, models=draft.models)
         write_atomically(self._path, text_to_save(project, self._path).encode())
 
     def _check_path(self) -> None:

@@ -29,4 +29,5 @@ def accept_draft(project: Project, suite: str, graph: str, draft: Draft, chosen:
     asked = Catalog({graph: checks}).roles(graph)
     new_roles = {role: model for role, model in draft.models.items() if role in asked and role not in project.models}
     project = replace(edits.put_graph(project, graph, joined), models={**project.models, **new_roles})
-    return edits.put_suite(project, suite, replace(project.suites[suite], validator=graph))
+    fitted = draft.saw_sample or project.suites[suite].fitted_to_labels
+    return edits.put_suite(project, suite, replace(project.suites[suite], validator=graph, fitted_to_labels=fitted))

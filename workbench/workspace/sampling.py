@@ -29,7 +29,8 @@ def current_rates(
     labelled = _sampled_cases(project, suite, key in snapshot.sampled) if suite else None
     if labelled == {} or (labelled is None and key not in snapshot.sampled):
         return {}
-    sample = Sample(part.checks, suite.random_sample if suite and labelled else snapshot.sampled[key])
+    declared = suite.random_sample if suite and labelled else snapshot.sampled[key]
+    sample = Sample(part.checks, declared, fitted=key in snapshot.fitted or bool(suite and suite.fitted_to_labels))
     for result, evidence in judged():
         if stop.is_set():
             return {}

@@ -184,7 +184,8 @@ class Calibration:
 
     def true_rates(self, judge: int) -> TrueRates:
         """For the whole output and for each check, where there is a random sample of labels."""
-        sample = Sample(self.checks, self.random_sample or any(self.job.snapshot.sampled.values()))
+        declared = self.random_sample or any(self.job.snapshot.sampled.values())
+        sample = Sample(self.checks, declared, fitted=bool(self.job.snapshot.fitted))
         for item in self.items:
             sample.add(item.results[judge], item.case, item.output, item.made)
         return sample.rates()

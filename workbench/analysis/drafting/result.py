@@ -62,6 +62,8 @@ class Draft:
     """Sentences that say what was left out, and why."""
     models: Mapping[str, str] = field(default_factory=dict)
     """The model of each role that its checks ask."""
+    saw_sample: bool = False
+    """It learned from labels that are of the random sample, or that may be declared to be."""
 
     def __bool__(self) -> bool:
         return bool(self.checks)

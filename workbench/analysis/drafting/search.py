@@ -56,7 +56,11 @@ def draft(
     stage(f"Trying checks that need no model on {len(cases):,} labelled outputs.")
     search = _DraftSearch(bench, measurer, stage)
     search.try_models()
-    return search.result()
+    return replace(search.result(), saw_sample=any(map(_may_be_sampled, cases)))
+
+
+def _may_be_sampled(case: Case) -> bool:
+    return any(label.verdict and label.queue != "doubtful" for label in (case.stored_label(), *case.check_labels))
 
 
 def _labelled(project: Project, name: str) -> list[Case]:

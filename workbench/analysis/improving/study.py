@@ -173,6 +173,11 @@ class Study:
     def applied(self, project: Project, change: SettingChange) -> Project:
         """The project with the change. Raises EditError if it is no longer the one that was measured."""
         self.require_unchanged(project)
+        name = measured_suite(self.job).suite
+        if suite := project.suites.get(name):
+            taught = self.labelled if change.setting == "threshold" else self.learning
+            if suite.random_sample or any(item.queue == "random" for item in taught):
+                project = edits.put_suite(project, name, replace(suite, fitted_to_labels=True))
         if change.setting == "threshold" and project.graphs[self.plan.name].nodes[change.node].check:
             return editing.set_check(project, self.plan.name, change.node, threshold=change.value)
         return editing.set_setting(project, self.plan.name, *change)

@@ -13,7 +13,7 @@ from workbench.document.case import as_part
 from workbench.document.targets import CommandTarget, HttpTarget, OutsideTarget, PythonTarget
 from workbench.document.values import Json
 from workbench.models.keys import checked_key
-from workbench.models.secrets import Secrets
+from workbench.models.secrets import Secrets, model_keys
 from workbench.models.settings import ModelSettings
 from workbench.models.side_loop import SideLoop
 from workbench.runs.targets.answers import TargetAnswer, reports_parts, split_answer
@@ -40,14 +40,13 @@ class Outside:
             source = target.python.rpartition(":")[0]
             if source.endswith(".py") and not (folder / source).is_file():
                 raise TargetError(f"The target's file {source} does not exist. Paths start at the project's folder.")
-        model_keys = settings.key_variables()
         used = target.variables if isinstance(target, HttpTarget) else []
         for name in used:
-            if name.upper() in {key.upper() for key in model_keys}:
+            if name.upper() in {key.upper() for key in settings.key_variables()}:
                 raise TargetError(f"{name} is a model's key, which a project cannot send anywhere.")
             if not checked_key(os.environ.get(name, "").strip(), name):
                 raise TargetError(f"The target's headers need the environment variable {name}.")
-        self.secrets = Secrets(os.environ.get(name, "").strip() for name in (*used, *model_keys))
+        self.secrets = model_keys(settings) | Secrets(os.environ[name].strip() for name in used)
 
     @asynccontextmanager
     async def session(self, name: str) -> AsyncIterator[str]:
