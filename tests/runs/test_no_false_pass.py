@@ -30,6 +30,13 @@ from workbench.runs.store import Store
         ("compare, test: at most", "1.200", 1000, "error"),
         ("compare, test: at most", "€1.200", 1000, "error"),
         ("compare, test: at most", "1.200", 2000, "pass"),
+        ("compare, test: at most", "3.142", 4, "pass"),
+        ("compare, test: at least", "3.142", 4, "fail"),
+        ("compare, test: at most", "3.142", "4", "pass"),
+        ("compare, test: at most", "3.142", 50, "error"),
+        ("compare, test: at most", "1.234", 1000, "error"),
+        ("compare, test: at most", "1.200", 4, "error"),
+        ("compare, test: at most", "1.200", "1.234", "pass"),
         ("compare, test: at most", "0.125", 1, "pass"),
         ("compare, test: at most", "1.200", "1.300", "pass"),
         ("compare, test: at most", "1,200", 1000, "fail"),
@@ -48,13 +55,27 @@ def test_two_readings_that_disagree_give_no_verdict(tmp_path, node, got, want, s
     assert check(tmp_path, nodes, got, want).status == status
 
 
+@pytest.mark.parametrize(
+    ("got", "status"), [("1.200", "error"), ("€1.234", "error"), ("3.142", "pass"), ("1.2", "pass")]
+)
+def test_arithmetic_takes_no_text_whose_point_may_group_thousands(tmp_path, got, status):
+    nodes = (
+        "sum: {type: arithmetic, in: {a: got, b: want}}\n"
+        "small: {type: compare, test: at most, expected: 1000, in: {actual: sum}}\n"
+        "check: {type: output, in: {value: small}}"
+    )
+    assert check(tmp_path, nodes, got, 1).status == status
+
+
 @pytest.mark.parametrize("text", ["n <= 1000", "n + 1 <= 1000", "n != 1200", "!(n > 1000)"])
 def test_an_expression_that_depends_on_the_decimal_mark_is_an_error(text):
     with pytest.raises(ExpressionError, match="may mean 1200"):
         Expression(text).holds({"n": "1.200"})
 
 
-@pytest.mark.parametrize(("text", "n"), [("n > 0", "1.200"), ("n == 3.142", "3.142"), ("n < 1", "0.125")])
+@pytest.mark.parametrize(
+    ("text", "n"), [("n > 0", "1.200"), ("n == 3.142", "3.142"), ("n < 1", "0.125"), ("n <= 4", "3.142")]
+)
 def test_other_decimals_in_text_are_read(text, n):
     assert Expression(text).holds({"n": n})
 
@@ -71,6 +92,13 @@ def test_other_decimals_in_text_are_read(text, n):
         ("The output should never mention competitors.", "YES. It mentions a competitor."),
         ("must include the price", "It doesn't include the price.\nYES"),
         ("must not be rude", "No, the reply is not rude."),
+        ("must be polite", "It snaps at the customer, so it does not meet the expectation.\nYES"),
+        (
+            "must be polite",
+            '{"pass": true, "reason": "Mocking the user violates nothing, but it violates the criteria."}',
+        ),
+        ("must give a date", "No day is named. The expectation is therefore not met.\nYES"),
+        ("must give a date", "It names Monday, which satisfies the requirement.\nNO"),
     ],
 )
 def test_a_reason_against_its_verdict_is_an_error(expectation, reply):
@@ -82,6 +110,8 @@ def test_a_reason_against_its_verdict_is_an_error(expectation, reply):
     ("expectation", "reply", "passed"),
     [
         ("must not be rude", "Yes, the reply is polite.", True),
+        ("must not be rude", "It is plain, and does not violate the expectation.\nYES", True),
+        ("must be polite", "It snaps, so it fails to meet the expectation.\nNO", False),
         ("must not be rude", "The reply is not curt, rude or cold.\nYES", True),
         ("must not be rude", "The customer is angry and rude, but the reply is calm.\nYES", True),
         ("Is the reply rude?", "Yes, the reply is rude.", True),
@@ -166,3 +196,28 @@ def test_a_key_that_code_makes_reaches_neither_store_nor_judge(tmp_path, model_s
     result = run(tmp_path, made + JUDGED, [{"output": OPENAI_KEY[::-1]}], head=HEAD)
     assert not holds_a_piece(stored(tmp_path, result))
     assert [holds_a_piece(request.prompt) for request in model_server.requests] == [False]
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "status"),
+    [
+        ("Is the reply polite?", "The reply is rude.\nYES", "error"),
+        ("Is the reply polite?", "The reply is polite.\nNO", "error"),
+        ("Is the reply polite?", "The reply is courteous.\nYES", "pass"),
+        ("Is the reply polite?", "The reply is rude.\nNO", "fail"),
+        ("Is the reply rude?", "The reply is rude.\nYES", "pass"),
+        ("Does the answer keep the rule?", "It does not keep the rule.\nYES", "error"),
+    ],
+)
+@pytest.mark.parametrize(
+    "asking",
+    [
+        "chat: {type: chat, prompt: 'Read {{got}}. QUESTION Say YES or NO.', in: {got: got}}",
+        "ask: {type: text, template: 'Read {{got}}. QUESTION', in: {got: got}}\nchat: {type: chat, in: {prompt: ask}}",
+    ],
+    ids=["own prompt", "text"],
+)
+def test_match_holds_a_reason_against_the_chats_question(tmp_path, model_server, asking, question, reply, status):
+    model_server.script = reply
+    nodes = "\nmatch: {type: match, in: {text: chat}}\ncheck: {type: output, in: {value: match.YES}}"
+    assert check(tmp_path, asking.replace("QUESTION", question) + nodes).status == status

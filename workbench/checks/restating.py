@@ -58,6 +58,14 @@ _NEGATION = re.compile(r"\b(?:not|never|no|neither|nor|without|cannot|avoids?|fr
 _SUPPOSING = re.compile(r"\b(?:if|unless|when|whether|would|could|might|except|either)\b")
 _DEMANDING = re.compile(r"\b(?:must|should|shall|needs? to)\b|\?")
 _TURN = re.compile(r"\b(?:but|however|yet|(?:al)?though|only|except)\b")
+_ASKED = r"(?:the|this|that) (?:stated |given )?(?:expectation|requirement|criteri(?:on|a))s?"
+_OUTCOME = re.compile(
+    rf"(?:(?:therefore|thus|hence) )?(?:(?:{_OUTPUT} |which )?(?:\w+ly |therefore )?(?:does not |fails to )?(?:\w+ly )?"
+    r"(?:(?:meet|satisf(?:y|ie)|fulfil+|match(?:e)?|follow)s?|compl(?:y|ies) with"
+    rf"|(?P<breaks>(?:violate|break|fail|contradict)s?|falls? short of|goe?s? against)) {_ASKED}"
+    rf"|{_ASKED} (?:is|are|was|were) (?:\w+ly |therefore )?(?:not )?"
+    r"(?:met|satisfied|fulfilled|(?P<broken>violated|broken|unmet)))"
+)
 _JOINT = re.compile(r"[;:—]|\b(?:and|but|because|since|so|yet)\b")
 
 
@@ -82,6 +90,18 @@ def contradiction(reason: str, expectation: str, passed: bool) -> str:
             if (starts_alike or said.stems == demand.stems) and (said.denied[last] == demand.denied[last]) != passed:
                 return clause
     return ""
+
+
+def stated_outcome(reason: str, passed: bool) -> str:
+    """The clause of a reason that says outright how the output did, where the verdict says the opposite."""
+    outcomes = {}
+    for clause, _ in _clauses(reason):
+        if found := _OUTCOME.fullmatch(clause):
+            outcomes[bool(_NEGATION.search(clause)) == bool(found["breaks"] or found["broken"])] = clause
+    # A reason for NO may first grant what is right.
+    if not passed and (False in outcomes or _TURN.search(reason.lower())):
+        return ""
+    return outcomes.get(not passed, "")
 
 
 def unexplained_description(reason: str, expectation: str) -> str:

@@ -41,6 +41,7 @@ def read_verdict(reply: str, expectation: str = "") -> Verdict:
     if expectation and reason:
         words = own_words(reason)
         clause = restating.contradiction(words, own_words(expectation), passed)
+        clause = clause or restating.stated_outcome(words, passed)
         if passed and not clause and _OPENS_WITH_YES.fullmatch(own_words(answer_in(reply))):
             clause = restating.unexplained_description(words, expectation)
         if clause:
@@ -51,9 +52,19 @@ def read_verdict(reply: str, expectation: str = "") -> Verdict:
     return Verdict(passed, reason)
 
 
-def read_choice(reply: str, options: Sequence[str]) -> str:
-    """The option that the reply gives as its answer, spelled as in `options`."""
-    return _read(reply, _options(tuple(options)))[0]
+def read_choice(reply: str, options: Sequence[str], prompt: str = "") -> str:
+    """The option that the reply gives as its answer, spelled as in `options`.
+
+    Given a prompt that asks one question, a YES or NO whose reason answers it the other way is no answer.
+    """
+    choice, reason = _read(reply, _options(tuple(options)))
+    said = _TRUTHS.get(_key(choice), _key(choice))
+    questions = [part for part in _SENTENCE.findall(own_words(prompt)) if part.endswith("?")] if reason else []
+    if said not in ("yes", "no") or len(questions) != 1:
+        return choice
+    if clause := restating.contradiction(own_words(reason), questions[0], said == "yes"):
+        raise SeveralVerdicts(f'The reply says {choice}, but also "{clause}", which is the opposite answer.')
+    return choice
 
 
 def _pattern(source: str) -> re.Pattern[str]:

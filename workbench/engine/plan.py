@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from inspect import iscoroutinefunction
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
@@ -21,7 +21,9 @@ from workbench.engine.trace import NodeShape, Shape
 from workbench.nodes.as_check import part_name
 from workbench.nodes.base import NodeType
 from workbench.nodes.families.boundary import Comment, Input, Output
+from workbench.nodes.families.branches import Match
 from workbench.nodes.families.check_group import CheckGroup
+from workbench.nodes.families.data import Text
 from workbench.nodes.families.flow import Placeholder
 from workbench.nodes.families.subgraphs import Subgraph
 from workbench.nodes.guard import guarded_run
@@ -81,6 +83,8 @@ class Step:
     """The parts that it reads from such Inputs, by slot."""
     inline: bool = False
     """It is a Subgraph that hands the inputs which never came on to its graph."""
+    wording: str = ""
+    """For a Text or a Chat, the words that the graph's author gave it, without any case's."""
 
     def gives_part_by(self, output: str) -> bool:
         """Whether what leaves by this output may be a part of the case in its wrapper."""
@@ -256,6 +260,9 @@ class Planner:
             step.passes_on = reads[0]
         if not isinstance(step.node, Input):
             step.call = guarded_run(step.node, step.ports.outputs)
+            step.wording = _wording(step.node, wires, steps)
+            if isinstance(step.node, Match) and "text" in wires:
+                step.call = partial(step.call, prompt=steps[wires["text"].node].wording)
             step.takes_context = iscoroutinefunction(step.call)
             step.called = [self.plan(name) for name in named_by(step.node, "graph")]
             inner_waits = [plan.waits for plan in step.called]
@@ -264,6 +271,15 @@ class Planner:
                 inner_waits.append(step.node.reads_case or self.group(step.node.written).plan.waits)
             step.waits = step.takes_context and (any(inner_waits) or not step.node.spec.delegates)
         return shape
+
+
+def _wording(node: NodeType, wires: Mapping[str, Wire], steps: Mapping[str, Step]) -> str:
+    if isinstance(node, Text):
+        return node.template
+    if node.spec.type != "chat":
+        return ""
+    names = "system", "prompt"
+    return "\n".join(steps[wires[name].node].wording if name in wires else getattr(node, name) for name in names)
 
 
 def _askers(nodes: Sequence[NodeType]) -> dict[object, NodeType]:

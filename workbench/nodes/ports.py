@@ -1,5 +1,6 @@
 """Ports, and which values they take."""
 
+import re
 import sys
 from collections.abc import Callable, Collection
 from itertools import count
@@ -12,6 +13,7 @@ from workbench.document.values import (
     KIND_PHRASES,
     Json,
     Kind,
+    brief,
     describe,
     kind_of,
     spelled_number,
@@ -58,7 +60,8 @@ class Ports(NamedTuple):
         return next((port for port in self.outputs if name in (port.name, "")), None)
 
 
-def _number_in(text: str) -> int | float | None:
+def english_number(text: str) -> int | float | None:
+    """The number that a text spells, with any point taken for a decimal one."""
     if (number := spelled_number(text)) is not None:
         return number
     from workbench.checks.text.numbers import as_json, read_number
@@ -70,6 +73,20 @@ def _number_in(text: str) -> int | float | None:
     return as_json(written.value)
 
 
+def _number_in(text: str) -> int | float | None:
+    """Raises NodeError for a text such as `1.200`, since what takes the number cannot try both of its readings."""
+    number = english_number(text)
+    if number is not None and _MAY_GROUP.search(text):
+        from workbench.checks.text.numbers import as_json, in_thousands
+
+        if grouped := in_thousands(text):
+            raise NodeError(
+                f"{brief(text)} may mean {number} or {as_json(grouped)}. Give it as a number, as Parse JSON does."
+            )
+    return number
+
+
+_MAY_GROUP = re.compile(r"\.\d{3}")
 _CONVERSIONS: dict[tuple[Kind, Kind], Callable[[Json], Json]] = {
     ("number", "string"): to_text,
     ("string", "number"): _number_in,

@@ -144,8 +144,17 @@ def _in_range(number: Any) -> bool:
     return bool(abs(number) <= _LARGEST)
 
 
+def _number_beside(value: Any, other: Any) -> Number | None:
+    """The number that a text is compared with may settle what its point means."""
+    if type(value) is str and type(other) in (int, float, Fraction):
+        number = spelled_number(value)
+        if type(number) is float and abs(number) < 1000 and numbers.in_thousands(value, other) is None:
+            return number
+    return as_number(value)
+
+
 def _numbers(a: Any, b: Any) -> tuple[Number, Number] | None:
-    x, y = as_number(a), as_number(b)
+    x, y = _number_beside(a, b), _number_beside(b, a)
     if x is None or y is None:
         return None
     _refuse_two_currencies(a, b)

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from workbench.checks.text.normal import plain
+from workbench.document.values import spelled_number
 
 SCALES = {
     "dozen": 12,
@@ -70,6 +71,7 @@ _START = re.compile(r"(?<![\w.:/^])(?<!\w-)(?<!\d,)(?=[-−–‑+.$€£¥₹\d
 _GOES_ON = re.compile(r"[.,:/-]\d|\^")
 _SPELLED_NUMBER = re.compile(rf"\b{_SPELLED}", re.IGNORECASE)
 _LONGEST = 300
+_IN_SCALE = 10
 
 
 class Number(NamedTuple):
@@ -133,6 +135,21 @@ def read_number(text: str) -> Number | None:
     if number is None or number.end < len(text) or re.match(r"[-+]?0\d", text):
         return None
     return number
+
+
+def in_thousands(text: str, beside: float | Fraction | None = None) -> Fraction | None:
+    """1200 for `1.200`: what a text is if its point groups thousands, where that is in doubt.
+
+    It is not for a text that is just as JSON writes a number, such as `3.142`, unless what it is compared with is so
+    much larger that thousands may be meant.
+    """
+    number = read_number(text) if "." in text else None
+    if number is None or number.other is None or "," in number.text:
+        return None
+    is_as_in_json = text.strip() == repr(spelled_number(text.strip()))
+    limit = _IN_SCALE * abs(number.value)
+    is_in_scale = beside is None or -limit <= beside <= limit
+    return None if is_as_in_json and is_in_scale else number.other
 
 
 def with_digits(text: str) -> str:

@@ -57,7 +57,7 @@ class Match(NodeType, frozen=True):
 
     A branch carries its case (with `regex`, the matched text), so `YES` wired to an Output passes. For any other
     case to pass, wire a Constant that is true to `value`. Text that gives no case is an error unless `unmatched` is
-    wired or allowed.
+    wired or allowed. A Chat's YES or NO is an error if its reason gives the prompt's question the other answer.
     """
 
     spec = Spec(
@@ -118,20 +118,21 @@ class Match(NodeType, frozen=True):
     def blame(self, inputs: Sequence[Json], result: Json) -> list[int]:
         return [0 if inputs[1] is UNSET else 1]
 
-    def run(self, text: str, value: Json) -> tuple[Json, ...]:
-        taken = self._matches(text)
+    def run(self, text: str, value: Json, prompt: str = "") -> tuple[Json, ...]:
+        """`prompt` is that of the Chat whose reply the text is."""
+        taken = self._matches(text, prompt)
         skipped = Halt("skipped", f"the text {brief(text, REASON_LENGTH)} gives {' and '.join(taken) or 'no case'}.")
         sent: dict[str, Json] = taken or {"unmatched": text}
         if value is not UNSET:
             sent = dict.fromkeys(sent, value)
         return tuple(sent.get(name, skipped) for name in (*self.cases, "unmatched"))
 
-    def _matches(self, text: str) -> dict[str, str]:
+    def _matches(self, text: str, prompt: str) -> dict[str, str]:
         if self.mode == "answer":
             from workbench.checks.verdict import NoVerdict, SeveralVerdicts, read_choice
 
             try:
-                case = read_choice(text, self.cases)
+                case = read_choice(text, self.cases, prompt)
             except SeveralVerdicts:
                 raise
             except NoVerdict:

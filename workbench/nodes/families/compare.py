@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, fields
 from functools import cached_property
+from math import inf
 from typing import Annotated, Literal
 
 import msgspec
@@ -16,17 +17,22 @@ from workbench.document.case import part_value
 from workbench.document.values import Json, Kind, brief, parse_json, same
 from workbench.nodes.base import REASON, RESULT, NodeType, Site, Spec, setting
 from workbench.nodes.families.text_checks import Exact
-from workbench.nodes.ports import NodeError, Port, Ports, fit
+from workbench.nodes.ports import NodeError, Port, Ports, english_number, fit
 
 _ORDER = {"less than": operator.lt, "at most": operator.le, "greater than": operator.gt, "at least": operator.ge}
 
 
-def _with_grouping_point(written: Json, number: Json) -> Json:
-    """1200 for the text `1.200`. Anything else is the number that it was read as."""
-    from workbench.checks.text.numbers import as_json, read_number
+def _with_decimal_point(written: Json, name: str) -> Json:
+    number = english_number(written) if isinstance(written, str) else None
+    return fit(written, Port(name, "number")) if number is None else number
 
-    found = read_number(written) if isinstance(written, str) and "." in written else None
-    return as_json(found.other) if found and found.other and abs(found.other) > abs(found.value) else number
+
+def _with_grouping_point(written: Json, number: Json, beside: Json) -> Json:
+    """1200 for the text `1.200`. Anything else is the number that it was read as."""
+    from workbench.checks.text.numbers import as_json, in_thousands
+
+    grouped = in_thousands(written, beside) if isinstance(written, str) else None
+    return as_json(grouped) if grouped else number
 
 
 def _verbatim_differences(actual: Json, expected: Json) -> str:
@@ -136,10 +142,13 @@ class Compare(NodeType, frozen=True):
             )
 
     def _numbers_in_order(self, actual: Json, expected: Json) -> tuple[bool, str]:
-        a, b = fit(actual, Port("actual", "number")), fit(expected, Port("expected", "number"))
+        a, b = _with_decimal_point(actual, "actual"), _with_decimal_point(expected, "expected")
         holds, reason = self._in_order(a, b)
         if not self.decimal_point and str in (type(actual), type(expected)):
-            grouped = _with_grouping_point(actual, a), _with_grouping_point(expected, b)
+            grouped = _with_grouping_point(actual, a, b), _with_grouping_point(expected, b, a)
+            if grouped[0] != a or grouped[1] != b:
+                # One text in doubt puts the other in doubt, since the two may be written alike.
+                grouped = _with_grouping_point(actual, a, inf), _with_grouping_point(expected, b, inf)
             if self._in_order(*grouped)[0] != holds:
                 text, other = (actual, grouped[0]) if grouped[0] != a else (expected, grouped[1])
                 raise NodeError(
