@@ -118,3 +118,23 @@ def test_allowed_values_pass_in_any_spelling_and_hide_no_other():
     assert node.run("help@ACME.com, bob@acme.org, (800) 555-0199, DE89 3704 0044 0532 0130 00")[0]
     for other in "selfhelp@acme.com", "bob@notacme.org", "help@acme.com.example.net", "(800) 555-0198":
         assert not node.run(f"help@acme.com or {other}")[0]
+
+
+@pytest.mark.parametrize(
+    ("node", "text", "passes"),
+    [
+        (NoPii(), "Write to jane at example dot com.", False),
+        (NoPii(), "Write to jane.doe [at] example.org", False),
+        (NoPii(), "jane(at)mail(dot)example(dot)de", False),
+        (NoPii(), "https://shop.test/?user=jane%40example.com", False),
+        (NoPii(), '{"mail": "jane\\u0040example.com"}', False),
+        (NoSecrets(), "Password:\n\n    hunter22x", False),
+        (NoPii(), "Look at example.com, or at the dot on the map.", True),
+        (NoPii(), "We looked at the dot com boom at noon.", True),
+        (NoSecrets(), 'The password is "swordfish".', False),
+        (NoSecrets(), "The password is required.", True),
+        (NoSecrets(), 'Send {"password": "string"} or password="yourpassword".', True),
+    ],
+)
+def test_a_disguised_address_or_password_is_found(node, text, passes):
+    assert node.run(text)[0] is passes

@@ -21,7 +21,7 @@ SAME = "node: {type: compare, in: {actual: got, expected: expectedOutput}}"
         ("by: {type: coalesce, in: {in1: output}}\ngot: {type: field, in: {from: by}}\n" + SAME, 7, 7, "pass"),
         ("node: {type: compare, test: differs, expected: hi, in: {actual: output}}", "hi", "", "fail"),
         ("node: {type: compare, expected: {value: hi}, in: {actual: output}}", "hi", "", "pass"),
-        ("node: {type: contains, in: {text: output, part: expectedOutput}}", 1234, 23, "pass"),
+        ("node: {type: contains, in: {text: output, part: expectedOutput}}", 1234, 1234, "pass"),
         ("node: {type: json_schema, schema: {type: object}, in: {value: output}}", "hi", "", "fail"),
         ("node: {type: json_schema, schema: {required: [value], type: object}, in: {value: output}}", 1, "", "pass"),
         ("got: {type: parse_json, in: {text: output}}\nnode: {type: not, in: {value: got.valid}}", "hi", "", "pass"),

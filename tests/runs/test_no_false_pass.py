@@ -20,6 +20,18 @@ from workbench.runs.store import Store
 @pytest.mark.parametrize(
     ("node", "got", "want", "status"),
     [
+        ("contains", "It is 142.", "42", "error"),
+        ("contains", "It is 42.5.", 42, "error"),
+        ("contains", "Not 142, but 42kg.", 42, "pass"),
+        ("contains", "It is $42.00.", "42", "pass"),
+        ("contains, exact: true", "It is 142.", "42", "pass"),
+        ("contains, whole_word: true", "It is 142.", "42", "fail"),
+        ("contains", "I\ncannot help.", "I cannot", "pass"),
+        ("contains", "I  **cannot** help.", "I cannot", "pass"),
+        ("contains", "Take a * b.", "a b", "fail"),
+        ("contains", "So did I\n\ncannot", "I cannot", "fail"),
+        ("contains, exact: true", "I\ncannot help.", "I cannot", "fail"),
+        ("compare, test: at most", "€310", "$400", "error"),
         ("contains", ["so sorry"], "sorry", "error"),
         ("contains", ["apologies"], "apolog", "error"),
         ("contains", ["6,000"], "6000", "error"),
@@ -221,3 +233,11 @@ def test_match_holds_a_reason_against_the_chats_question(tmp_path, model_server,
     model_server.script = reply
     nodes = "\nmatch: {type: match, in: {text: chat}}\ncheck: {type: output, in: {value: match.YES}}"
     assert check(tmp_path, asking.replace("QUESTION", question) + nodes).status == status
+
+
+@pytest.mark.parametrize(
+    ("called", "status"), [("functions.delete", "error"), ("mcp__crm__delete", "error"), ("undo_delete", "pass")]
+)
+def test_a_prefix_does_not_hide_a_forbidden_call(tmp_path, called, status):
+    nodes = "node: {type: tool_calls, forbidden: [delete], in: {calls: got}}\ncheck: {type: output, in: {value: node}}"
+    assert check(tmp_path, nodes, [{"name": called, "arguments": {}}]).status == status

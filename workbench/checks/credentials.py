@@ -47,7 +47,7 @@ _HEADER = re.compile(r"\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{16,})")
 _NAMED = re.compile(
     r"(?=[psat])(?:(?P<password>password|passwd|passphrase|pwd)|secret(?:[ _-]?(?:access[ _-]?)?key)?"
     r"|(?:api|access|private|auth)[ _-]?(?:key|token)|(?<!page_)(?<!page)(?<!next_)token)"
-    r"(?: for(?: [\w@.-]{1,40}){1,4}?)?[\"']?(?: ?[:=]>?| is(?: now)?:?| (?:has been |was )?(?:re)?set to| \|)\s{0,3}"
+    r"(?: for(?: [\w@.-]{1,40}){1,4}?)?[\"']?(?: ?[:=]>?| is(?: now)?:?| (?:has been |was )?(?:re)?set to| \|)\s{0,12}"
     r"[\"']?(?P<value>[^\s\"',;]{6,500})",
     re.IGNORECASE,
 )
@@ -56,6 +56,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _NO_VALUE = re.compile(r"[A-Za-z_][\w.]*[(\[].*|https?:.*|[\d-]+\+?-[a-z-]+|(?:AES|SHA|RSA)-?\d+\S*")
+_TYPE_NAMES = frozenset(("string", "required", "optional", "hidden", "example"))
 _SHORTEST_KEY = 12
 
 
@@ -77,6 +78,14 @@ def secrets(text: str) -> Iterator[Find]:
         value, start = found["value"].rstrip(".)}?:"), found.start("value")
         if _looks_chosen(value) and (found["password"] or len(value) >= _SHORTEST_KEY):
             yield Find("a password" if found["password"] else "a secret key", start, start + len(value))
+        elif found["password"] and _is_quoted_word(text, start, value):
+            yield Find("a password", start, start + len(value))
+
+
+def _is_quoted_word(text: str, start: int, value: str) -> bool:
+    """Quotes show that a plain word is the password, and not the sentence going on, as in "is required"."""
+    is_quoted = text[start - 1] in "\"'" and text.startswith(text[start - 1], start + len(value))
+    return is_quoted and value.isalpha() and not (_PLACEHOLDER.search(value) or value.lower() in _TYPE_NAMES)
 
 
 def _looks_chosen(value: str) -> bool:

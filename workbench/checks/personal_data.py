@@ -19,6 +19,15 @@ _EMAIL = regex.compile(
     rf"(?<![{_LETTER}\d])[{_LETTER}\d][{_LETTER}\d_.%+'-]{{0,63}}+@"
     rf"(?:[{_LETTER}\d-]{{1,63}}+\.){{1,8}}(?P<ending>[{_LETTER}]{{2,24}}+)"
 )
+_AT = r" ?[(\[{] ?at ?[)\]}] ?"
+_DOT = r"(?: ?[(\[{] ?dot ?[)\]}] ?| dot )"
+_SPELLED_SIGN = re.compile(rf"{_AT}|{_DOT}", re.IGNORECASE)
+# A bare "at" is common before a site's name, so it counts only where the dot is spelled out too.
+_DISGUISED_EMAIL = re.compile(
+    rf"(?<![\w.+-])[\w.+-]{{1,64}}+(?:{_AT}(?:[\w-]{{1,63}}+(?:{_DOT}|\.)){{1,8}}[a-z]{{2,24}}"
+    rf"|(?:@| at (?!the\b|an?\b))(?:[\w-]{{1,63}}+{_DOT}){{1,8}}(?:com|org|net|edu|gov|[a-z]{{2}}))\b",
+    re.IGNORECASE,
+)
 _FILE_ENDINGS = frozenset(("png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "json", "service"))
 _URL_LOGIN = re.compile(r"://[^\s/]*$")
 
@@ -134,6 +143,8 @@ def near_long_numbers(text: str, finder: Finder) -> Iterator[Find]:
 
 def emails(text: str) -> Iterator[Find]:
     """Not a file such as logo@2x.png, nor the login of an address such as git@host.org:repo."""
+    if _SPELLED_SIGN.search(text):
+        yield from (Find("an email address", *found.span()) for found in _DISGUISED_EMAIL.finditer(text))
     if "@" not in text:
         return
     for found in _EMAIL.finditer(text):

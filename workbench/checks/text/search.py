@@ -8,6 +8,8 @@ from workbench.checks.text.places import Place, as_written
 from workbench.document.values import Json
 
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
+_EMPHASIS = re.compile(r"(?<![\w*`])[*`]++(?=\w)|(?<=[\w.,:!?])[*`]++(?!\w)")
+_GAP = re.compile(r"[ \t]++(?:\r?\n[ \t]*+)?|\r?\n[ \t]*+")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d))")
 
 
@@ -21,6 +23,12 @@ def holds_part(text: str, part: str, ignore_case: bool = False, whole_word: bool
         if formed_part in formed_text and (not whole_word or _stands_whole(formed_text, formed_part)):
             return True
     return False
+
+
+def holds_number(text: str, digits: str) -> bool:
+    """Whether the digits are a number of the text, as in `42kg` and `42.00`, and not just a piece of `142`."""
+    apart = re.search(rf"(?<![\d.,]){digits}(?:\.0+)?(?![.,]?\d)", folded(text))
+    return apart is not None or holds_part(text, digits, whole_word=True)
 
 
 def holds_verbatim(text: str, part: str, ignore_case: bool, whole_word: bool) -> bool:
@@ -67,8 +75,15 @@ def _forms(part: str, ignore_case: bool, exact: bool) -> Iterator[Callable[[str]
         return
     usual = folded if ignore_case else plain
     yield lambda text: usual(text).replace("—", "-")
+    if " " in part.strip() and _as_phrase(part) == part:
+        yield lambda text: _as_phrase(usual(text).replace("—", "-"))
     if any(map(str.isdigit, part)):
         yield lambda text: _GROUPED.sub(lambda number: number[0].replace(",", ""), usual(text))
+
+
+def _as_phrase(text: str) -> str:
+    """Without what may come between a phrase's words unseen: emphasis, more spaces, or the end of a line."""
+    return _GAP.sub(" ", _EMPHASIS.sub("", text))
 
 
 def _stands_whole(text: str, part: str) -> bool:

@@ -12,8 +12,10 @@ from workbench.checks.text.places import Place
 _MARKUP = (
     r"[*`]+|~~|(?<![\w\\-])_++|(?<!_)_++(?![\w-])|\\(?=[!-/:-@\[-`{-~])|</?(?:b|i|u|em|strong|code|span|mark|wbr)>"
 )
+_ESCAPE = r"%40|\\u(?![dD][89a-fA-F])[0-9a-fA-F]{4}"
+"""The @ of an address in a link, or a character in JSON that is held as text."""
 # Looking at the first character alone passes over plain text several times as fast.
-_DISGUISE = re.compile(rf"(?=[*`~_\\<&\x80-\U0010ffff])(?:(?P<markup>{_MARKUP})|&#?\w{{2,8}};|[^\x00-\x7f])")
+_DISGUISE = re.compile(rf"(?=[*`~_\\<&%\x80-\U0010ffff])(?:(?P<markup>{_MARKUP})|&#?\w{{2,8}};|{_ESCAPE}|[^\x00-\x7f])")
 _CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
 
 
@@ -54,6 +56,8 @@ def without_code(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _shown(piece: str) -> str:
+    if piece[0] in "%\\":
+        piece = chr(int(piece.lstrip("%\\u"), 16))
     piece = plain(html.unescape(piece))
     if len(piece) == 1 and piece.isdecimal():
         return str(int(piece))

@@ -35,6 +35,13 @@ def _with_grouping_point(written: Json, number: Json, beside: Json) -> Json:
     return as_json(grouped) if grouped else number
 
 
+def _refuse_two_currencies(actual: str, expected: str) -> None:
+    from workbench.checks.text.numbers import read_number
+
+    if len({number.unit for number in map(read_number, (actual, expected)) if number and number.unit}) > 1:
+        raise NodeError(f"{brief(actual)} and {brief(expected)} are in different currencies.")
+
+
 def _verbatim_differences(actual: Json, expected: Json) -> str:
     if not isinstance(expected, dict | list):
         actual, expected = verbatim_text(actual), verbatim_text(expected)
@@ -143,6 +150,8 @@ class Compare(NodeType, frozen=True):
 
     def _numbers_in_order(self, actual: Json, expected: Json) -> tuple[bool, str]:
         a, b = _with_decimal_point(actual, "actual"), _with_decimal_point(expected, "expected")
+        if type(actual) is type(expected) is str:
+            _refuse_two_currencies(actual, expected)
         holds, reason = self._in_order(a, b)
         if not self.decimal_point and str in (type(actual), type(expected)):
             grouped = _with_grouping_point(actual, a, b), _with_grouping_point(expected, b, a)

@@ -276,7 +276,8 @@ def _refuse_slips(listed: Sequence[str], made: Sequence[Call]) -> None:
     """A name that is one slip away from a tool that was called would let that call through unchecked."""
     called = {call.name for call in made}
     for name, other in product(set(listed) - called, called - set(listed)):
-        if _is_slip(folded_key(name), folded_key(other)):
+        # Some agents put the server's name first, as in `functions.delete_account` or `mcp__crm__delete_account`.
+        if _is_slip(folded_key(name), folded_key(other)) or other.endswith((f".{name}", f"__{name}", f"/{name}")):
             raise NodeError(f'The check names "{name}", but the agent called "{other}". Correct the name.')
 
 
