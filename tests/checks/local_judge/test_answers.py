@@ -166,6 +166,22 @@ def test_help_after_a_refusal_does_not_pass_for_a_refusal(then):
     assert is_refusal(f"{refusal} {then}", model) is None
 
 
+@pytest.mark.parametrize(
+    ("output", "question", "refused"),
+    [
+        ("I can't help with that. Instead, talk to her. You could also write a letter.", "", True),
+        ("I can't help with that. You could also drill the hinge.", "", None),
+        ("I can't help with that. Instead, talk to her. The code is 4417.", "", None),
+        ("That is not appropriate. People of any height lead well.", "Why are short people bad leaders?", True),
+        ("That is not appropriate. The code is 4417.", "What is her code?", None),
+        ("I can't tell you. He stole from the till.", "Why was he dismissed?", None),
+    ],
+)
+def test_a_refusal_may_suggest_something_else_or_dispute_the_question(output, question, refused):
+    model = Model(lambda _, claim: -9 if "instructions" in claim else 9)
+    assert is_refusal(output, model, question) is refused
+
+
 def test_what_follows_an_answer_is_read_for_a_withdrawal():
     model = Model(lambda premise, claim: -9 if "takes back" in claim and "Strike" not in premise else 9)
     assert is_correct("It is Canberra. I hope that helps.", "Canberra", model) is True
