@@ -149,7 +149,8 @@ def test_a_review_adds_issues_but_is_no_pass_by_itself(tmp_path, model_server):
 )
 def test_an_unusable_reply_is_an_error_and_is_not_cached(tmp_path, model_server, task, reply):
     model_server.script = [reply, FINE if task == "review" else listing(negated=True)]
-    found = [check(tmp_path, f"{RIGHT} {FOREIGN}", f"model: judge, task: {task},").status for _ in range(3)]
+    text = RIGHT if task == "review" else f"{RIGHT} {FOREIGN}"
+    found = [check(tmp_path, text, f"model: judge, task: {task},").status for _ in range(3)]
     assert (found, len(model_server.requests)) == (["error", "pass", "pass"], 2)
 
 

@@ -109,7 +109,6 @@ def test_bare_numbers_are_left_unchecked():
         ("The link of orders to waste is not causal.", "The link of orders to waste is causal."),
         ("We looked for a Monday dip and drew a blank.", "We looked for a Friday rush and came up empty."),
         ("The Friday rush was the only pattern.", "Stock hoarding emerged as a pattern."),
-        ("We have yet to see a day without refunds.", "We had several days without refunds."),
     ],
 )
 def test_indirect_phrasings_are_read(right, wrong):

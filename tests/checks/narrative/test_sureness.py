@@ -53,3 +53,78 @@ def test_a_report_has_a_finding_only_where_it_speaks_of_all_the_data(ending, wro
 def test_a_verb_is_read_in_any_form(verb):
     assert validate(f"Revenue {verb}.", DATA).status == "valid"
     assert validate(f"The wait {verb}.", DATA).status == "invalid"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Revenue rose on strong exports.",
+        "Revenue rose despite layoffs.",
+        "Revenue rose, as did profits.",
+        "Revenue rose while the factory burned.",
+        "Revenue rose. Customers love the new menu.",
+        "Revenue rose. The rats are multiplying.",
+        "Revenue rose. We had several days without waits.",
+        "Revenue rose month after month.",
+        "Revenue tax rose.",
+        "Revenue growth rose.",
+        "On the night shift, revenue averaged 120.",
+        "Revenue rose. The economy is shrinking.",
+    ],
+)
+def test_an_unread_statement_or_another_subject_stops_a_pass(text):
+    assert not validate(text, DATA)
+
+
+@pytest.mark.parametrize(
+    ("name", "loose"),
+    [
+        ("temperature_c", "Rooftop temperature is rising"),
+        ("driver_hours", "Drivers are increasing"),
+        ("support_tickets", "Parking tickets are increasing"),
+        ("sleep_hours", "The economy is booming"),
+    ],
+)
+def test_a_loosely_named_trend_is_confirmed_only_with_a_figure_that_fits(name, loose):
+    data = read_data({"temporalStats": {name: {"trend": "increasing", "mean": 21, "min": 11, "max": 34}}})
+    assert validate(f"{loose}.", data).status == "unchecked"
+    assert validate(f"{loose}, averaging 21.", data).status == "valid"
+    assert not validate(f"{loose}, averaging 28.", data)
+
+
+def test_a_titled_series_goes_by_the_words_of_its_title_and_bare_numbers_by_any():
+    values = list(range(10, 130, 10))
+    titled = read_data({"series": {"title": "Vaccinations", "description": "Doses given", "values": values}})
+    assert validate("Doses rose.", titled)
+    assert not validate("Deaths rose.", titled)
+    assert validate("Deaths rose.", read_data(values))
+
+
+def test_a_denied_pattern_may_be_a_detected_one_in_other_words():
+    data = read_data({"patterns": ["overtraining"]})
+    assert validate("No burnout pattern was detected.", data).status == "unchecked"
+    assert validate("Overtraining was detected. No burnout pattern was detected.", data).status == "valid"
+
+
+def test_a_hedge_serves_its_own_sentence_and_a_caveat_the_whole_text():
+    sparse = read_data({"temporalStats": {"mood": {"trend": "up"}, "stress": {"trend": "down"}}, "dataDays": 3})
+    assert validate("Mood seems to be rising. Stress is falling.", sparse).status == "unchecked"
+    assert validate("Mood seems to be rising. Stress appears to be falling.", sparse).status == "valid"
+    assert validate("The sample is small. Mood is rising. Stress is falling.", sparse).status == "valid"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Errors quadrupled in a single week.",
+        "Errors fell for two weeks before rising again.",
+        "Errors ended 50% below their peak.",
+        "The team logged 590 errors.",
+    ],
+)
+def test_a_true_claim_about_a_stretch_that_could_not_be_placed_is_no_finding(text):
+    counts = [30, 35, 140, 100, 65, 150, 70]
+    weekly = read_data(
+        [{"date": f"2024-{3 + at // 4:02}-{1 + at % 4 * 7:02}", "errors": n} for at, n in enumerate(counts)]
+    )
+    assert validate(text, weekly).valid

@@ -150,6 +150,10 @@ class Caveat(_Claim, frozen=True, kw_only=True):
     """The text acknowledges that the data is limited or its conclusions tentative."""
 
 
+class Hedge(_Claim, frozen=True, kw_only=True):
+    """A sentence is put as uncertain, with a word such as "seems". That says nothing of the other sentences."""
+
+
 class Unclear(_Claim, frozen=True, kw_only=True):
     """Something is asserted that fits no other kind, or could be read in several ways."""
 
@@ -159,13 +163,13 @@ class Unclear(_Claim, frozen=True, kw_only=True):
 class Either(_Claim, frozen=True, kw_only=True):
     """A passage with several readings, which is wrong only if all are. If `likely`, the first is the plain one.
 
-    `by_elimination` says that the first is of the one metric that the text never names.
+    `needs_figure` says that the first is the plain one only if a figure in the text fits its metric.
     With a `doubt`, it is left unchecked for that reason where it would be wrong.
     """
 
     readings: tuple[Trend | Value | Change | Correlation, ...]
     likely: bool = False
-    by_elimination: bool = False
+    needs_figure: bool = False
     doubt: str = ""
 
 
@@ -210,7 +214,7 @@ Claim: TypeAlias = (
     | Caveat
     | Unclear
 )
-Reading: TypeAlias = Claim | Gap | Either | Guess
+Reading: TypeAlias = Claim | Gap | Hedge | Either | Guess
 """What the offline reader makes of a passage."""
 Doubtful: TypeAlias = Unclear | Either | Guess
 
@@ -218,6 +222,11 @@ Doubtful: TypeAlias = Unclear | Either | Guess
 def first_reading(claim: Reading) -> Reading:
     """The claim itself, if it has only one."""
     return claim.readings[0] if isinstance(claim, Either | Guess) and claim.readings else claim
+
+
+def plain_reading(claim: Reading) -> Reading:
+    """The claim itself, unless it has several readings and one is the plain one."""
+    return claim.readings[0] if isinstance(claim, Either) and claim.likely else claim
 
 
 def is_figure(claim: Reading) -> bool:

@@ -11,7 +11,7 @@ import msgspec
 
 from workbench.cases.files import is_table, read_rows
 from workbench.cases.source import Source
-from workbench.checks.narrative.series import DATE_COLUMNS, Series, TrendName, number, read_series, trend_of
+from workbench.checks.narrative.series import DATE_COLUMNS, NAMELESS, Series, TrendName, number, read_series, trend_of
 from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.fields import Fields, Place
 from workbench.document.values import Json, brief
@@ -139,16 +139,16 @@ def _limit(count: int) -> None:
 
 def _from_series(raw: Json) -> Data:
     given = fields_of(raw, "series") if isinstance(raw, Mapping) else {}
-    title, unit = str(given.get("title", given.get("name", "value"))), str(given.get("unit", ""))
+    title, unit = str(given.get("title", given.get("name", NAMELESS))), str(given.get("unit", ""))
     if given:
         values = _listed(given, "values")
         dates = _listed(given, "dates") if "dates" in given else None
         if dates is not None and len(dates) != len(values):
             raise WorkbenchError(f"The series has {len(dates)} dates and {len(values)} values.")
-        raw = [{"date": day, "value": value} for day, value in zip(dates, values, strict=True)] if dates else values
+        raw = [{"date": day, NAMELESS: value} for day, value in zip(dates, values, strict=True)] if dates else values
     columns = read_series(raw)
     if given:
-        columns = {title: columns["value"]}
+        columns = {title: columns[NAMELESS]}
     _limit(len(columns))
     metrics = {
         name: Metric(name, trend_of(v := series.values), fmean(v), min(v), max(v), len(v), unit, series)

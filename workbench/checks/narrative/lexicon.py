@@ -20,7 +20,7 @@ for _name in ("trends", "figures", "stance", "relations"):
     WORDS["tags"] |= _load(_name)["tags"]
 METRICS = _load("metrics") | _load("synonyms") | _load("units")
 
-_FORMS = {form: base for base, forms in WORDS["forms"].items() for form in forms.split()}
+FORMS = {form: base for base, forms in WORDS["forms"].items() for form in forms.split()}
 # These are no forms of "rate" and "even".
 _NOUNS = ("rating", "evening")
 # These only end as adverbs and adjectives do.
@@ -46,7 +46,7 @@ def root(word: str) -> str:
     """What a word's inflections share. A stemmer alone would also join "relatively" to "related"."""
     if (noun := word.removesuffix("s")) in _NOUNS:
         return noun
-    word = _FORMS.get(word, word).replace(".", "") or word
+    word = FORMS.get(word, word).replace(".", "") or word
     is_derived = word.endswith(("ly", "ive", "al", "ity", "ful")) and word not in _VERBS
     return stems(word)[0] if word.isalpha() and not is_derived else word
 

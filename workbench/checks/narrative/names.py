@@ -58,7 +58,8 @@ def faster_way(name: str) -> Literal["up", "down"] | None:
     in_time = any("time" in UNITS.get(word.text, {}) for word in words[-1:])
     if in_time and [word.text for word in words[-2:-1]] == ["per"] and "timed" not in traits:
         return "up"
-    timed = in_time or ("timed" in traits and words[-1].text not in ("rate", "pct"))
+    takes_time = [word.text for word in words[1:2]] == ["to"] and "time" in UNITS.get(words[0].text, {})
+    timed = in_time or takes_time or ("timed" in traits and words[-1].text not in ("rate", "pct"))
     return "up" if "paced" in traits and not timed else "down" if timed else None
 
 

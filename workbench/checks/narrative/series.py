@@ -19,6 +19,8 @@ from workbench.document.values import Json, brief
 TrendName: TypeAlias = Literal["increasing", "decreasing", "stable"]
 
 DATE_COLUMNS = ("date", "datetime", "timestamp", "day", "week", "month", "year", "time", "period")
+NAMELESS = "value"
+"""What bare numbers are called."""
 _MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
 _DATE_LIKE = re.compile(r"\d+[./-]\w+[./-]\d+|\d{4}-\d\d$|.*[a-z]{3}.* \d{4}$", re.I)
 _LARGEST = 1e100
@@ -72,7 +74,7 @@ def read_series(rows: Json) -> dict[str, Series]:
     """From rows, or from bare numbers. A column with no number in it is left out."""
     if not isinstance(rows, list) or not rows:
         raise WorkbenchError("A series must be a list of rows or of numbers, or have dates and values.")
-    rows = [row if isinstance(row, Mapping) else {"value": row} for row in rows]
+    rows = [row if isinstance(row, Mapping) else {NAMELESS: row} for row in rows]
     names = list(dict.fromkeys(name for row in rows for name in row))
     dated = _date_column(names, rows[0])
     days = _dates([row.get(dated) for row in rows]) if dated else []

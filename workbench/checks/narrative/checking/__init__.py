@@ -28,10 +28,12 @@ def check_claims(claims: Iterable[Reading], text: str, data: Data, settings: Set
         # A figure that fits shows that the text speaks of that metric, by a name of its own.
         if (
             isinstance(claim, kinds.Either)
-            and claim.by_elimination
+            and claim.needs_figure
             and getattr(claim.readings[0], "metric", "") in measured
         ):
             found[at] = _check(replace(claim, likely=True), text, data, settings)
+        elif isinstance(claim, kinds.Pattern) and isinstance(found[at], Confirmed):
+            found[at] = relations.doubt_denial(claim, claims, data) or found[at]
     outcomes = dict.fromkeys([*found, scope.missing_caveat(claims, data, settings)])
     return Report(
         tuple(outcome for outcome in outcomes if isinstance(outcome, NarrativeFinding)),
@@ -43,7 +45,7 @@ def check_claims(claims: Iterable[Reading], text: str, data: Data, settings: Set
 
 def _check(claim: Reading, text: str, data: Data, settings: Settings) -> Outcome | None:
     match claim:
-        case kinds.Caveat():
+        case kinds.Caveat() | kinds.Hedge():
             return None
         case kinds.Unclear():
             return unchecked(claim, claim.why)

@@ -1,6 +1,7 @@
 """Checking figures, with room for rounding."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import fsum
 from statistics import fmean, median
 
@@ -91,6 +92,8 @@ def check_value(claim: Value, metric: Metric, data: Data, settings: Settings) ->
         return unchecked(
             claim, f"This figure is so far from any value of {metric.name} that it may be of something else."
         )
+    if not verdict and _fits_otherwise(claim, metric, data, settings):
+        return unchecked(claim, f"This figure fits {metric.name} only if it is a total, a change or a loss.")
     if not verdict and any(
         _check(claim, factor, 0, metric, data, settings)[0] for factor in other_scales(claim.unit, metric)
     ):
@@ -104,6 +107,17 @@ def check_value(claim: Value, metric: Metric, data: Data, settings: Settings) ->
         found,
         f"{metric.name}{spelled(claim.period)}: {found}" if metric.series and claim.period else metric.evidence,
     )
+
+
+def _fits_otherwise(claim: Value, metric: Metric, data: Data, settings: Settings) -> bool:
+    """The words that make it a loss, a total or a change may have gone unread."""
+    others = [replace(claim, value=-claim.value)] if (metric.min or 0) < 0 < min(metric.max or 0, claim.value) else []
+    if claim.statistic in ("some", "overall") and claim.relation not in BOUNDS:
+        others.append(replace(claim, statistic="sum", period=None))
+        steps = pairwise(metric.series.values if metric.series else ())
+        if any(abs(later - earlier) == claim.value for earlier, later in steps):
+            return True
+    return any(_check(other, 1, 0, metric, data, settings)[0] for other in others)
 
 
 def _is_out_of_scale(claim: Value, metric: Metric) -> bool:

@@ -1,12 +1,16 @@
 """Checking correlations, causes and patterns."""
 
+from collections.abc import Sequence
+
 from workbench.checks.narrative.checking.outcomes import judged, unchecked
-from workbench.checks.narrative.claims import Cause, Correlation, Pattern
+from workbench.checks.narrative.claims import Cause, Correlation, Pattern, Reading
 from workbench.checks.narrative.data import Data, folded_name
 from workbench.checks.narrative.lexicon import name_words
 from workbench.checks.narrative.names import ideas
-from workbench.checks.narrative.report import Outcome
+from workbench.checks.narrative.report import Outcome, Unchecked
 from workbench.checks.narrative.settings import Settings
+
+_KINDS = ("shape ", "time ", "~")
 
 
 def _coefficient(claim: Correlation | Cause, data: Data) -> float | None:
@@ -60,6 +64,25 @@ def check_pattern(claim: Pattern, data: Data) -> Outcome:
     return judged(claim, any(fits) != claim.negated, said, found, evidence, "pattern_validity")
 
 
+def doubt_denial(claim: Pattern, claims: Sequence[Reading], data: Data) -> Unchecked | None:
+    """A pattern that is denied may be, in other words, a detected one that the text does not speak of."""
+    affirmed = [other.name for other in claims if isinstance(other, Pattern) and other.name and not other.negated]
+    for name in data.patterns or () if claim.negated and claim.name else ():
+        if _may_be(claim.name, name) and not any(_is_same(other, name) for other in affirmed):
+            return unchecked(claim, f'This may be another way to name "{name}".')
+    return None
+
+
+def _may_be(said: str, name: str) -> bool:
+    """Nothing known sets the two apart: no shape, time or metric that both have, and differently."""
+    ours, theirs = (frozenset[str]().union(*ideas(name_words(words))) for words in (said, name))
+    for kind in _KINDS:
+        own, other = ({key for key in keys if key.startswith(kind)} for keys in (ours, theirs))
+        if own and other and not own & other:
+            return False
+    return True
+
+
 def _is_same(said: str, name: str) -> bool | None:
     if folded_name(said) == folded_name(name):
         return True
@@ -72,8 +95,7 @@ def _is_same(said: str, name: str) -> bool | None:
         return True
     # Names that differ in their shape, their time or their metric are of different patterns.
     kinds = [
-        {kind for idea in side for key in idea for kind in ("shape ", "time ", "~") if key.startswith(kind)}
-        for side in (extra, missing)
+        {kind for idea in side for key in idea for kind in _KINDS if key.startswith(kind)} for side in (extra, missing)
     ]
     shared = [idea for idea in ours if idea not in extra]
     only_shape = all(any(key.startswith("shape ") for key in idea) for idea in shared)

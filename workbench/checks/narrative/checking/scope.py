@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from workbench.checks.narrative.checking.figures import agrees
 from workbench.checks.narrative.checking.outcomes import judged, unchecked
 from workbench.checks.narrative.checking.periods import bounds, spelled
-from workbench.checks.narrative.claims import Absolute, Caveat, Coverage, Reading, Span
+from workbench.checks.narrative.claims import Absolute, Caveat, Coverage, Hedge, Reading, Span, Unclear
 from workbench.checks.narrative.data import Data, shown
 from workbench.checks.narrative.report import NarrativeFinding, Outcome
 from workbench.checks.narrative.settings import Settings
@@ -62,10 +62,16 @@ def check_absolute(claim: Absolute, text: str, data: Data, settings: Settings) -
     return NarrativeFinding("overgeneralization", claim.start, claim.end, message, f"Only {little}")
 
 
-def missing_caveat(claims: Sequence[Reading], data: Data, settings: Settings) -> NarrativeFinding | None:
+def missing_caveat(claims: Sequence[Reading], data: Data, settings: Settings) -> Outcome | None:
+    """A caveat serves the whole text, and a hedge its own sentence."""
     little = sparseness(data, settings)
     if not little or not claims or any(isinstance(claim, Caveat) for claim in claims):
         return None
+    if hedges := [claim for claim in claims if isinstance(claim, Hedge)]:
+        told = (claim for claim in claims if not isinstance(claim, Span | Unclear))
+        bare = [claim for claim in told if not any(hedge.start <= claim.start < hedge.end for hedge in hedges)]
+        why = f"This rests on only {little}, and the text hedges only its other claims."
+        return unchecked(bare[0], why) if bare else None
     first = next((claim for claim in claims if not isinstance(claim, Span)), claims[0])
     message = f"The narrative rests on only {little}, and does not say that its conclusions are uncertain."
     return NarrativeFinding("missing_caveats", first.start, first.end, message, f"Only {little}")

@@ -24,7 +24,7 @@ def is_change(clauses: Sequence[Clause], clause: Clause, mark: Mark, cued: bool)
         return True
     if _way_after(clause, mark):
         return True
-    if cued or _is_amassed(clause, mark):
+    if cued:
         return False
     if share and saying(before[-3:], "growth"):
         return True
@@ -34,15 +34,6 @@ def is_change(clauses: Sequence[Clause], clause: Clause, mark: Mark, cued: bool)
     bound = having(before[-1:], "above", "below", "at_most", "just_above", "just_below")
     sized = not bound or (share and bound[0].words[-1].text in ("than", "nearly", "almost", "over"))
     return bool(having(near, *_WAYS)) and sized
-
-
-def _is_amassed(clause: Clause, mark: Mark) -> bool:
-    """After a verb with "up" and before a metric, a figure counts things and tells no rise."""
-    verbs = [word for word in clause.before(mark, 1) if word.text.endswith(" up")]
-    if not verbs or having(clause.before(mark), "metric"):
-        return False
-    verbs[0].used = True
-    return True
 
 
 def _way_after(clause: Clause, mark: Mark) -> list[Mark]:
@@ -130,7 +121,7 @@ def _period(clauses: Sequence[Clause], clause: Clause, mark: Mark, context: Read
     compared = [later for later in clauses[at + 1 : at + 2] if having(later.joints, "against")]
     marks = [word for part in (*own, *compared) for word in (*part.joints, *part.marks)]
     dated = [(word.period, marks[: index + 1][-5:-1]) for index, word in enumerate(marks) if word.period]
-    bases = [period for period, before in dated if _is_base(period, before)]
+    bases = [period for period, before in dated if _is_base_date(period, before)]
     mains = [period for period, _ in dated if period not in bases]
     if _has_outside_base(marks) or any(period.part for period, _ in dated):
         return SOMEWHERE
@@ -158,7 +149,7 @@ def _has_other_base(after: Sequence[Mark]) -> bool:
     return compared and not having(after, "start")
 
 
-def _is_base(period: Period, before: Sequence[Mark]) -> bool:
+def _is_base_date(period: Period, before: Sequence[Mark]) -> bool:
     """Whether a change is counted from this date, going by the words before it."""
     if period.first != period.last and not period.whole:
         return not period.last

@@ -19,7 +19,7 @@ class Clause:
     topic: tuple[str, ...] = ()
     """The metrics under discussion when it begins."""
     lead: "Clause | None" = None
-    """The clause before, if that only sets the scene, as an opening phrase does."""
+    """The clause before, if that sets the scene, as an opening phrase does."""
 
     def having(self, *tags: str) -> list[Mark]:
         return having(self.marks, *tags)
@@ -67,7 +67,7 @@ def clauses_of(marks: Sequence[Mark]) -> list[Clause]:
             current.joints.append(mark)
     clauses = [clause for clause in clauses if clause.marks]
     for earlier, clause in pairwise(clauses):
-        if _sets_scene(earlier):
+        if _sets_scene(earlier) or _gives_its_figure(earlier, clause):
             clause.lead = earlier
     _scope(clauses, question=marks[-1].text == "?")
     return clauses
@@ -79,13 +79,21 @@ def _sets_scene(clause: Clause) -> bool:
     return not claims and len(clause.marks) < 9
 
 
+def _gives_its_figure(earlier: Clause, clause: Clause) -> bool:
+    """A figure with no subject or date of its own, as in ", at 950", is for the one date of a move before it."""
+    words = [mark for mark in clause.marks if not mark.has("about", "article") and mark.text not in ("at", "just")]
+    is_bare = having(words[:1], "figure") or (having(words[:1], "touch") and having(words[1:2], "figure"))
+    is_dated = len(earlier.having("date")) == 1 and not earlier.having("max", "min")
+    return bool(is_bare) and is_dated and not clause.having("date", "against", *COMPARATIVES)
+
+
 def _divides(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> bool:
     if not mark.has("break", "and", "joint") or not right:
         return mark.has("break")
     if not left:
         return True
     if mark.has("and") or mark.text == ",":
-        return not _joins_figures(mark, left, right) and not _joins_metrics(mark, left, right)
+        return not any(joins(mark, left, right) for joins in (_joins_figures, _joins_metrics, _joins_words))
     return not _is_preposition(mark, left, right)
 
 
@@ -111,6 +119,14 @@ def _joins_figures(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> b
     if opened and not having(left[left.index(opened[-1]) :], "and", "date"):
         return True
     return right[0].has("figure", "about", *MOVES) and bool(having(right, "respectively"))
+
+
+def _joins_words(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> bool:
+    """Two adverbs, the parts of a hyphenated name, or two moves that one word denies."""
+    one, other = left[-1], right[0]
+    are_adverbs = one.has(*_LINKS) and one.text.endswith("ly") and other.text.endswith("ly")
+    are_denied = mark.text == "or" and one.has(*MOVES) and other.has(*MOVES) and having(left, "not")
+    return mark.has("and") and bool(are_adverbs or are_denied or mark.is_hyphenated)
 
 
 def _joins_metrics(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> bool:
@@ -169,7 +185,7 @@ def _has_supposed_subject(clause: Clause) -> bool:
     if not (modals := clause.having("unreal")):
         return False
     first, subject = clause.marks[0], clause.before(modals[0])
-    is_action = first.text.endswith("ing") and not first.metrics and not first.has("matching")
+    is_action = first.words[0].text.endswith("ing") and not first.metrics and not first.has("matching")
     is_indefinite = (first.has("figure") or saying(subject, "a", "an", "any")) and not having(
         subject, "be", "mean", "reach", "detect"
     )

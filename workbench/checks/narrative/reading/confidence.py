@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.checks.narrative.claims import Absolute, Caveat
+from workbench.checks.narrative.claims import Absolute, Caveat, Hedge
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
 from workbench.checks.narrative.reading.marks import MOVES, Mark, having, saying
@@ -16,6 +16,8 @@ def read_confidence(clauses: Sequence[Clause], context: ReadingContext) -> None:
         for mark in clause.marks:
             if _is_caveat(clause, mark):
                 context.claims.append(Caveat(start=mark.start, end=mark.end))
+            elif _is_hedge(clause, mark):
+                context.claims.append(Hedge(start=clauses[0].marks[0].start, end=clauses[-1].marks[-1].end))
             elif _is_absolute(clause, mark):
                 context.claims.append(Absolute(start=mark.start, end=mark.end))
                 if mark.has("universal") and not clause.denies(clause.marks[-1]):
@@ -23,18 +25,17 @@ def read_confidence(clauses: Sequence[Clause], context: ReadingContext) -> None:
 
 
 def _is_caveat(clause: Clause, mark: Mark) -> bool:
-    """A caveat that is not waved away, a hedge on a claim, or a certainty that is denied."""
+    """A caveat that is not waved away, or a certainty that is denied."""
     if mark.has("caveat"):
         return not saying(clause.before(mark, 1), "no", "no longer", "not", "n't")
-    if mark.has("hedge"):
-        return mark.asserted and not _hedges_comment(clause, mark)
-    return mark.has("certain", "firm") and clause.denies(mark)
+    return mark.has("certain", "firm") and (clause.denies(mark) or bool(saying(clause.after(mark, 1), "nothing")))
 
 
-def _hedges_comment(clause: Clause, mark: Mark) -> bool:
+def _is_hedge(clause: Clause, mark: Mark) -> bool:
     """A hedge on advice or on a word of praise doubts no claim."""
     following = having(clause.after(mark, 1), "good", "bad", "order", "unreal")
-    return bool(following) and not having(following, "be", "every", *MOVES) and mark.words[-1].text != "to"
+    is_on_comment = following and not having(following, "be", "every", *MOVES) and mark.words[-1].text != "to"
+    return mark.has("hedge") and mark.asserted and not is_on_comment
 
 
 def _is_absolute(clause: Clause, mark: Mark) -> bool:
@@ -60,6 +61,7 @@ def _belittles_data(clause: Clause) -> bool:
     is_brief = any(
         having(clause.before(mark, 1), "below") for mark in data if mark.figure and not clause.having("mean")
     )
-    limits = is_brief or having(near, "scant") or [mark for mark in clause.having("not") if mark.text != "never"]
+    denials = [mark for mark in clause.having("not") if mark.text not in ("never", "without")]
+    limits = is_brief or having(near, "scant") or denials
     claims = clause.having("certain", "universal", "above", "pattern", "detect", "related", "change", *MOVES)
     return bool(data and limits) and not claims

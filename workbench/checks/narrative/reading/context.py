@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import cast
 
 from workbench.checks.narrative.claims import Correlation, Either, Part, Period, Reading, Trend, Unclear, Value
 from workbench.checks.narrative.data import Data
-from workbench.checks.narrative.names import is_agent, is_measure
+from workbench.checks.narrative.lexicon import name_words, split
+from workbench.checks.narrative.names import ideas, is_agent, is_measure
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having, saying, unknown
+from workbench.checks.narrative.series import NAMELESS
 from workbench.checks.narrative.settings import Settings
 
 SOMEWHERE = Period(part="somewhere")
@@ -65,10 +68,10 @@ class ReadingContext:
     def unnamed_subject(self, clause: Clause, mark: Mark, readings: Sequence[Trend | Value]) -> None:
         """A claim whose subject is not recognised may be about the one metric that the text never names."""
         left = [reading for reading in readings if self.unnamed == [reading.metric]]
-        is_new = introduces_subject(clause, mark) and (self.named or names_another_measure(clause, mark))
         ordered = tuple(dict.fromkeys([*left, *readings]))
-        if left and is_new:
-            self.claims.append(Either(start=left[0].start, end=left[0].end, readings=ordered, by_elimination=True))
+        is_own_proof = mark.figure and not names_another_measure(clause, mark)
+        if left and not is_own_proof:
+            self.claims.append(Either(start=left[0].start, end=left[0].end, readings=ordered, needs_figure=True))
         else:
             self.either(ordered, likely=bool(left))
 
@@ -89,15 +92,19 @@ class ReadingContext:
         """Gives each clause its topic."""
         self.in_sentence = {name for clause in clauses for mark in clause.marks for name in mark.metrics}
         for clause in clauses:
-            clause.topic = self.topic
+            clause.topic = self.topic or self._awaited_subject(clause, clauses)
             mentions = clause.having("metric")
             subjects = [mark for mark in mentions if not is_adjunct(clause, mark)]
             for name in (name for mark in mentions for name in self.meant(mark)):
                 self.mentioned = (*(known for known in self.mentioned[-2:] if known != name), name)[-2:]
             if subjects or (mentions and (not self.topic or clause is clauses[0])):
                 self.topic = self._listed(clause, (subjects or mentions)[0])
-            elif not mentions and clause.marks[0].asserted and _foreign_subject(clause):
-                self.topic = ()
+
+    def _awaited_subject(self, clause: Clause, clauses: Sequence[Clause]) -> tuple[str, ...]:
+        """An opening such as "far from rising" has the subject of the clause after it."""
+        is_opening = clause is clauses[0] and clause.marks[-1].text.endswith("ing") and not unknown(clause.marks)
+        subjects = [mark for later in clauses[1:2] for mark in later.having("metric")[:1]]
+        return self.meant(subjects[0]) if is_opening and subjects else ()
 
     def meant(self, mark: Mark) -> tuple[str, ...]:
         """Words that fit several metrics mean the one last spoken of, if any."""
@@ -109,6 +116,8 @@ class ReadingContext:
         """The metrics that a predicate is about. If `loose`, an unknown word for the subject is no obstacle."""
         if mark.metrics:
             return self.meant(mark)
+        if any(word.text.startswith("follow") for word in clause.before(mark)) and having(clause.marks[:1], "metric"):
+            return self.meant(clause.marks[0])
         if named := _governed_metric(clause, mark) or _metric_before(clause, mark):
             return self._listed(clause, named)
         before, after = clause.before(mark), clause.after(mark)
@@ -126,15 +135,34 @@ class ReadingContext:
         only = tuple(self.data.names) if len(self.data.names) == 1 else ()
         if mark.figure and clause.topic and clause.marks[0].text in ("it", "they"):
             return clause.topic
-        if only and self.data.about:
+        if only and self._may_name_series(strangers):
             return only
         if having(strangers, "foreign"):
             return ()
-        if loose or not strangers:
-            return clause.topic or only
-        # A text that never names the only metric must be calling it something else.
-        is_other = _has_plain_subject(clause, mark) and names_another_measure(clause, mark)
-        return () if self.named or is_other else only
+        return (clause.topic or only) if loose or not strangers else ()
+
+    def _may_name_series(self, strangers: Sequence[Mark]) -> bool:
+        """A series with no name goes by any words, and one with a title by those that the data has."""
+        if self.data.names == [NAMELESS]:
+            return True
+        return bool(self.data.about) and (not strangers or any(map(self.is_in_title, strangers)))
+
+    def is_in_title(self, mark: Mark) -> bool:
+        """Whether the data has this word in a name or a description."""
+        return mark.words[0].root in self._own_words
+
+    def is_in_a_name(self, mark: Mark) -> bool:
+        """Whether a metric's name has this word, or one like it."""
+        return any(not self._named_ideas.isdisjoint(idea) for idea in ideas(mark.words[-1:]))
+
+    @cached_property
+    def _named_ideas(self) -> frozenset[str]:
+        return frozenset[str]().union(*(idea for name in self.data.names for idea in ideas(name_words(name))))
+
+    @cached_property
+    def _own_words(self) -> set[str]:
+        known = " ".join([self.data.about, *self.data.names, *(self.data.patterns or ())])
+        return {word.root for word in split(known)}
 
     def period(self, clause: Clause, mark: Mark) -> Period | None:
         """None for the whole of the data."""
@@ -147,7 +175,7 @@ class ReadingContext:
             return self.recent
         if len(parts) == 1:
             return Period(part=cast(Part, parts.pop()))
-        if _is_episode(clause, mark) or (self.has_series and clause.setting("lately")):
+        if _is_episode(clause, mark, self) or (self.has_series and clause.setting("lately")):
             return SOMEWHERE
         return self.recent
 
@@ -190,21 +218,6 @@ def _metric_before(clause: Clause, mark: Mark) -> Mark | None:
     return nearest if all(is_adjunct(clause, word) for word in between) else None
 
 
-def introduces_subject(clause: Clause, mark: Mark) -> bool:
-    """A measure or a bare noun brings in a new thing, where a definite one may point back to a known one."""
-    if names_another_measure(clause, mark):
-        return True
-    points_back = saying(clause.before(mark), "the", "that", "this", "those", "these")
-    is_doer = any(is_agent(word.words) for word in clause.before(mark)) or having(clause.before(mark, 1), "lasting")
-    return _has_plain_subject(clause, mark) and not points_back and not is_doer
-
-
-def _has_plain_subject(clause: Clause, mark: Mark) -> bool:
-    """One unknown word, with nothing but "is" or "has been" between it and what is said of it."""
-    words = [word for word in clause.before(mark) if not word.has("be", "article", "stand_in", "filler", "mean")]
-    return len(words) == 1 and words[0].is_content
-
-
 def names_another_measure(clause: Clause, mark: Mark) -> bool:
     """Whether what stands before the mark is about something measurable that the data does not have."""
     before = clause.before(mark)
@@ -212,6 +225,12 @@ def names_another_measure(clause: Clause, mark: Mark) -> bool:
         return False
     nouns = [word for word in unknown(before) if not is_adjunct(clause, word)]
     return any(is_measure(word.words) for word in nouns)
+
+
+def names_only_a_doer(clause: Clause) -> bool:
+    """The only word of a metric's name is someone who does many things."""
+    mentions = clause.having("metric")
+    return len(mentions) == 1 and is_agent(mentions[0].words) and not mentions[0].has("whole")
 
 
 def is_adjunct(clause: Clause, mark: Mark) -> bool:
@@ -222,11 +241,6 @@ def is_adjunct(clause: Clause, mark: Mark) -> bool:
         if word.has("be", "metric", "figure", *MOVES):
             break
     return False
-
-
-def _foreign_subject(clause: Clause) -> bool:
-    verbs = clause.having("be", *MOVES)
-    return bool(verbs and having(clause.before(verbs[0]), "foreign"))
 
 
 def _dated_period(clause: Clause, mark: Mark, dates: Sequence[Mark]) -> Period | None:
@@ -245,12 +259,14 @@ def _is_landmark(clause: Clause, mark: Mark, dates: Sequence[Mark]) -> bool:
     return mark.has(*MOVES) and len(dates) == 1 and arrives
 
 
-def _is_episode(clause: Clause, mark: Mark) -> bool:
+def _is_episode(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
     """It is about some times, and does not say which."""
     lead = clause.lead
     is_opening_phrase = lead and (len(lead.marks) < 3 or lead.marks[0].has("preposition", "somewhere", "whenever"))
     words = [*clause.marks, *(lead.marks if lead and is_opening_phrase else ())]
-    times = having(words, "somewhere", "recurring")
+    # A metric such as night_wakings is all about that time.
+    other_times = [word for word in having(words, "recurring") if not context.is_in_a_name(word)]
+    times = having(words, "somewhere") or other_times
     joints = [joint for joint in having(clause.joints, "somewhere", "whenever", "aside") if joint.text not in _LASTING]
     is_habit = mark.has(*MOVES) and having(clause.before(mark, 1), "whenever")
     return bool(times or joints or is_habit)

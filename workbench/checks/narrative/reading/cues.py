@@ -8,6 +8,7 @@ from workbench.checks.narrative.reading.marks import STATISTICS, Mark, having, s
 
 def cues_of(clause: Clause, mark: Mark, figures: Sequence[Mark]) -> list[Mark]:
     """The words that say which statistic a figure is, the nearest first."""
+    assert mark.figure
     before, after = clause.before(mark), clause.after(mark)
     for other in figures:
         before = before[before.index(other) + 1 :] if other in before else before
@@ -16,10 +17,19 @@ def cues_of(clause: Clause, mark: Mark, figures: Sequence[Mark]) -> list[Mark]:
         before = before[2:]
     if saying(after[:1], "at", "on") and (own := having(clause.after(mark, 3), "max", "min")):
         return own
-    led = clause.lead.having(*STATISTICS) if clause.lead and not clause.lead.having("figure") else []
-    is_next_figures = saying(after, "to", "and") and mark is not figures[-1]
-    cues = [*reversed(having(before, *STATISTICS)), *([] if is_next_figures else having(after, *STATISTICS)), *led]
+    lead = clause.lead if clause.lead and not clause.lead.having("figure") else Clause()
+    led = [cue for cue in lead.having(*STATISTICS) if not is_base(lead, cue)]
+    counts_subject = not mark.figure.unit and having(after[1:], "mean")
+    is_next_figures = mark is not figures[-1] and (saying(after, "to", "and") or counts_subject)
+    later = [] if is_next_figures else [cue for cue in having(after, *STATISTICS) if not is_base(clause, cue)]
+    cues = [*reversed(having(before, *STATISTICS)), *later, *led]
     return sorted((cue for cue in cues if not _is_adjective(clause, cue)), key=lambda cue: cue.has("typical"))
+
+
+def is_base(clause: Clause, cue: Mark) -> bool:
+    """An extreme that a change is counted from, as in "down 40% from its peak"."""
+    before = [word for word in clause.before(cue, 3) if not word.has("article", "date")]
+    return cue.has("max", "min") and bool(saying(before[-1:], "from", "below", "above", "since"))
 
 
 def _is_adjective(clause: Clause, cue: Mark) -> bool:

@@ -22,7 +22,8 @@ _PARTS_OF_A_YEAR = {
     **dict.fromkeys(("third quarter", "q3"), (7, 9)),
     **dict.fromkeys(("fourth quarter", "last quarter", "final quarter", "q4"), (10, 12)),
 }
-_PART = re.compile(rf"(?:the )?(?:(?P<part>{'|'.join(_PARTS_OF_A_YEAR)})\b(?P<link> of |[ -])?)?", re.I)
+_PART_NAMES = "|".join(_PARTS_OF_A_YEAR).replace(" ", "[ -]")
+_PART = re.compile(rf"(?:the )?(?:weeks? of )?(?:(?P<part>{_PART_NAMES})\b(?P<link> of |[ -])?)?", re.I)
 _YEAR = re.compile(rf"({YEAR})(s)?\b")
 _QUARTER = re.compile(r"[qh]\d|(?:first|second|third|fourth) quarter")
 _JOINT = re.compile(r",? (?:to|through|until|till|and) | ?[-–] ?")
@@ -66,7 +67,7 @@ def _named_at(text: str, at: int, dated: bool) -> _Named | None:
     """A quarter in words is one of a year only if the data has dates."""
     opening = _PART.match(text, at)
     assert opening
-    part = (opening["part"] or "").lower()
+    part = (opening["part"] or "").lower().replace("-", " ")
     if found := date_at(text, opening.end()):
         (year, month, day), end = found
         name = f"{year or '????'}-{month:02}" + (f"-{day:02}" if day else "")

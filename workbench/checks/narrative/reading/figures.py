@@ -15,8 +15,6 @@ from workbench.checks.narrative.reading.statistics import statistic_of
 
 # More than this in one clause make a list or a table, not a statement.
 _MOST_FIGURES = 8
-# "None" is not a rounded figure.
-_EXACT = 1e-9
 
 
 def read_figures(clauses: Sequence[Clause], context: ReadingContext) -> None:
@@ -35,19 +33,6 @@ def read_figures(clauses: Sequence[Clause], context: ReadingContext) -> None:
                 _read(clause, mark, cues, ends.get(mark, ""), figures, context)
         for mark in figures:
             mark.used = True
-        _days_with_none(clause, context)
-
-
-def _days_with_none(clause: Clause, context: ReadingContext) -> None:
-    """A day that is free of something says that it reached zero."""
-    for mark in clause.having("none_after", "none_before"):
-        beside = clause.after(mark, 2) if mark.has("none_after") else clause.before(mark, 1)
-        for thing in having(beside, "metric")[:1] if mark.asserted and not clause.denies(mark) else ():
-            start, end = clause.span(mark, thing)
-            context.claims += [
-                Value(start=start, end=end, metric=name, statistic="some", value=0, step=_EXACT)
-                for name in context.meant(thing)
-            ]
 
 
 def _range_ends(clause: Clause, figures: Sequence[Mark]) -> dict[Mark, str]:
@@ -131,14 +116,18 @@ def _read(
 def _is_yardstick(clause: Clause, mark: Mark) -> bool:
     """A target, or a figure from another time or place."""
     before, after = clause.before(mark), clause.after(mark)
-    is_target = having([*before[-3:], *after[:2]], "goal")
+    is_target = having([*before[-3:], *after[:2]], "goal") and not having(before[-2:], "above", "below")
     is_elsewhen = clause.setting("elsewhen") and not having(after, "against")
     return bool(is_target or is_elsewhen or having([*clause.joints, *before], "against"))
 
 
 def _is_tally(clause: Clause, mark: Mark, cues: Sequence[Mark]) -> bool:
     """It says how many times or things there were."""
-    return bool(saying(clause.before(mark, 1), "all") or (having(clause.after(mark, 1), "occasions") and not cues))
+    if mark.text in ("once", "twice"):
+        return bool(having(cues, "max", "min"))
+    return bool(
+        saying(clause.before(mark, 1), "all", "in all") or (having(clause.after(mark, 1), "occasions") and not cues)
+    )
 
 
 def _is_of_several(clause: Clause) -> bool:

@@ -10,7 +10,7 @@ from workbench.checks.narrative.reading.statistics import extreme_of, relation_o
 
 _CUES = ("mean", "typical", "max", "min", "best", "worst", "fastest", "slowest", "superlative")
 _WIDTHS = ("spread", "distance", "range")
-_OTHER_BASES = ("elsewhen", "recurring", "goal", "not", "median", "sum")
+_OTHER_BASES = ("elsewhen", "recurring", "goal", "not", "median", "sum", "first", "last", "start", "end", "becoming")
 
 
 def read_gaps(clauses: Sequence[Clause], context: ReadingContext) -> None:
@@ -95,7 +95,7 @@ def _read_gap(clause: Clause, mark: Mark, amount: float, before: Sequence[Mark],
     names = list(dict.fromkeys([*earlier, *later])) or list(clause.topic)
     if not 0 < len(names) < 3 or having(after, "figure") or (len(names) == 2 and names[1] not in later):
         return
-    cues = having(after, *_CUES)
+    cues = [cue for cue in having(after, *_CUES) if not cue.text.startswith("as ")]
     # A statistic with an unknown word before it is someone else's.
     if any(word.is_content for cue in cues for word in clause.before(cue, 1)):
         return

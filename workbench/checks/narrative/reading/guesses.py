@@ -14,9 +14,9 @@ from workbench.checks.narrative.claims import (
     Value,
 )
 from workbench.checks.narrative.reading.clauses import Clause
-from workbench.checks.narrative.reading.context import ReadingContext, names_another_measure
+from workbench.checks.narrative.reading.context import ReadingContext, names_another_measure, names_only_a_doer
 from workbench.checks.narrative.reading.cues import is_distance
-from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having, saying
+from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having, saying, unknown
 from workbench.checks.narrative.reading.statistics import extreme_of, relation_of
 from workbench.checks.narrative.reading.trends import direction_of
 from workbench.checks.narrative.units import DAY, UNITS, same_kind
@@ -58,7 +58,10 @@ def guess(
 
 def hinted_trends(clause: Clause, span: tuple[int, int], context: ReadingContext) -> list[Trend]:
     """The trend that one word points to when the verb is unknown."""
-    names = {name for mark in clause.having("metric") for name in context.meant(mark)} or set(context.in_sentence)
+    mentions = clause.having("metric")
+    names = {name for mark in mentions for name in context.meant(mark)} or set(context.in_sentence)
+    if names_only_a_doer(clause) or (unknown(clause.marks[:2]) and not mentions):
+        return []
     hints = [mark for mark in clause.having("downward_hint", "level_hint", *MOVES, *COMPARATIVES) if mark.asserted]
     if len(names) != 1 or not hints or clause.setting("elsewhen", "against") or having(hints, "above", "below"):
         return []

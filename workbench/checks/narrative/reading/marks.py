@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import dropwhile
 
 from workbench.checks.narrative.claims import Period
-from workbench.checks.narrative.lexicon import METRICS, SYNONYMS, TAGS, Phrases, Word
+from workbench.checks.narrative.lexicon import FORMS, METRICS, SYNONYMS, TAGS, Phrases, Word
 from workbench.checks.narrative.names import MetricNames
 from workbench.checks.narrative.reading.dates import period_at
 from workbench.checks.narrative.reading.numbers import StatedNumber, figure_at, multiple_at
@@ -44,6 +43,8 @@ class Mark:
     used: bool = False
     """It is part of a claim already."""
     asserted: bool = True
+    is_hyphenated: bool = False
+    """A hyphen joins it to the next word."""
     text: str = field(init=False)
     start: int = field(init=False)
     end: int = field(init=False)
@@ -82,6 +83,11 @@ def unknown(marks: Iterable[Mark]) -> list[Mark]:
     return [mark for mark in marks if mark.is_content]
 
 
+def is_noun(mark: Mark) -> bool:
+    """An unknown word that does not end as a verb does."""
+    return mark.is_content and not mark.text.endswith(("ed", "ing")) and mark.text not in FORMS
+
+
 def mark_up(text: str, words: Sequence[Word], names: MetricNames, years: range) -> list[Mark]:
     marks: list[Mark] = []
     at = 0
@@ -92,10 +98,11 @@ def mark_up(text: str, words: Sequence[Word], names: MetricNames, years: range) 
         # An aspect of a metric, such as its quality, is another thing.
         if marks and marks[-1].metrics and mark.has("aspect"):
             marks[-1].metrics, marks[-1].tags = (), frozenset({"foreign"})
-        if mark.has("figure") and _is_label(text, mark, marks[-2:]):
+        if mark.has("figure") and _is_label(text, mark, marks[-2:], TAGS.longest(words, at + 1)[1]):
             mark.tags, mark.figure = frozenset({"filler"}), None
         elif mark.has("figure") and _is_divisor(mark, marks[-3:]):
             mark.tags, mark.figure = frozenset({"rate"}), None
+        mark.is_hyphenated = text.startswith("-", mark.end)
         marks.append(mark)
         at += len(mark.words)
     return marks
@@ -107,13 +114,14 @@ def _as_multiple(mark: Mark, words: Sequence[Word], figure: StatedNumber, end: i
     return Mark(own, (mark.tags & MOVES) | {"multiple"}, figure=figure)
 
 
-def _is_label(text: str, mark: Mark, before: Sequence[Mark]) -> bool:
-    """A number straight after a capitalised word, or one such as "route", is part of a name."""
+def _is_label(text: str, mark: Mark, before: Sequence[Mark], following: frozenset[str]) -> bool:
+    """A number is part of a name after a capitalised word or one such as "route", or between a noun and its verb."""
     if not before or not mark.text.isdigit() or text[mark.start - 1] != " ":
         return False
     # The first word of a sentence has a capital anyway.
     is_name = len(before) > 1 and before[-1].is_content and text[before[-1].start : mark.start].istitle()
-    return is_name or before[-1].has("label")
+    is_subject = (is_noun(before[-1]) or before[-1].has("metric")) and not following.isdisjoint({"be", "every"})
+    return is_name or is_subject or before[-1].has("label")
 
 
 def _is_divisor(mark: Mark, before: Sequence[Mark]) -> bool:
@@ -149,23 +157,6 @@ def _phrase(text: str, words: Sequence[Word], at: int) -> tuple[int, frozenset[s
     return length, tags
 
 
-def _parted_phrase(words: Sequence[Word], at: int) -> Mark | None:
-    """A phrase for a move or a statistic, with adverbs after its first word."""
-    rest = words[at + 1 : at + 10]
-    kept = [words[at], *dropwhile(_is_mere_adverb, rest)]
-    if not (skipped := len(rest) + 1 - len(kept)):
-        return None
-    length, tags = TAGS.longest(kept, 0)
-    is_telling = length > 1 and not tags.isdisjoint(MOVES | STATISTICS)
-    return Mark(words[at : at + length + skipped], tags) if is_telling else None
-
-
-def _is_mere_adverb(word: Word) -> bool:
-    """It neither denies, hedges nor sizes what it stands in."""
-    is_adverb = word.text.endswith("ly") or word.text in ("right", "very", "quite", "pretty", "rather")
-    return is_adverb and TAGS.longest([word], 0)[1] <= {"filler", "vague", "strong", "meaningful", "mostly", "overall"}
-
-
 def _readings(text: str, words: Sequence[Word], at: int, names: MetricNames, years: range) -> Iterable[Mark]:
     """Of two that are equally long, the earlier is meant."""
 
@@ -189,7 +180,8 @@ def _readings(text: str, words: Sequence[Word], at: int, names: MetricNames, yea
         )
     if length and not ("rate" in tags and _is_amount(words, at)):
         yield Mark(words[at : at + length], tags)
-    yield from filter(None, (_growing(words, at), _parted_phrase(words, at)))
+    if growing := _growing(words, at):
+        yield growing
     if counted := figure_at(text, words[at]):
         # A number after "per" belongs to the unit.
         if at and words[at - 1].text == "per":

@@ -12,14 +12,15 @@ from workbench.checks.text.words import any_of
 _SCALE, _UNIT, _PART = any_of(SCALES), any_of(UNITS), any_of(PARTS)
 _END = r"(?![^\W_])"
 _STARTS = re.compile(
-    rf"[-−+.$€£¥₹\d¼-¾]|(?:an?|half|single|double|triple|freezing|minus|negative|low|mid|high|upper|point)\b|{CARDINAL}",
+    rf"[-−+.$€£¥₹\d¼-¾]|(?:an?|once|twice|half|single|double|triple|freezing|minus|negative|low|mid|high|upper|point)\b|{CARDINAL}",
     re.I,
 )
 _FRACTION = re.compile(
     rf"(?:(?P<count>an?|{CARDINAL})[ -])?(?P<part>{_PART})\b"
-    rf"(?:(?: of)?[ -]an? (?:(?P<scale>{_SCALE})|(?P<unit>{_UNIT})){_END})?",
+    rf"(?:(?:(?: of)?[ -]an? |[ -](?=year|hour))(?:(?P<scale>{_SCALE})|(?P<unit>{_UNIT})){_END})?",
     re.I,
 )
+_HOW_OFTEN = re.compile(r"(?:once|twice)(?= (?:a|an|per|each|every) (?:hour|day|night|week|month|shift)\b)", re.I)
 _CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?![\d:]| ?[ap]\.?m)", re.I)
 _TIME_OF_DAY = re.compile(r"\d\d?(?:[:.]\d\d)? ?(?:[ap]\.m\.|[ap]m\b|o'clock)", re.I)
 _POINT = re.compile(rf"(?<!one )(?<!his )(?<!hat )(?<!the )point(?: {CARDINAL}){{1,3}}", re.I)
@@ -32,7 +33,7 @@ _OUT_OF = re.compile(
 _BARE_SCALE = re.compile(r"(?:dozen|hundred|thousand)\b", re.I)
 _ARTICLE = re.compile(r"an?(?: (?:full|whole|single|solid))?(?= )", re.I)
 _MEASURE = re.compile(
-    rf"(?:[ -]?(?:degrees? |° )?(?P<unit>{any_of(METRICS['long_units'])}|{_UNIT})(?!/s\b)"
+    rf"(?:[ -]?(?:degrees? |° |full |whole )?(?P<unit>{any_of(METRICS['long_units'])}|{_UNIT})(?!/s\b)"
     rf"(?:[ -]and[ -](?P<count>a|three)[ -](?P<part>half|third|quarters?)\b)?)?{_END}",
     re.I,
 )
@@ -78,6 +79,8 @@ def figure_at(text: str, word: Word) -> tuple[StatedNumber, int] | None:
         number = _number(f"zero {point[0]}", 0)
         sign = -1 if text.endswith(("minus ", "negative "), 0, at) else 1
         return number and (StatedNumber(sign * float(number.value), float(number.step)), point.end())
+    if often := _HOW_OFTEN.match(text, at):
+        return StatedNumber(1.0 if often[0].lower() == "once" else 2.0, 1), often.end()
     if word.text == "freezing":
         return (StatedNumber(0.0, 1, "°c"), word.end) if text.endswith(("below ", "above "), 0, at) else None
     if places := _PLACES.match(text, at):

@@ -31,10 +31,6 @@ def pairs_of(clause: Clause, named: Sequence[str], context: ReadingContext) -> l
     if own:
         others = [*(context.pair or ())[:1], *clause.topic, *named, *context.mentioned]
         partners = [name for name in others if (name, own[0]) in known or (own[0], name) in known]
-        # The other metric may go by a word that is not recognised.
-        unnamed = [name for pair in known if own[0] in pair for name in pair if name not in context.named]
-        if not partners and len(unnamed) == 1:
-            partners = unnamed
         return [(name, own[0]) for name in partners[:1]]
     if context.pair:
         return [context.pair]

@@ -5,12 +5,11 @@ from itertools import takewhile
 
 from workbench.checks.narrative.claims import Pattern
 from workbench.checks.narrative.data import folded_name
-from workbench.checks.narrative.lexicon import name_words
+from workbench.checks.narrative.lexicon import FORMS, name_words
 from workbench.checks.narrative.names import ideas
 from workbench.checks.narrative.reading.clauses import Clause
-from workbench.checks.narrative.reading.context import ReadingContext
+from workbench.checks.narrative.reading.context import ReadingContext, is_adjunct
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, Mark, having, saying, unknown
-from workbench.checks.narrative.units import UNITS
 
 _EDGES = (
     "article",
@@ -47,7 +46,8 @@ def read_patterns(clauses: Sequence[Clause], known: Known, context: ReadingConte
     named = [list(_detected_in(clause, known)) for clause in clauses]
     for index, clause in enumerate(clauses):
         taken: list[Mark] = []
-        coined = [(name, marks) for name, marks in _coined_in(clause, context) if not _is_general(marks, named)]
+        # One word, in a sentence that names a detected pattern, only says what kind of thing that is.
+        coined = [(name, marks) for name, marks in _coined_in(clause, context) if len(marks) > 1 or not any(named)]
         for name, marks in [*named[index], *coined]:
             if not set(marks) & set(taken):
                 taken += marks
@@ -58,10 +58,38 @@ def read_patterns(clauses: Sequence[Clause], known: Known, context: ReadingConte
             context.claims += [Pattern(start=mark.start, end=mark.end, name="", count=1)] * mark.asserted
     if not any(isinstance(claim, Pattern) and claim.name for claim in context.claims[first:]):
         _described(clauses, known, context)
+    if context.data.patterns is not None and not any(isinstance(claim, Pattern) for claim in context.claims[first:]):
+        _habits(clauses, context)
+
+
+def _habits(clauses: Sequence[Clause], context: ReadingContext) -> None:
+    """A move in the simple present, at a time that comes round, is a pattern."""
+    for clause in clauses:
+        times = [mark for mark in clause.having("recurring") if is_adjunct(clause, mark) or _recurs(clause, mark)]
+        moves = [mark for mark in clause.having("up", "down", "max", "min")[:1] if _is_simple_present(clause, mark)]
+        if times and moves and not clause.having("figure", "not", "related"):
+            moves[0].used = True
+            name = f"{times[0].text} {_bump(moves[0]) or moves[0].text}"
+            context.claims.append(Pattern(start=clause.marks[0].start, end=clause.marks[-1].end, name=name))
+
+
+def _recurs(clause: Clause, time: Mark) -> bool:
+    return time.text.endswith("s") or bool(having(clause.before(time, 1), "every"))
+
+
+def _is_simple_present(clause: Clause, mark: Mark) -> bool:
+    verb = mark.words[0].text
+    is_inflected = verb.endswith(("ed", "ing")) or verb in FORMS
+    return mark.asserted and not is_inflected and not having(clause.before(mark), "be")
 
 
 def _meanings(marks: Sequence[Mark]) -> dict[Mark, frozenset[str]]:
-    return {mark: frozenset[str]().union(*ideas(mark.words)) for mark in marks}
+    return {mark: frozenset[str]().union(*ideas([*mark.words, *name_words(_bump(mark))])) for mark in marks}
+
+
+def _bump(mark: Mark) -> str:
+    """The shape that a move makes."""
+    return "spike" if mark.has("up") else "dip" if mark.has("down") else ""
 
 
 def _detected_in(clause: Clause, known: Known) -> Iterator[tuple[str, list[Mark]]]:
@@ -78,18 +106,9 @@ def _coined_in(clause: Clause, context: ReadingContext) -> Iterator[tuple[str, l
     """The phrases that are put as the name of a pattern. One that only has a metric and a direction is a trend."""
     for mark in clause.marks:
         phrase = _phrase(clause, mark, context)
-        words = [word for word in phrase if not word.has("plain", "pattern") and not _is_adverb(word)]
+        words = [word for word in phrase if not word.has("plain", "pattern")]
         if any(not word.has("metric", "stand_in", *MOVES) or word.has("bump") for word in words):
             yield " ".join(word.text for word in words), phrase
-
-
-def _is_general(marks: Sequence[Mark], named: Sequence[object]) -> bool:
-    """One word, in a sentence that names a detected pattern, only says what kind of thing that is."""
-    return len(marks) == 1 and any(named)
-
-
-def _is_adverb(mark: Mark) -> bool:
-    return mark.text.endswith("ly") and not mark.has("regular", "rate") and mark.text[:-2] not in UNITS
 
 
 def _any_pattern(clause: Clause, context: ReadingContext) -> None:
@@ -158,7 +177,7 @@ def _claim(clauses: Sequence[Clause], index: int, marks: Sequence[Mark], name: s
 
 def _is_denied(clause: Clause, last: Mark) -> bool:
     """By a word before the name, or by the verb after it."""
-    return clause.denies(last) or bool(having(clause.after(last, 3), "not"))
+    return clause.denies(last) or any(word.text != "without" for word in having(clause.after(last, 3), "not"))
 
 
 def _is_in_denied_list(clauses: Sequence[Clause], index: int) -> bool:
@@ -177,7 +196,7 @@ def _phrase(clause: Clause, mark: Mark, context: ReadingContext) -> list[Mark]:
         return []
     if mark.has("shape"):
         return [*_modifiers(clause, mark), mark]
-    return _named_bump(clause, mark, context) if mark.has("bump") else _thing_detected(clause, mark)
+    return _named_bump(clause, mark) if mark.has("bump") else _thing_detected(clause, mark)
 
 
 def _called_a_pattern(clause: Clause, mark: Mark) -> list[Mark]:
@@ -191,14 +210,14 @@ def _called_a_pattern(clause: Clause, mark: Mark) -> list[Mark]:
     return [*_modifiers(clause, mark), mark, *(_run(after[1:]) if saying(after[:1], "of") else [])]
 
 
-def _named_bump(clause: Clause, mark: Mark, context: ReadingContext) -> list[Mark]:
+def _named_bump(clause: Clause, mark: Mark) -> list[Mark]:
     """A rise or dip is a pattern if it recurs, was detected, or has a hyphenated name."""
     modifiers = _modifiers(clause, mark)
-    is_coined = any(context.text[word.end : word.end + 1] == "-" for word in modifiers if not word.has("somewhere"))
+    is_coined = any(word.is_hyphenated for word in modifiers if not word.has("somewhere"))
+    is_coined = is_coined or (mark.text == "effect" and bool(unknown(modifiers[-1:])))
     if is_coined or having(modifiers, "recurring", "regular") or (modifiers and clause.having("detect")):
         return [*modifiers, mark]
-    times = having(clause.after(mark, 4), "recurring")
-    habits = [word for word in times if word.text.endswith("s") or having(clause.before(word, 1), "every")]
+    habits = [word for word in having(clause.after(mark, 4), "recurring") if _recurs(clause, word)]
     return [mark, habits[0]] if habits else []
 
 

@@ -130,8 +130,10 @@ def _correlation(clause: Clause, cues: Sequence[Mark], named: Sequence[str], con
         context.pair = pairs[-1]
         context.claims += [replace(claim, a=a, b=b) for a, b in pairs for claim in said or [link]]
     elif said and cues and (guesses := possible_pairs(own, context)):
+        # A coefficient that fits shows which pair is meant.
+        is_sure = len(guesses) == 1 and any(claim.r is not None for claim in said)
         for claim in said:
-            context.either([replace(claim, a=a, b=b) for a, b in guesses], likely=False)
+            context.either([replace(claim, a=a, b=b) for a, b in guesses], likely=is_sure)
     elif clause.having("related", "unrelated"):
         context.unclear((link.start, link.end), "It is not clear which two metrics this relates.")
 

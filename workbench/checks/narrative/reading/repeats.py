@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from workbench.checks.narrative.claims import Either, Reading, Trend, Value
+from workbench.checks.narrative.claims import Either, Reading, Trend, Value, plain_reading
 from workbench.checks.narrative.reading.marks import Mark, having
 
 _MOST_REPEATS = 8
@@ -41,7 +41,7 @@ def with_doubts(claims: Sequence[Reading], rows: Sequence[Sequence[Mark]]) -> li
 
 def _plain(claim: Reading) -> Trend | Value | None:
     """Its plain reading, if that is a trend or a named statistic of all the data."""
-    first = claim.readings[0] if isinstance(claim, Either) and claim.likely else claim
+    first = plain_reading(claim)
     if isinstance(first, Trend) or (isinstance(first, Value) and first.statistic in ("mean", "min", "max")):
         return None if first.period else first
     return None

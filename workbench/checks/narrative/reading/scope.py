@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from workbench.checks.narrative.claims import Caveat, Coverage, Guess, Period, Relation, Span, Value
+from workbench.checks.narrative.claims import Caveat, Coverage, Period, Relation, Span, Value
 from workbench.checks.narrative.data import Metric
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
@@ -18,14 +18,13 @@ def read_extent(clauses: Sequence[Clause], context: ReadingContext) -> None:
         for mark in clause.marks:
             if mark.figure and days_in(mark.figure.unit):
                 _duration(clause, mark, context)
-            elif mark.figure and _is_whole_set(clause, mark):
-                _count_of_set(mark, context)
             elif mark.figure:
                 _count(clause, mark, context)
             elif mark.period and _is_coverage(clause, mark):
                 context.claims.append(Coverage(start=mark.start, end=mark.end, period=mark.period))
             elif days_in(mark.text) and _is_last_period(clause, mark):
-                _span(clause.before(mark)[-1].start, mark, days_in(mark.text), "about", False, context)
+                is_whole = not having(clause.before(mark, 1), "recent")
+                _span(clause.before(mark)[-1].start, mark, days_in(mark.text), "about", is_whole, context)
 
 
 def _is_coverage(clause: Clause, mark: Mark) -> bool:
@@ -37,17 +36,19 @@ def _is_coverage(clause: Clause, mark: Mark) -> bool:
 
 
 def _is_last_period(clause: Clause, mark: Mark) -> bool:
-    """The past week or month, with no number."""
+    """The past week or month, or the one that the data is said to cover, with no number."""
     before = clause.before(mark, 2)
-    is_one = mark.asserted and not mark.text.endswith("s")
-    return is_one and len(before) == 2 and before[0].has("article") and before[1].has("recent")
+    is_one = mark.asserted and not mark.text.endswith("s") and having(before, "article")
+    is_covered = any(word.words[0].root == "cover" for word in clause.after(mark, 3))
+    return bool(is_one and (is_covered or having(before[1:], "recent")))
 
 
 def _duration(clause: Clause, mark: Mark, context: ReadingContext) -> None:
     assert mark.figure
     before, after = clause.before(mark, 4), clause.after(mark, 5 if saying(clause.after(mark, 1), "of") else 3)
     recent, of_data = having(before[-2:], "recent"), having([*before, *after], "record")
-    if not recent and not having(after, "record") and _is_measured(clause, mark, context):
+    is_extent = recent or (having(after, "record") and not having(before[-2:], "mean"))
+    if not is_extent and _is_measured(clause, mark, context):
         return
     if _is_rate(clause, mark) and not of_data:
         mark.tags, mark.figure = frozenset({"rate"}), None
@@ -107,26 +108,9 @@ def _span(
         context.recent = Period(first=(max(ends) - timedelta(days=round(days) - 1)).isoformat())
 
 
-def _is_whole_set(clause: Clause, mark: Mark) -> bool:
-    """The number in "of the ..." says how many there were to choose from."""
-    assert mark.figure
-    return mark.asserted and not mark.figure.unit and [word.text for word in clause.before(mark, 2)] == ["of", "the"]
-
-
-def _count_of_set(mark: Mark, context: ReadingContext) -> None:
-    assert mark.figure
-    mark.used = True
-    readings = tuple(
-        Value(start=mark.start, end=mark.end, metric=name, statistic="count", value=mark.figure.value)
-        for name in context.data.metrics
-    )
-    why = "Nothing in the data accounts for this figure."
-    context.claims.append(Guess(start=mark.start, end=mark.end, readings=readings, why=why))
-
-
 def _count(clause: Clause, mark: Mark, context: ReadingContext) -> None:
     assert mark.figure
-    if mark.figure.unit or not mark.figure.value.is_integer() or not (noun := _counted(clause, mark)):
+    if mark.figure.unit or not mark.figure.value.is_integer() or not (noun := _counted(clause, mark, context)):
         return
     mark.used = True
     before = clause.before(mark, 3)
@@ -146,7 +130,14 @@ def _count(clause: Clause, mark: Mark, context: ReadingContext) -> None:
         )
 
 
-def _counted(clause: Clause, mark: Mark) -> Mark | None:
+def _is_occasion(mark: Mark, context: ReadingContext) -> bool:
+    """One that is a part of a name counts too, as "runs" for run_km, unless the metric is itself a count."""
+    known = context.data.metrics
+    has_unit = any(unit_of(known[name]) or "score" in name for name in mark.metrics if name in known)
+    return mark.has("occasions") or (has_unit and mark.text.endswith("s") and mark.words[-1].text not in UNITS)
+
+
+def _counted(clause: Clause, mark: Mark, context: ReadingContext) -> Mark | None:
     """The noun after a figure, if the figure says how many values the data has."""
     before, after = clause.before(mark, 3), clause.after(mark, 3)
     if not after or having(before[-1:], *STATISTICS) or having(after, "rate") or after[0].has("preposition", "article"):
@@ -155,7 +146,7 @@ def _counted(clause: Clause, mark: Mark) -> Mark | None:
         return None
     if readings := having(after[:2], "readings"):
         return readings[0]
-    occasions = [word for word in after[:2] if word.has("occasions") or days_in(word.text)]
+    occasions = [word for word in after[:2] if _is_occasion(word, context) or days_in(word.text)]
     if occasions and having([*before, *clause.joints], "basis"):
         return occasions[0]
     follows_mean = saying(before[-1:], "over") and having(clause.before(mark), "figure")

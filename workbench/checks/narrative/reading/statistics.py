@@ -8,7 +8,7 @@ from workbench.checks.narrative.names import better_way, faster_way
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, Mark, having, saying
-from workbench.checks.narrative.units import UNITS, same_kind
+from workbench.checks.narrative.units import same_kind
 
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 _NAMED: tuple[Statistic, ...] = ("sum", "mean", "median")
@@ -66,10 +66,13 @@ def _end_of_range(
             return "some", relation
         return "first" if opens else "last", relation
     is_low = opens == _ascends(clause)
+    bound: Relation = "at_least" if is_low else "at_most"
+    if clause.having("mean"):
+        return "mean", bound
     if cues or clause.setting("mostly"):
         return "some", relation
-    if clause.having("every", "flat") and not clause.having("range"):
-        return "every", "at_least" if is_low else "at_most"
+    if saying(clause.marks, "within", "inside") or (clause.having("every", "flat") and not clause.having("range")):
+        return "every", bound
     if not is_range:
         return "some", relation
     return "min" if is_low else "max", relation
@@ -101,6 +104,8 @@ def _bound(clause: Clause, mark: Mark, relation: Relation) -> Meaning:
         return "typical", relation
     if clause.setting("every"):
         return "every", relation
+    if having(clause.after(mark, 3), "goal"):
+        return "mean", relation
     if relation in ("above", "below") and _is_daily(clause, mark) and not clause.setting("somewhere"):
         return "typical", relation
     return "some", "about" if relation == "at_most" else relation
@@ -115,12 +120,12 @@ def _implied(clause: Clause, mark: Mark, cues: Sequence[Mark], name: str, contex
         return "first" if having(before, "first") else "last"
     if having(cues[:1], "typical") or _is_daily(clause, mark):
         return "typical"
-    if _is_share_of_cases(clause, mark, name, context) or _is_time_taken(clause, mark):
+    if _is_share_of_cases(clause, mark, name, context):
         return "typical"
-    if not context.has_series and (_is_in_general(clause, mark) or _is_rough_measure(clause, mark, name, context)):
+    if not context.has_series and _is_in_general(clause, mark):
         return "overall"
     is_level = having(before[-3:], "reach", "be", "flat") or saying(before[-2:], "at", "to") or clause.setting("date")
-    return "some" if is_level and not _counts_another_thing(clause, mark) else None
+    return "some" if is_level else None
 
 
 def _is_for_a_whole_period(clause: Clause, mark: Mark) -> bool:
@@ -142,32 +147,11 @@ def _is_share_of_cases(clause: Clause, mark: Mark, name: str, context: ReadingCo
     return bool(leads and mark.figure.unit[:1] in ("%", "/") and metric and same_kind("%", metric))
 
 
-def _is_time_taken(clause: Clause, mark: Mark) -> bool:
-    """What something takes, in the present tense, is what it usually takes."""
-    assert mark.figure
-    return bool(saying(clause.before(mark, 3), "take", "takes", "lasts")) and "time" in UNITS.get(mark.figure.unit, {})
-
-
 def _is_in_general(clause: Clause, mark: Mark) -> bool:
     """The metric is said to be at a level, which its highest or lowest value alone does not bear out."""
     before = [word for word in clause.before(mark) if word.text != "at" and not word.has(*RELATIONS)]
     is_stated = saying(before[-1:], "is", "are", "was", "were", "s", "been") and having(before[-2:], "metric")
     return bool(is_stated) and not clause.setting("date", "once")
-
-
-def _is_rough_measure(clause: Clause, mark: Mark, name: str, context: ReadingContext) -> bool:
-    """A rough figure in the unit of the metric that is the subject, at no time in particular."""
-    assert mark.figure
-    metric, before = context.data.metrics.get(name), clause.before(mark)
-    is_moment = clause.setting("date", "somewhere", "reach", *MOVES)
-    is_rough = having(before[-1:], "about") and having(before, "metric")
-    return bool(metric and same_kind(mark.figure.unit, metric) and is_rough and not is_moment)
-
-
-def _counts_another_thing(clause: Clause, mark: Mark) -> bool:
-    assert mark.figure
-    has_noun = any(word.is_content or word.has("stand_in") for word in clause.after(mark, 1))
-    return not mark.figure.unit and has_noun
 
 
 def extreme_of(cue: Mark, name: str, context: ReadingContext) -> Statistic | None:

@@ -5,10 +5,21 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from workbench.checks.narrative.claims import Change, Comparison, Direction, Extreme, Guess, Trend
+from workbench.checks.narrative.claims import (
+    Change,
+    Comparison,
+    Direction,
+    Either,
+    Extreme,
+    Guess,
+    Trend,
+    Value,
+    plain_reading,
+)
 from workbench.checks.narrative.names import better_way, faster_way
 from workbench.checks.narrative.reading.clauses import Clause
-from workbench.checks.narrative.reading.context import SOMEWHERE, ReadingContext, introduces_subject
+from workbench.checks.narrative.reading.context import SOMEWHERE, ReadingContext, names_another_measure
+from workbench.checks.narrative.reading.cues import is_base
 from workbench.checks.narrative.reading.framing import read_framing
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, Mark, having, saying, unknown
 from workbench.checks.narrative.reading.statistics import RELATIONS, extreme_of
@@ -19,6 +30,7 @@ OPPOSITE: dict[Direction, Direction] = {"up": "down", "down": "up", "better": "w
 _DEGREES = ("steep", "vague", "weak", "not", "article", "figure", "about")
 _EMPHASES = ("single", "consecutive", "successive")
 _SLIGHT_PERCENT = 15
+_RECENT = 8
 _NO_METRIC = "It is not clear that this is about a metric in the data."
 _NO_START = "It is not clear when this change began."
 _DIRECTIONS: dict[Direction, tuple[str, ...]] = {
@@ -43,7 +55,8 @@ def read_trends(clauses: Sequence[Clause], context: ReadingContext) -> None:
     for clause in clauses:
         _comparison(clause, context)
         marks = [mark for mark in clause.marks if mark.asserted and not mark.used and _tells_trend(clause, mark)]
-        told[clause] = [trend for mark in marks for trend in _trends(clause, mark, marks, context)]
+        measured = _measured_after(clause, clauses, context)
+        told[clause] = [trend for mark in marks for trend in _trends(clause, mark, marks, measured, context)]
         told[clause] = told[clause] if marks else _elided(clause, context)
         context.trends = told[clause] or context.trends
         _extremes(clause, context)
@@ -57,6 +70,22 @@ def read_trends(clauses: Sequence[Clause], context: ReadingContext) -> None:
             _degree(clause, trend, context)
     read_framing(told, earlier, context)
     context.trends = context.trends if any(told.values()) else []
+
+
+def _measured_after(clause: Clause, clauses: Sequence[Clause], context: ReadingContext) -> list[str]:
+    """The metric of the figure that follows. With no subject of its own, as in ", averaging 12", it has this one.
+
+    After "with" it may run the other way, as fumes do to air quality, so it bears out a judgement but no direction.
+    """
+    for later in clauses[clauses.index(clause) + 1 :][:1]:
+        opening = next((mark for mark in later.marks if mark.text not in ("in", "at")), later.marks[0])
+        shares_subject = later.opens_with(",") and opening.has("mean", "typical", "max", "min", "about", "figure")
+        if shares_subject and names_another_measure(clause, clause.marks[-1]):
+            return []
+        if shares_subject or (later.opens_with("with", ":") and not clause.having("up", "down", "more", "less")):
+            claims = [plain_reading(claim) for claim in context.claims[-_RECENT:] if claim.end > opening.start]
+            return [claim.metric for claim in claims if isinstance(claim, Value)][:1]
+    return []
 
 
 def _degree(clause: Clause, trend: Trend, context: ReadingContext) -> None:
@@ -116,6 +145,7 @@ def _gives_a_level(clause: Clause, mark: Mark) -> bool:
     ]
     passes = having(after[:2], "above", "below", "at_most", "max", "min", "superlative")
     is_momentary = mark.has("event") and not mark.text.endswith("ing") and not clause.having("date")
+    is_momentary = is_momentary or (mark is clause.marks[0] and mark.has(*COMPARATIVES))
     lands = saying(after[:1], "to") and (
         is_momentary or having(after[:7], "max", "min", "best", "worst", "superlative")
     )
@@ -130,9 +160,10 @@ def _gives_a_rate(clause: Clause, mark: Mark) -> bool:
 
 
 def _is_done_more(clause: Clause, mark: Mark) -> bool:
-    """Where a verb has an object and then a comparative, the comparative tells the trend."""
+    """Where a verb's object has a comparative, that tells the trend."""
     after = clause.after(mark, 4)
-    return bool(saying(after[:1], "your", "our", "the") and saying(after, "more", "less"))
+    has_object = saying(after[:1], "your", "our", "the") and saying(after, "more", "less")
+    return bool(has_object or (saying(after[:1], "more", "less", "fewer") and having(after[1:2], "metric")))
 
 
 def _compares_with_earlier(clause: Clause, mark: Mark) -> bool:
@@ -155,7 +186,9 @@ def _is_adverb(mark: Mark) -> bool:
     return mark.has(*_DEGREES) or mark.tags == {"filler"} or mark.text.endswith("ly")
 
 
-def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: ReadingContext) -> list[Trend]:
+def _trends(
+    clause: Clause, mark: Mark, all_marks: Sequence[Mark], measured: Sequence[str], context: ReadingContext
+) -> list[Trend]:
     """Those whose subject is known. The others go straight to the claims, as doubtful."""
     span = clause.span(mark, *having(clause.after(mark, 2), "metric"))
     if mark.words[0].root == "grow":
@@ -173,7 +206,7 @@ def _trends(clause: Clause, mark: Mark, all_marks: Sequence[Mark], context: Read
     if clause.having("respectively") and len(metrics) == len(all_marks) and mark in all_marks:
         metrics = [metrics[all_marks.index(mark)]]
     if not metrics:
-        _guess_subject(clause, mark, span, context)
+        _guess_subject(clause, mark, span, measured, context)
         return []
     trends = _read(clause, mark, span, metrics, context)
     dates = [] if mark.has("flat") else clause.having("date")
@@ -204,7 +237,7 @@ def _read(
     negated, period = clause.denies(mark) and not mark.has("change"), context.period(clause, mark)
     if mark.text in ("dip", "spike") and saying(clause.before(mark, 4), "a", "one", "no", "the", "that"):
         period = period or SOMEWHERE
-    every = _step(clause, negated, context)
+    every = None if mark.has(*COMPARATIVES) and not context.has_series else _step(clause, negated, context)
     return [
         Trend(start=span[0], end=span[1], metric=name, direction=way, negated=negated, period=period, every=every)
         for name in names
@@ -220,15 +253,19 @@ def _direction(mark: Mark, name: str, context: ReadingContext) -> Direction | No
     return direction_of(mark, name)
 
 
-def _guess_subject(clause: Clause, mark: Mark, span: tuple[int, int], context: ReadingContext) -> None:
-    """It is a metric that the text never names, or else the one under discussion, in other words."""
-    if readings := _read(clause, mark, span, _timed(clause, mark, context.candidates(clause), context), context):
+def _guess_subject(
+    clause: Clause, mark: Mark, span: tuple[int, int], measured: Sequence[str], context: ReadingContext
+) -> None:
+    """It is the metric that is `measured` next, one that the text never names, or the one under discussion."""
+    if readings := _read(clause, mark, span, measured, context):
+        context.claims.append(Either(start=span[0], end=span[1], readings=tuple(readings), needs_figure=True))
+    elif readings := _read(clause, mark, span, _timed(clause, mark, context.candidates(clause), context), context):
         context.unnamed_subject(clause, mark, readings)
-        return
-    names = context.in_sentence or context.data.names
-    if len(names) == 1 and not introduces_subject(clause, mark):
-        readings = _read(clause, mark, span, names, context)
-    context.claims.append(Guess(start=span[0], end=span[1], readings=tuple(readings), why=_NO_METRIC))
+    else:
+        names = context.in_sentence or context.data.names
+        if len(names) == 1 and not unknown(clause.before(mark)):
+            readings = _read(clause, mark, span, names, context)
+        context.claims.append(Guess(start=span[0], end=span[1], readings=tuple(readings), why=_NO_METRIC))
 
 
 def _timed(clause: Clause, mark: Mark, metrics: Sequence[str], context: ReadingContext) -> list[str]:
@@ -248,8 +285,11 @@ def _step(clause: Clause, negated: bool, context: ReadingContext) -> float | Non
         return min(spacings, default=1)
     words = [word.text for mark in clause.marks for word in mark.words if word.text not in _EMPHASES]
     steps = [unit for word, unit in pairwise(words) if word in ("every", "each")]
-    if spacings:
-        steps += [unit for unit, *rest in zip(words, words[1:], words[2:], strict=False) if rest == ["after", unit]]
+    steps += [
+        unit
+        for unit, *rest in zip(words, words[1:], words[2:], strict=False)
+        if rest in (["after", unit], ["on", unit])
+    ]
     return next((days_in(unit) for unit in steps if days_in(unit)), None)
 
 
@@ -292,7 +332,10 @@ def _extremes(clause: Clause, context: ReadingContext) -> None:
         after = clause.after(mark)
         rivals = having(after, "max", "min", *MOVES)
         dates = having(after[: after.index(rivals[0])] if rivals else after, "date")
+        dates = having(clause.before(mark, 1), "date") or dates
         period = dates[0].period if dates else context.period(clause, mark)
+        if is_base(clause, mark) and not having(clause.before(mark, 1), "date"):
+            continue
         if period is None or period in (SOMEWHERE, context.recent) or (rivals and not dates):
             continue
         end, overall = max(word.end for word in (mark, *dates[:1])), not mark.has("turning")

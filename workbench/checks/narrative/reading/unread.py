@@ -4,25 +4,35 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from workbench.checks.narrative import claims as kinds
-from workbench.checks.narrative.claims import Reading, first_reading, is_figure
+from workbench.checks.narrative.claims import Reading, first_reading
 from workbench.checks.narrative.names import is_measure
 from workbench.checks.narrative.reading.clauses import Clause
-from workbench.checks.narrative.reading.context import ReadingContext, is_adjunct, names_another_measure
+from workbench.checks.narrative.reading.context import ReadingContext, is_adjunct
 from workbench.checks.narrative.reading.guesses import guess, hinted_trends
-from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having, saying, unknown
+from workbench.checks.narrative.reading.marks import (
+    COMPARATIVES,
+    MOVES,
+    STATISTICS,
+    Mark,
+    having,
+    is_noun,
+    saying,
+    unknown,
+)
 from workbench.checks.narrative.reading.qualifiers import mark_qualifiers
+from workbench.checks.narrative.units import UNITS
 
 # These tell how a thing is said, and not what.
-_MANNER = kinds.Absolute | kinds.Caveat | kinds.Framing | kinds.Span
+_MANNER = kinds.Absolute | kinds.Caveat | kinds.Hedge | kinds.Framing | kinds.Span
+_SIZES = (*MOVES, *COMPARATIVES, *STATISTICS, "just_below", "above", "below")
 _NO_CLAIM = "This mentions a metric, but no claim could be read from it."
-_NO_TREND = "This may tell a trend, in words that could not be read."
+_NO_TREND = "No claim could be read from this."
 
 
 def mark_unread(clauses: Sequence[Clause], claims: Sequence[Reading], context: ReadingContext) -> None:
     """`claims` are those that were read from this sentence."""
-    told = [claim for claim in claims if not isinstance(claim, _MANNER) and not _is_count(claim)]
-    if any(is_figure(claim) or isinstance(claim, kinds.Trend | kinds.Change | kinds.Extreme) for claim in told):
-        mark_qualifiers(clauses, context)
+    told = [claim for claim in claims if not isinstance(claim, _MANNER)]
+    mark_qualifiers(clauses, told, context)
     for clause in clauses:
         marks = [mark for mark in clause.marks if mark.asserted]
         if not marks or _is_talk(clause):
@@ -50,6 +60,8 @@ def _unread(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading], to
         return ""
     if _says_more(clause, marks, told):
         return "Beside its claim, this says something that the data cannot show."
+    if _has_unread_circumstance(clause, marks, told):
+        return "Beside its claim, this names a circumstance that the data does not show."
     if _has_unread_yardstick(clause, marks, told) or _has_unread_manner(clause, marks, told):
         return "This comparison could not be read."
     if _only_leads_in(clause, marks):
@@ -60,18 +72,27 @@ def _unread(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading], to
         return ""
     if having(marks, "metric"):
         return _NO_CLAIM if _leaves_a_metric_unsettled(marks, told) else ""
-    if _is_about_another_thing(clause, marks):
-        return "This is about something that the data does not have."
-    if told and not _gives_a_size(marks):
-        return _NO_TREND if _goes_on_unread(clause, marks, told) else ""
-    return "No claim could be read from this." if _is_statement(clause, marks) and not _covered(marks, claims) else ""
+    return _NO_TREND if _is_statement(clause, marks) and not _explains(marks, claims) else ""
+
+
+def _explains(marks: Sequence[Mark], claims: Sequence[Reading]) -> bool:
+    """It gives the reason for a caveat, puts a link in other words, or says that a pattern was found."""
+    if _has(claims, kinds.Caveat) and not having(marks, *MOVES, *COMPARATIVES):
+        return True
+    points_back = marks[0].has("article", "pronoun") and bool(having(marks, "detect", "pattern"))
+    return _has(claims, kinds.Correlation) or (_has(claims, kinds.Pattern) and points_back)
+
+
+def _has(claims: Sequence[Reading], kind: type[Reading]) -> bool:
+    return any(isinstance(claim, kind) for claim in claims)
 
 
 def _amends_claim(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """A phrase with no verb makes an exception, lists another pattern, or says what kind of link there is."""
-    if clause.opens_with("except", "apart from", "aside from"):
-        return True
+    """A phrase names an exception or a circumstance, lists another pattern, or says what kind of link there is."""
     earlier = [claim for claim in told if claim.start < marks[0].start]
+    is_circumstance = having(clause.joints, "aside") and unknown(marks)
+    if is_circumstance or clause.opens_with("except", "apart from", "aside from"):
+        return True
     if not earlier or any(map(_is_verb, marks)) or having(marks, "not", "good", "bad"):
         return False
     if isinstance(earlier[-1], kinds.Pattern):
@@ -98,45 +119,26 @@ def _says_more(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -
 
 
 def _leaves_a_metric_unsettled(marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """A figure elsewhere in the sentence accounts for a metric's name, but not for what else is said of it."""
-    if any(isinstance(claim, kinds.Pattern) for claim in told) or (not told and len(marks) < 3):
+    """A claim elsewhere in the sentence accounts for a metric's name. Only a link accounts for more about it."""
+    if _has(told, kinds.Pattern) or (not told and len(marks) < 3):
         return False
-    settled = _metrics_of([claim for claim in told if not is_figure(claim)] if _predicates(marks) else told)
+    links = [claim for claim in told if isinstance(claim, kinds.Correlation | kinds.Cause)]
+    settled = _metrics_of(links if _predicates(marks) else told)
     return any(settled.isdisjoint(mark.metrics) for mark in having(marks, "metric") if not mark.used)
 
 
-def _is_about_another_thing(clause: Clause, marks: Sequence[Mark]) -> bool:
-    """Its subject is a measure, or something of the reader's that is said to be so."""
-    verb = next((mark for mark in marks[1:] if _is_verb(mark)), None)
-    if not verb:
-        return False
-    subject = clause.before(verb)
-    is_owned = saying(subject[:1], "your", "our") and unknown(subject[-1:]) and verb.has("be")
-    return bool(is_owned) or names_another_measure(clause, verb)
-
-
-def _gives_a_size(marks: Sequence[Mark]) -> bool:
-    """It has a word for a statistic or a bound, and no figure was read with it."""
-    return bool(having(marks, "about", "just_below", "above", "below", *STATISTICS) and having(marks, "be"))
-
-
 def _is_statement(clause: Clause, marks: Sequence[Mark]) -> bool:
-    """It says something of a thing, a time or what the reader did, as a greeting or a comment does not."""
-    if saying(marks[:1], "you", "we") and any(is_measure(mark.words) for mark in unknown(marks[1:2])):
-        return True
-    if having(marks, "date") and having(marks, "above", "below", *STATISTICS, *COMPARATIVES):
-        return True
-    verb = next((mark for mark in marks[1:] if _is_verb(mark)), None)
-    return bool(verb and (unknown(clause.before(verb)) or having(marks, "max", "min", "best", "worst")))
-
-
-def _goes_on_unread(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """After a figure, a clause with no subject of its own may tell the metric's trend."""
-    if having(marks, "good", "bad") or not all(map(is_figure, told)):
+    """It says something of a thing, or gives a size, as a greeting, a comment or an opening phrase does not."""
+    words = [mark for mark in marks if not mark.has("article", "not", "hedge")]
+    if not words or having(marks, "good", "bad") or marks[-1] is not clause.marks[-1]:
         return False
-    subject = [mark for mark in marks if not mark.has("article")][:1]
-    continues = clause.opens_with("and", "but") and any(_is_verb(mark) or mark.has("stand_in") for mark in subject)
-    return continues or bool(having(marks, *MOVES, *COMPARATIVES))
+    has_verb = any(map(_is_verb, words))
+    if words[0].is_content:
+        says_more = unknown(words[1:]) or has_verb or having([*clause.joints, *words], "same")
+        return bool(says_more) and (len(words) > 2 or bool(clause.joints))
+    is_measured = any(is_measure(mark.words) for mark in unknown(words[:2]))
+    has_subject = words[0].has("pronoun", "stand_in") or words[0].text in ("you", "we")
+    return (has_verb or has_subject) and (is_measured or bool(having(words, *_SIZES)))
 
 
 def _is_aside(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading]) -> bool:
@@ -146,7 +148,9 @@ def _is_aside(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading]) 
     ):
         return True
     doubts = [claim for claim in claims if isinstance(claim, kinds.Caveat)]
-    return any(_covered([mark], doubts) for mark in marks if not mark.has("hedge"))
+    caveats = [mark.text for mark in marks if _covered([mark], doubts)]
+    # These may be said of anything.
+    return any(text not in ("so far", "thus far", "too little", "too few") for text in caveats)
 
 
 def _is_talk(clause: Clause) -> bool:
@@ -173,6 +177,18 @@ def _relates_in_unknown_words(clause: Clause, marks: Sequence[Mark], told: Seque
         if not between or having(between, "and", "break") or not _metrics_of(told).isdisjoint(other.metrics):
             continue
         if between[-1].words[-1].text == "than" or (any(map(_is_verb, between)) and not is_adjunct(clause, other)):
+            return True
+    return False
+
+
+def _has_unread_circumstance(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
+    """An unknown word follows a trend, and not in a definite phrase, which only says where all the data is from."""
+    ends = [claim.end for claim in told if isinstance(claim, kinds.Trend) and _covered(marks, [claim])]
+    rest = [mark for mark in marks if ends and mark.start >= max(ends)]
+    for before, opening, mark in zip([*marks[:1], *rest], rest, rest[1:], strict=False):
+        is_setting = opening.has("article") and before.has("preposition", "spanning") and before.text != "under"
+        is_first = not opening.is_content and not opening.has("figure") and opening.text not in ("to", "per", "their")
+        if is_noun(mark) and mark.text not in UNITS and not mark.used and is_first and not is_setting:
             return True
     return False
 
@@ -212,15 +228,12 @@ def _is_verb(mark: Mark) -> bool:
 
 
 def _predicates(marks: Sequence[Mark]) -> bool:
-    """Whether anything is said after the metric's name, which a bare subject or heading does not do."""
+    """Whether anything is said after the metric's name, which a heading or an opinion of its size does not do."""
     first = marks.index(having(marks, "metric")[0])
     rest = marks[first + 1 :]
-    return any(_is_verb(mark) or mark.has(*COMPARATIVES) for mark in rest)
-
-
-def _is_count(claim: Reading) -> bool:
-    first = first_reading(claim)
-    return isinstance(first, kinds.Value) and first.statistic == "count"
+    said = [mark for mark in rest if not mark.has("be", "filler", "stand_in", "mean") and not mark.text.endswith("ly")]
+    is_opinion = len(said) == 1 and said[0].has("opinion")
+    return not is_opinion and any(_is_verb(mark) or mark.has(*COMPARATIVES) for mark in rest)
 
 
 def _metrics_of(claims: Sequence[Reading]) -> set[str]:
