@@ -14,8 +14,10 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import chdir, suppress
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
+from time import process_time
 
 import atheris
 
@@ -77,13 +79,20 @@ def reworded(text: str, seeds: list[str], chance: random.Random) -> str:
     return "".join(words)
 
 
-def fuzz(name: str, kept: Path, flags: list[str]) -> None:
+def fuzz(name: str, seconds: int, kept: Path, flags: list[str]) -> None:
     """Goes on after a fault, and keeps the first input for each place where one arose."""
     parser = PARSERS[name]
     seeds = [seed.encode(errors="replace").decode() for seed in parser.seeds()]
     usual_length = max(len(seed.encode()) for seed in seeds) + 200
 
+    tried = count()
+
     def attempt(data: bytes) -> None:
+        # libFuzzer's own limit goes by the clock, which would give a busy machine a shallower search.
+        inputs, spent = next(tried), process_time() - began
+        if spent > seconds:
+            print(f"Done: {inputs:,} inputs in {spent:.0f} s of CPU", file=sys.stderr, flush=True)
+            os._exit(0)
         signal.setitimer(signal.ITIMER_PROF, SLOW_SECONDS)
         try:
             with suppress(WorkbenchError):
@@ -121,7 +130,7 @@ def fuzz(name: str, kept: Path, flags: list[str]) -> None:
         with suppress(Exception):
             parser.read(seed)
     signal.signal(signal.SIGPROF, too_slow)
-    print(f"Set up in {sum(os.times()[:2])} s", file=sys.stderr, flush=True)
+    began = process_time()
     atheris.Setup([name, *flags, f"-max_len={usual_length + 6000}", str(corpus)], attempt, custom_mutator=changed)
     atheris.Fuzz()
 
@@ -129,31 +138,30 @@ def fuzz(name: str, kept: Path, flags: list[str]) -> None:
 def survives(name: str, seconds: int, seed: int, kept: Path) -> bool:
     """libFuzzer ends its process, so each parser has its own."""
     kept.mkdir(parents=True)
-    flags = [f"-max_total_time={seconds}", f"-seed={seed}", "-timeout=120", "-rss_limit_mb=1024"]
+    flags = [f"-seed={seed}", "-timeout=120", "-rss_limit_mb=1024"]
     with TemporaryDirectory() as folder, chdir(folder):
         if not (child := os.fork()):
             os.dup2(os.open("log", os.O_WRONLY | os.O_CREAT), sys.stderr.fileno())
             try:
-                fuzz(name, kept, [*flags, f"-artifact_prefix={kept}/"])
+                fuzz(name, seconds, kept, [*flags, f"-artifact_prefix={kept}/"])
             finally:
                 traceback.print_exc()
                 os._exit(1)
-        _, status, usage = os.wait4(child, 0)
+        _, status = os.waitpid(child, 0)
         log = Path("log").read_text(encoding="utf-8", errors="replace")
     if status:
         print(f"{name}: FAILED\n{log[-2000:]}", flush=True)
         return False
-    inputs = int(re.search(r"Done (\d+) runs", log)[1])
-    spent = usage.ru_utime + usage.ru_stime - float(re.search(r"Set up in (\S+)", log)[1])
+    done = re.search(r"Done: (.*)", log)[1]
     faults = sorted(kept.glob("*.txt"))
-    print(f"{name}: {inputs:,} inputs in {spent:.0f} s of CPU, {len(faults) or 'no'} faults", *faults, flush=True)
+    print(f"{name}: {done}, {len(faults) or 'no'} faults", *faults, flush=True)
     return not faults
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parsers", nargs="*", default=list(PARSERS), help=", ".join(PARSERS))
-    parser.add_argument("--seconds", type=int, default=120)
+    parser.add_argument("--seconds", type=int, default=120, help="of CPU time, for each parser")
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     isolate()
