@@ -7,7 +7,7 @@ import pytest
 import workbench
 from workbench.importers import import_file
 from workbench.importers.promptfoo.assertions import check_name, convert_assertion
-from workbench.importers.promptfoo.report import ImportContext, NotCarriedError
+from workbench.importers.promptfoo.context import ImportContext, NotCarriedError
 
 PERSON = {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}}
 CALLS = [{"name": "find", "arguments": {"city": "Oslo", "day": 2}}, {"name": "book", "arguments": {}}]
@@ -62,7 +62,12 @@ VERDICTS = [
     ("contains-json", PERSON, ['{"x": 1} {"name": "Ida"}'], ['{"user": {"name": "Ida"}}']),
     ("javascript", "output === '{{city}}'", ["Oslo"], ["Rome"]),
     ("python", "output == 'Oslo'", ["Oslo"], ["Rome"]),
-    ("is-xml", None, ["<a><b/></a>"], ["<a><b></a>", "See <a/>", "", "<a>x & y</a>", "<x:a/>"]),
+    (
+        "is-xml",
+        None,
+        ["<a><b/></a>", "<ሀ a‿b='😀'><😀/></ሀ>"],
+        ["<ሀ></ሁ>", "<‿/>", "😀 hi", "<a><b></a>", "See <a/>", "", "<a>x & y</a>", "<x:a/>"],
+    ),
 ]
 
 

@@ -11,7 +11,7 @@ from workbench.document.errors import FileError
 from workbench.document.model import same_project
 from workbench.document.project_file import load_project, project_text
 from workbench.importers import import_file, importer_for
-from workbench.importers.promptfoo.report import UNCHECKED
+from workbench.importers.promptfoo.context import UNCHECKED
 from workbench.workspace.editing import Workspace
 
 HEAD = "prompts: ['{{text}}']\nproviders: [echo]\n"

@@ -14,8 +14,8 @@ from workbench.document.errors import WorkbenchError
 from workbench.document.model import Check, Graph, Node, Project, Suite
 from workbench.document.targets import GraphTarget, PromptTarget
 from workbench.engine.editing import rename_graph
+from workbench.importers.promptfoo.context import ImportContext
 from workbench.importers.promptfoo.providers import convert_judge, convert_targets
-from workbench.importers.promptfoo.report import ImportContext
 from workbench.runs.store import Store
 
 QUOTED = 'say "hi" {{x}} \\'
@@ -230,3 +230,27 @@ def test_the_judge(tmp_path, grader, providers, model):
     context = ImportContext(tmp_path / "promptfooconfig.yaml")
     assert convert_judge(grader, context, {"providers": providers}) == model
     assert bool(context.notes) == (not grader or not model)
+
+
+def test_an_assertion_reads_the_prompt_that_each_provider_was_sent(tmp_path, model_server, mirror):
+    (tmp_path / "app.py").write_text("def call_api(*_):\n    return {'output': 'x', 'metadata': {'k': 1}}\n", "utf-8")
+    (tmp_path / "make.js").write_text("module.exports = ({vars}) => `Q: ${vars.q}`;", "utf-8")
+    providers = ["echo", "openai:small", "file://app.py", {"id": mirror, "config": {"body": {"p": "{{prompt}}"}}}]
+    assertions = [
+        {"type": "javascript", "value": "const {prompt} = context; prompt.includes('Q: ' + context.vars.q)"},
+        {"type": "python", "value": "'Q: Why?' in context['prompt']"},
+    ]
+    tests = [
+        {"description": "right", "vars": {"q": "Why?"}},
+        {"description": "wrong", "vars": {"q": "How?"}},
+        {"description": "recorded", "vars": {"q": "Why?"}, "providerOutput": "x"},
+    ]
+    prompts = ["Q: {{q}}", '[{"role": "user", "content": "Q: {{q}}"}]', "file://make.js"]
+    config = {"prompts": prompts, "providers": providers, "defaultTest": {"assert": assertions}, "tests": tests}
+    (tmp_path / "promptfooconfig.json").write_text(json.dumps(config), "utf-8")
+    project = workbench.load(tmp_path / "promptfooconfig.json")
+    *sent, recorded = [case for suite in project.suites for case in workbench.run_suite(project, suite).cases]
+    assert [(case.id, case.status) for case in sent] == [("right", "pass"), ("wrong", "fail")] * 12
+    assert {case.metadata.get("k") for case in sent if "app.py" in case.variant} == {"1"}
+    assert recorded.status == "error"
+    assert all("no prompt is known" in check.reason for check in recorded.checks)

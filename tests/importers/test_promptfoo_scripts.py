@@ -5,7 +5,7 @@ import json
 import pytest
 
 import workbench
-from workbench.importers.promptfoo.report import ImportContext, NotCarriedError
+from workbench.importers.promptfoo.context import ImportContext, NotCarriedError
 from workbench.importers.promptfoo.scripts import response_node, script_check
 from workbench.importers.promptfoo.transforms import transformed
 

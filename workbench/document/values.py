@@ -84,6 +84,11 @@ def describe(value: Json) -> str:
     return "null" if value is None else f"{KIND_PHRASES[kind_of(value)]}, {brief(value, 60)}"
 
 
+def as_list(value: Json) -> list[Json]:
+    """One item may be written without its list."""
+    return value if isinstance(value, list) else [value]
+
+
 def same(a: Json, b: Json) -> bool:
     """Equal as JSON. Python's `==` would also call `true` and `1` equal."""
     if a is b:

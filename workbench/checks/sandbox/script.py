@@ -43,6 +43,11 @@ def _values(text: str) -> dict[str, Json]:
             return values
         case {"missing": str(name)}:
             raise ScriptError(f'The code returned no value for "{name}". Return an object with one for each output.')
+        case {"lacks": "context.prompt"}:
+            raise ScriptError(
+                "The code read context.prompt, but no prompt is known here. "
+                "Only an assertion is given one, from the case's metadata.rendered_prompt."
+            )
         case {"lacks": str(path)}:
             raise ScriptError(f"The code read {path[:200]}, which it is not given here.")
         case {"not_json": str(name), "why": str(why)}:

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from workbench.checks.jinja import is_template
 from workbench.document.values import Json, describe
-from workbench.importers.promptfoo.report import ImportContext, NotCarriedError, OneLineCheck, Vars, is_file
+from workbench.importers.promptfoo.context import ImportContext, NotCarriedError, OneLineCheck, Vars, is_file
 from workbench.nodes.scores import as_score
 
 NOT = "not-"
 
 _ONE_VAR = re.compile(r"\{\{\s*(?!(?:true|false|null|none)\b)([A-Za-z_]\w*)\s*\}\}")
-_TEMPLATE_MARK = re.compile(r"\{[{%#]")
 
 
 class DependsOnTestError(Exception):
@@ -75,7 +75,7 @@ class Assertion:
     def _resolved(self, value: Json) -> Json:
         if is_file(value):
             return self._read(value)
-        if not isinstance(value, str) or not _TEMPLATE_MARK.search(value):
+        if not isinstance(value, str) or not is_template(value):
             return value
         if self.variables is None:
             raise DependsOnTestError

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from workbench.checks.text.verbatim import verbatim_text
 from workbench.document.errors import WorkbenchError, did_you_mean
-from workbench.document.values import Json, kind_of
+from workbench.document.values import Json, as_list, kind_of
 from workbench.importers.promptfoo.assertion import Assertion, DependsOnTestError
+from workbench.importers.promptfoo.context import DIFFERS, UNCHECKED, ImportContext, NotCarriedError, OneLineCheck, Vars
 from workbench.importers.promptfoo.graded import GRADED, graded_check
-from workbench.importers.promptfoo.report import DIFFERS, UNCHECKED, ImportContext, NotCarriedError, OneLineCheck, Vars
 from workbench.importers.promptfoo.scripts import script_check
 from workbench.importers.promptfoo.structure import STRUCTURE
 from workbench.nodes.registry import built_in
@@ -62,7 +62,7 @@ def check_name(written: dict[str, Json]) -> str:
         return metric
     type_name, value = str(written.get("type") or "assertion"), written.get("value")
     is_code = type_name.endswith(("javascript", "python"))
-    shown = [] if is_code else [str(item) for item in (value if isinstance(value, list) else [value]) if _is_part(item)]
+    shown = [] if is_code else [str(item) for item in as_list(value) if _is_part(item)]
     words = re.findall(r"[^\W_]+(?:['’-][^\W_]+)*", " ".join([type_name, *shown]))
     name = " ".join(words) or "assertion"
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME + 1].rsplit(" ", 1)[0]

@@ -6,9 +6,8 @@ import msgspec
 
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Wire
-from workbench.document.values import Json, to_text
-from workbench.importers.promptfoo.provider import ADDRESS_KEYS, Provider
-from workbench.importers.promptfoo.report import (
+from workbench.document.values import Json, as_list, to_text
+from workbench.importers.promptfoo.context import (
     DIFFERS,
     NOT_CARRIED,
     TO_SET_UP,
@@ -16,6 +15,7 @@ from workbench.importers.promptfoo.report import (
     NotCarriedError,
     is_file,
 )
+from workbench.importers.promptfoo.provider import ADDRESS_KEYS, Provider
 from workbench.importers.promptfoo.wiring import GraphSketch
 from workbench.models.abilities import abilities_of
 from workbench.nodes.conversation import tools_in
@@ -143,9 +143,9 @@ def chat_tools(config: dict[str, Json], context: ImportContext) -> list[Json]:
         raise NotCarriedError("Its functions, callbacks or MCP servers have no counterpart. List them as tools.")
     given = _loaded(config.get("tools") or [], context)
     tools: list[Json] = []
-    for entry in given if isinstance(given, list) else [given]:
+    for entry in as_list(given):
         held = _loaded(entry, context)
-        tools += map(_tool, held if isinstance(held, list) else [held])
+        tools += map(_tool, as_list(held))
     try:
         tools_in(tools)
     except WorkbenchError as error:

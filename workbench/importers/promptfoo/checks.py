@@ -9,8 +9,7 @@ from workbench.checks.jinja import TemplateError, names_in
 from workbench.document.names import Names
 from workbench.document.values import Json, kind_of, to_json
 from workbench.importers.promptfoo.assertions import check_name, convert_assertion
-from workbench.importers.promptfoo.graded import GRADED
-from workbench.importers.promptfoo.report import (
+from workbench.importers.promptfoo.context import (
     DIFFERS,
     NOT_CARRIED,
     UNCHECKED,
@@ -20,7 +19,8 @@ from workbench.importers.promptfoo.report import (
     Vars,
     placeholder,
 )
-from workbench.importers.promptfoo.source import as_list, unknown_keys
+from workbench.importers.promptfoo.graded import GRADED
+from workbench.importers.promptfoo.source import items_of, unknown_keys
 from workbench.importers.promptfoo.tests import Test, read_assertions
 from workbench.importers.promptfoo.transforms import transformed
 from workbench.nodes.families.check_group import check_threshold, read_members
@@ -233,7 +233,7 @@ class Checks:
 def graders_of(test: Test) -> Iterator[Json]:
     """The grading provider of each of its model-graded assertions, which is None where it names none."""
     for written in test.assertions:
-        for assertion in as_list(written.get("assert")) if _is_set(written) else [written]:
+        for assertion in items_of(written.get("assert")) if _is_set(written) else [written]:
             if isinstance(assertion, dict) and str(assertion.get("type")).removeprefix("not-") in GRADED:
                 yield assertion.get("provider") or test.options.get("provider") or None
 

@@ -2,8 +2,8 @@
 
 from workbench.document.values import to_text
 from workbench.importers.promptfoo.assertion import Assertion
+from workbench.importers.promptfoo.context import DIFFERS, NotCarriedError, OneLineCheck
 from workbench.importers.promptfoo.providers import convert_judge
-from workbench.importers.promptfoo.report import DIFFERS, NotCarriedError, OneLineCheck
 
 _FACTUAL = (
     "The output does not disagree with this expert answer on any fact. It may say less or more, and differences that "

@@ -14,10 +14,10 @@ from workbench.document.values import Json, parse_json, to_json, to_text
 from workbench.document.yaml_reader import MAX_BYTES
 from workbench.importers import Imported, Note
 from workbench.importers.promptfoo.checks import OWN_CHECKS, Checks, Shared, common_assertions, graders_of, manner_of
+from workbench.importers.promptfoo.context import ImportContext, NotCarriedError, is_file
 from workbench.importers.promptfoo.keys import ConfigKeys
 from workbench.importers.promptfoo.providers import convert_judge, convert_targets
-from workbench.importers.promptfoo.report import ImportContext, NotCarriedError, is_file
-from workbench.importers.promptfoo.source import as_list, lost_parts, read_config
+from workbench.importers.promptfoo.source import items_of, lost_parts, read_config
 from workbench.importers.promptfoo.tests import Test, read_tests, with_vars_filled
 
 MAX_SUITES = 200
@@ -213,9 +213,9 @@ def _with_provider_transform(test: Test, context: ImportContext) -> Test:
         return test
     transforms = {}
     try:
-        for listed in as_list(context.config.get("providers")):
+        for listed in items_of(context.config.get("providers")):
             in_file = is_file(listed) and listed.endswith((".yaml", ".yml", ".json"))
-            for provider in as_list(context.data(listed)) if in_file else [listed]:
+            for provider in items_of(context.data(listed)) if in_file else [listed]:
                 transform = provider.get("transform") if isinstance(provider, dict) else None
                 transforms[to_json(transform)] = transform
     except NotCarriedError as error:

@@ -14,9 +14,7 @@ from workbench.document.errors import WorkbenchError
 from workbench.document.model import Wire
 from workbench.document.targets import SECRET_NAME, OutsideTarget, target_fault, target_from_data
 from workbench.document.values import Json, parse_json, texts_in, to_text
-from workbench.importers.promptfoo.prompts import check_template
-from workbench.importers.promptfoo.provider import ADDRESS_KEYS, Provider, is_secret, without_secrets
-from workbench.importers.promptfoo.report import (
+from workbench.importers.promptfoo.context import (
     DIFFERS,
     FILE,
     NOT_CARRIED,
@@ -25,6 +23,8 @@ from workbench.importers.promptfoo.report import (
     NotCarriedError,
     is_file,
 )
+from workbench.importers.promptfoo.prompts import check_template
+from workbench.importers.promptfoo.provider import ADDRESS_KEYS, Provider, is_secret, without_secrets
 from workbench.importers.promptfoo.scripts import response_node
 from workbench.importers.promptfoo.wiring import GraphSketch
 

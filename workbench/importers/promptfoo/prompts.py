@@ -1,19 +1,18 @@
 """A config's prompts, and the nodes that fill one in."""
 
-import glob
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
-from workbench.checks.jinja import TemplateError, names_in
+from workbench.checks.jinja import TemplateError, is_template, names_in
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Wire
 from workbench.document.targets import prompt_fault
-from workbench.document.values import Json, describe, parse_json, texts_in, to_json, to_text
+from workbench.document.values import Json, as_list, describe, parse_json, texts_in, to_json, to_text
 from workbench.document.yaml_reader import read_yaml
-from workbench.importers.promptfoo.report import (
+from workbench.importers.promptfoo.context import (
     DIFFERS,
     FILE,
     ImportContext,
@@ -31,7 +30,6 @@ _TEXTS = (".txt", ".md", ".j2", ".json", ".jsonl", ".yaml", ".yml", ".csv")
 _FUNCTION_NAME = re.compile(r"(?<=\w):[A-Za-z_$][\w$.]*$")
 _DIVIDER = re.compile(r"^[ \t]*---[ \t]*$", re.MULTILINE)
 _PLAIN_MARK = re.compile(r"(?<![\\{])\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
-_JINJA = re.compile(r"\{[{%#]")
 _AS_TEXT = 'return typeof inputs.value === "string" ? inputs.value : JSON.stringify(inputs.value, null, 2);'
 
 
@@ -72,7 +70,7 @@ class ConfigPrompt:
     def is_plain(self, tests: Sequence[Vars]) -> bool:
         """Whether it is a template that our own marks fill in just the same, for each of these tests."""
         texts = list(texts_in(self.template))
-        if self.function or not tests or any(_JINJA.search(_PLAIN_MARK.sub("", text)) for text in texts):
+        if self.function or not tests or any(is_template(_PLAIN_MARK.sub("", text)) for text in texts):
             return False
         return all(type(test.get(name)) in (str, int) for name in self.marks for test in tests)
 
@@ -104,37 +102,41 @@ def check_template(template: Json) -> None:
         raise NotCarriedError(str(error)) from None
 
 
-def wire_prompt(
-    wiring: GraphSketch, prompt: ConfigPrompt, tests: Sequence[Vars], provider: Json, *, chat: bool = False
-) -> Wire:
-    """Add the nodes that give the filled-in prompt: a text, or for a `chat` any messages that it spells."""
+def wire_text(wiring: GraphSketch, prompt: ConfigPrompt, tests: Sequence[Vars], provider: Json) -> Wire:
+    """Add the nodes that give the filled-in prompt as a text. Raises NotCarriedError."""
+    if prompt.why_not:
+        raise NotCarriedError(prompt.why_not)
     template = prompt.template
     if prompt.function:
-        about = wiring.add("provider", "constant", value=provider)
-        given = wiring.add(
-            "given", "object", {"vars": wiring.variables(), "provider": about}, keys=["vars", "provider"]
-        )
-        text = wiring.javascript("as text", _AS_TEXT, wiring.script("prompt function", prompt.function, given))
-        if not chat:
-            return text
-        wires = {"values": wiring.variables(), "text": text}
-        return wiring.add("as messages", "jinja", wires, template="{{ text }}", inputs=["text"], messages=True)
-    is_plain_text = isinstance(template, str) and prompt.is_plain(tests)
-    if is_plain_text and not (chat and any(_may_be_messages(template, test) for test in tests)):
+        wires = {"vars": wiring.variables(), "provider": wiring.add("provider", "constant", value=provider)}
+        given = wiring.add("given", "object", wires, keys=list(wires))
+        return wiring.javascript("as text", _AS_TEXT, wiring.script("prompt function", prompt.function, given))
+    if isinstance(template, str) and prompt.is_plain(tests):
         return wiring.add("fill in", "text", {name: wiring.given(name) for name in prompt.marks}, template=template)
-    reads_messages = {"messages": True} if chat and isinstance(template, str) else {}
-    filled = wiring.add("fill in", "jinja", {"values": wiring.variables()}, template=template, **reads_messages)
-    if isinstance(template, str) or (chat and isinstance(template, list)):
-        return filled
-    return wiring.javascript("as text", _AS_TEXT, filled)
+    filled = wiring.add("fill in", "jinja", {"values": wiring.variables()}, template=template)
+    return filled if isinstance(template, str) else wiring.javascript("as text", _AS_TEXT, filled)
+
+
+def wire_messages(wiring: GraphSketch, prompt: ConfigPrompt, tests: Sequence[Vars], text: Callable[[], Wire]) -> Wire:
+    """Add the nodes that give a Chat any messages that the prompt spells, and otherwise its `text`."""
+    template = prompt.template
+    if prompt.why_not or isinstance(template, dict):
+        return text()
+    if prompt.function:
+        wires = {"values": wiring.variables(), "text": text()}
+        return wiring.add("as messages", "jinja", wires, template="{{ text }}", inputs=["text"], messages=True)
+    if isinstance(template, list):
+        return wiring.add("fill in", "jinja", {"values": wiring.variables()}, template=template)
+    if prompt.is_plain(tests) and not any(_may_be_messages(template, test) for test in tests):
+        return text()
+    return wiring.add("fill in", "jinja", {"values": wiring.variables()}, template=template, messages=True)
 
 
 def read_prompts(given: Json, context: ImportContext) -> list[ConfigPrompt]:
     """Every prompt under a config's `prompts`, each with a name."""
     if isinstance(given, dict) and not given.keys() & {"id", "raw"}:
         given = [{"id": path, "label": label} for path, label in given.items()]
-    entries = given if isinstance(given, list) else [given]
-    prompts = [prompt for entry in (entries if given else [_DEFAULT]) for prompt in _entry(entry, context)]
+    prompts = [prompt for entry in as_list(given or _DEFAULT) for prompt in _entry(entry, context)]
     return [replace(prompt, name=prompt.name or f"prompt {number}") for number, prompt in enumerate(prompts, 1)]
 
 
@@ -172,8 +174,8 @@ def _is_path(source: str) -> bool:
 def _files(reference: str, context: ImportContext) -> Iterator[ConfigPrompt]:
     paths = [reference]
     with suppress(NotCarriedError):
-        if "*" in reference and context.locate(reference):
-            paths = sorted(glob.glob(reference, root_dir=context.folder, recursive=True)) or paths  # noqa: PTH207
+        if "*" in reference:
+            paths = [match.removeprefix(FILE) for match in context.matches(reference)]
     for path in paths:
         name = PurePath(_FUNCTION_NAME.sub("", path)).stem + "".join(_FUNCTION_NAME.findall(path)).replace(":", " ")
         try:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from workbench.checks.credentials import secrets
-from workbench.document.values import Json, describe, to_text
-from workbench.importers.promptfoo.report import FILE, TO_SET_UP, ImportContext, NotCarriedError, is_file
+from workbench.document.values import Json, as_list, describe, to_text
+from workbench.importers.promptfoo.context import FILE, TO_SET_UP, ImportContext, NotCarriedError, is_file
 
 ADDRESS_KEYS = ("apiBaseUrl", "apiHost", "baseUrl", "apiEndpoint", "endpoint")
 
@@ -51,7 +51,7 @@ class Provider:
 
 def read_providers(given: Json, context: ImportContext) -> Iterator[Provider]:
     """Each provider, from any of the ways to write one or several."""
-    for entry in given if isinstance(given, list) else [given]:
+    for entry in as_list(given):
         reference: Json = entry.get("id") if isinstance(entry, dict) else entry
         if not (is_file(reference) and reference.lower().endswith((".yaml", ".yml", ".json"))):
             yield _provider(entry)

@@ -1,6 +1,6 @@
 """Prompts by providers as a suite's target or variants, and the grading provider as the judge."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -10,17 +10,19 @@ import msgspec
 from workbench.document.model import Graph, Variant, Wire
 from workbench.document.names import Names, tidy
 from workbench.document.targets import GraphTarget, PromptTarget, Recorded, Target
-from workbench.document.values import Json, to_text
+from workbench.document.values import Json, as_list, to_text
 from workbench.importers.promptfoo.chat_providers import chat_settings, chat_tools, model_of, note_no_model, wire_chat
+from workbench.importers.promptfoo.context import DIFFERS, NOT_CARRIED, TO_SET_UP, ImportContext, NotCarriedError, Vars
 from workbench.importers.promptfoo.outside_providers import Converter, TargetGraphs, converter_for
-from workbench.importers.promptfoo.prompts import ConfigPrompt, read_prompts, wire_prompt
+from workbench.importers.promptfoo.prompts import ConfigPrompt, read_prompts, wire_messages, wire_text
 from workbench.importers.promptfoo.provider import Provider, read_providers
-from workbench.importers.promptfoo.report import DIFFERS, NOT_CARRIED, TO_SET_UP, ImportContext, NotCarriedError, Vars
 from workbench.importers.promptfoo.scripts import transform_node
 from workbench.importers.promptfoo.wiring import GraphSketch
 from workbench.models.names import LOCAL, SUGGESTED_MODELS, WRITER
+from workbench.nodes.families.code import RENDERED_PROMPT
 
 MOST_VARIANTS = 500
+_WITH_PROMPT = f"return {{result: {{...inputs.metadata, {RENDERED_PROMPT}: inputs.{RENDERED_PROMPT}}}}};"
 
 
 @dataclass
@@ -91,7 +93,7 @@ def _allows(wanted: Json, names: Iterable[str]) -> bool:
     """A filter lists names, starts of names that end in `*`, or groups: what stands before a colon."""
     if wanted is None:
         return True
-    patterns = [to_text(pattern) for pattern in (wanted if isinstance(wanted, list) else [wanted])]
+    patterns = [to_text(pattern) for pattern in as_list(wanted)]
     starts = tuple(pattern[:-1] if pattern.endswith("*") else f"{pattern}:" for pattern in patterns)
     return any(name in patterns or name.startswith(starts) for name in names if name)
 
@@ -110,8 +112,9 @@ class _TargetBuilder:
                 raise NotCarriedError(provider.why_not)
             if provider.id == "echo":
                 wiring = GraphSketch()
-                echoed = self._prompt(wiring, prompt, provider)
-                return Variant(self._graph_target(name, wiring, provider, echoed, {}, is_text=True))
+                text = self._text(wiring, prompt, provider)
+                parts = self._with_prompt(wiring, {}, text)
+                return Variant(self._graph_target(name, wiring, provider, text(), parts, is_text=True))
             if convert := converter_for(provider):
                 return Variant(self._outside(name, prompt, provider, convert))
             return self._chat(name, prompt, provider)
@@ -121,26 +124,37 @@ class _TargetBuilder:
             wiring.give("value", wiring.add("provider", "placeholder", original=name, why=str(error)))
             return Variant(GraphTarget(self._keep(name, wiring)))
 
-    def _prompt(self, wiring: GraphSketch, prompt: ConfigPrompt, provider: Provider, *, chat: bool = False) -> Wire:
-        if prompt.why_not:
-            raise NotCarriedError(prompt.why_not)
+    def _text(self, wiring: GraphSketch, prompt: ConfigPrompt, provider: Provider) -> Callable[[], Wire]:
+        """Adds the filled-in prompt to the graph, once, when it is first needed."""
         about = {"id": provider.title if provider.is_http else provider.id, "label": provider.label}
-        return wire_prompt(wiring, prompt, self._tests, about, chat=chat)
+        return cache(lambda: wire_text(wiring, prompt, self._tests, about))
+
+    def _with_prompt(self, wiring: GraphSketch, parts: dict[str, Wire], text: Callable[[], Wire]) -> dict[str, Wire]:
+        """The parts beside an output, with the prompt in the metadata if a script may read it."""
+        if not self._context.reads_prompt:
+            return parts
+        wires = {RENDERED_PROMPT: text()}
+        if "metadata" not in parts:
+            return parts | {"metadata": wiring.add("keep prompt", "object", wires, keys=list(wires))}
+        wires["metadata"] = parts["metadata"]
+        merged = wiring.add("keep prompt", "code", wires, language="javascript", code=_WITH_PROMPT, inputs=list(wires))
+        return parts | {"metadata": merged}
 
     def _chat(self, name: str, prompt: ConfigPrompt, provider: Provider) -> Variant:
         model = model_of(provider)
-        settings, tools = (
-            chat_settings(provider.config, model, self._context),
-            chat_tools(provider.config, self._context),
-        )
+        settings = chat_settings(provider.config, model, self._context)
+        tools = chat_tools(provider.config, self._context)
         models = {WRITER: model} if model else {}
-        is_simple = not (tools or provider.transform) and settings.keys() <= set(PromptTarget.__struct_fields__)
+        needs_graph = tools or provider.transform or self._context.reads_prompt
+        is_simple = not needs_graph and settings.keys() <= set(PromptTarget.__struct_fields__)
         if model and is_simple and not prompt.why_not and prompt.fits_prompt_target(self._tests):
             return Variant(PromptTarget(prompt.template, **settings), models)
         role = WRITER if model else tidy(f"{provider.title} (own server)").replace("=", " ")
         wiring = GraphSketch()
-        filled = self._prompt(wiring, prompt, provider, chat=True)
+        text = self._text(wiring, prompt, provider)
+        filled = wire_messages(wiring, prompt, self._tests, text)
         reply, parts = wire_chat(wiring, filled, provider, {"model": role, **settings}, tools)
+        parts = self._with_prompt(wiring, parts, text)
         is_text = not tools and "response_schema" not in settings
         target = self._graph_target(name, wiring, provider, reply, parts, is_text=is_text)
         if not model:
@@ -150,7 +164,7 @@ class _TargetBuilder:
     def _graph_target(
         self, name: str, wiring: GraphSketch, provider: Provider, reply: Wire, parts: dict[str, Wire], *, is_text: bool
     ) -> GraphTarget:
-        if is_text and not provider.transform:
+        if is_text and not (provider.transform or parts):
             wiring.give("value", reply, "string")
         else:
             wiring.give_output(self._transformed(wiring, provider, reply), **parts)
@@ -158,8 +172,13 @@ class _TargetBuilder:
 
     def _outside(self, name: str, prompt: ConfigPrompt, provider: Provider, convert: Converter) -> Target:
         before, after = GraphSketch(), GraphSketch()
-        steps = TargetGraphs(before, after, cache(lambda: self._prompt(before, prompt, provider)))
+        steps = TargetGraphs(before, after, self._text(before, prompt, provider))
         target, output, parts = convert(provider, steps, self._context)
+        if self._context.reads_prompt:
+            before.give("prompt", steps.prompt(), "string")
+        parts = self._with_prompt(
+            after, parts, lambda: after.add("sent prompt", "field", {"from": after.given("sent")}, path="prompt")
+        )
         after.give_output(self._transformed(after, provider, output), **parts)
         request = self._keep(f"request of {name}", before) if before.graph.nodes else ""
         return msgspec.structs.replace(target, before=request, after=self._keep(f"reply of {provider.title}", after))
@@ -174,10 +193,7 @@ class _TargetBuilder:
         graph, known = wiring.graph, {**self._others, **self.graphs}
         name = next((name for name, other in known.items() if other == graph), None)
         if name is None:
-            names = Names()
-            for taken in known:
-                names.take(taken)
-            name = names.take(tidy(wanted))
+            name = Names(known).take(tidy(wanted))
         self.graphs[name] = graph
         return name
 

@@ -10,7 +10,7 @@ from workbench.document.errors import did_you_mean
 from workbench.document.fields import Fields, Place
 from workbench.document.values import Json, brief
 from workbench.importers.promptfoo.assertions import split_at_commas
-from workbench.importers.promptfoo.report import FILE, NotCarriedError
+from workbench.importers.promptfoo.context import FILE, NotCarriedError
 
 _TYPES = """
     answer-relevance bleu classifier contains contains-all contains-any contains-html contains-json contains-sql

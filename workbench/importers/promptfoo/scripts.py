@@ -9,10 +9,11 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from textwrap import dedent
 
+from workbench.checks.jinja import is_template
 from workbench.checks.sandbox.limits import ScriptError
 from workbench.checks.sandbox.script import Language, check_syntax, run_script
 from workbench.document.values import Json, describe, to_text
-from workbench.importers.promptfoo.report import (
+from workbench.importers.promptfoo.context import (
     DIFFERS,
     NOT_CARRIED,
     ImportContext,
@@ -26,7 +27,6 @@ from workbench.nodes.scores import as_score
 _LANGUAGES: dict[str, Language] = {".js": "javascript", ".cjs": "javascript", ".mjs": "javascript", ".py": "python"}
 _FILE_AND_NAME = re.compile(r"(.*\.\w+):([A-Za-z_$][\w$]*(?:\.[A-Za-z_$][\w$]*)*)")
 _MARK = re.compile(r"(\{\{.*?\}\})", re.DOTALL)
-_TEMPLATED = re.compile(r"\{[{%#]")
 _MOST_PROBES = 200
 """How many places in one script are put to the parser, each of which parses all of it."""
 
@@ -39,9 +39,8 @@ _EXPORT = re.compile(
     r"(?<![\w$.])export\s+(?:default\s+(?P<default>(?:async\s+)?function\s+(?P<function>[\w$]+))|(?P<value>default\b)"
     r"|(?P<named>(?:async\s+)?(?:function|const|let|var|class)\s+(?P<name>[\w$]+)))|\bexport\s*\{(?P<list>[\w$\s,]*)\}"
 )
-_NOT_GIVEN = re.compile(
-    r"""\bcontext(?:\??\.(?:get\(['"])?|\[['"])(prompt|providerResponse|provider|logProbs|trace)\b"""
-)
+_NOT_GIVEN = re.compile(r"""\bcontext(?:\??\.(?:get\(['"])?|\[['"])(providerResponse|provider|logProbs|trace)\b""")
+_PROMPT = re.compile(r"""(?<!vars\.)(?<!vars\[['"])\bprompt\b""")
 _FUNCTION = re.compile(r"(?:async\s*)?(?:function\b|\([\w\s,]*\)\s*=>|\w+\s*=>)")
 
 
@@ -54,7 +53,7 @@ def script_check(assertion: Mapping[str, Json], variables: Vars | None, context:
     source = assertion.get("value")
     if not isinstance(source, str) or not source.strip():
         raise NotCarriedError(f"A script's value must be code or a file, but this is {describe(source)}.")
-    if _TEMPLATED.search(source):
+    if is_template(source):
         if variables is None:
             return None
         template, source = source, context.render(source, variables)
@@ -67,6 +66,9 @@ def script_check(assertion: Mapping[str, Json], variables: Vars | None, context:
         if template:
             _refuse_text_as_code(language, template, code, variables or {}, context)
     check = _node(language, "assertion", code)
+    if "context" in code and _PROMPT.search(code):
+        context.reads_prompt = True
+        context.note(DIFFERS, "A recorded output has no prompt, so reading context.prompt is an error in its case.")
     for key in dict.fromkeys(_NOT_GIVEN.findall(code)):
         context.note(NOT_CARRIED, f"A script is not given context.{key}. Each case in which it reads that is an error.")
     if (threshold := assertion.get("threshold")) is not None:

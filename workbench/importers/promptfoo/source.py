@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from urllib.parse import unquote
 
 from workbench.document.errors import FileError, did_you_mean, nearest
-from workbench.document.values import MAX_NESTING, Json, brief, describe, texts_in, to_json
+from workbench.document.values import MAX_NESTING, Json, as_list, brief, describe, texts_in, to_json
 from workbench.document.yaml_reader import MAX_EXPANSION, YamlError, place, read_text
-from workbench.importers.promptfoo.report import NOT_CARRIED, ImportContext, NotCarriedError, parse_data
+from workbench.importers.promptfoo.context import NOT_CARRIED, ImportContext, NotCarriedError, parse_data
 
 _READ = ("description", "prompts", "providers", "targets", "tests", "defaultTest", "scenarios")
 _WITHOUT_EFFECT = ("$schema", "tags", "metadata", "assertionTemplates", "definitions", "$defs", "writeLatestResults")
@@ -97,11 +97,9 @@ def as_object(value: Json, what: str) -> dict[str, Json]:
     return value
 
 
-def as_list(value: Json) -> list[Json]:
-    """One item may be written without its list."""
-    if value is None:
-        return []
-    return value if isinstance(value, list) else [value]
+def items_of(value: Json) -> list[Json]:
+    """As `as_list`, but nothing counts as an empty list."""
+    return [] if value is None else as_list(value)
 
 
 def follow_references(document: Json, context: ImportContext) -> Json:

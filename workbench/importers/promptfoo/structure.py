@@ -3,10 +3,10 @@
 from copy import deepcopy
 
 from workbench.checks.schema import DRAFT_7_KEYWORDS, subschemas
-from workbench.document.values import Json
+from workbench.document.values import Json, as_list
 from workbench.document.yaml_reader import YamlError
 from workbench.importers.promptfoo.assertion import Assertion
-from workbench.importers.promptfoo.report import DIFFERS, UNCHECKED, NotCarriedError, OneLineCheck, parse_data
+from workbench.importers.promptfoo.context import DIFFERS, UNCHECKED, NotCarriedError, OneLineCheck, parse_data
 
 _DRAFT_7 = "http://json-schema.org/draft-07/schema#"
 _KNOWN_TO_PROMPTFOO = DRAFT_7_KEYWORDS | {
@@ -52,7 +52,7 @@ def _schema_setting(assertion: Assertion) -> OneLineCheck:
 
 def _spell_out_nullable(schema: dict[str, Json]) -> None:
     if "type" in schema and schema.pop("nullable", False):
-        types = _listed(schema["type"])
+        types = as_list(schema["type"])
         schema["type"] = types if "null" in types else [*types, "null"]
 
 
@@ -126,7 +126,7 @@ def _calls(expected: list[Json], **settings: str) -> OneLineCheck:
 def _tool_names(assertion: Assertion, value: Json) -> list[str]:
     if not value:
         raise assertion.empty()
-    names = list(map(_name_in, _listed(value)))
+    names = list(map(_name_in, as_list(value)))
     if not all(isinstance(name, str) and name.strip() and "*" not in name for name in names):
         raise assertion.wrong_value("tools by name here, not by pattern", value)
     if assertion.type.startswith("trajectory:"):
@@ -138,10 +138,6 @@ def _tool_names(assertion: Assertion, value: Json) -> list[str]:
 
 def _name_in(tool: Json) -> Json:
     return tool.get("name") if isinstance(tool, dict) and "pattern" not in tool else tool
-
-
-def _listed(value: Json) -> list[Json]:
-    return value if isinstance(value, list) else [value]
 
 
 STRUCTURE = {

@@ -9,9 +9,9 @@ from workbench.cases.source import Source
 from workbench.document.errors import FileError
 from workbench.document.fields import Fields
 from workbench.document.values import Json, brief, to_text
-from workbench.importers.promptfoo.report import FILE, NOT_CARRIED, ImportContext, NotCarriedError, is_file
+from workbench.importers.promptfoo.context import FILE, NOT_CARRIED, ImportContext, NotCarriedError, is_file
 from workbench.importers.promptfoo.rows import row_test, table_rows
-from workbench.importers.promptfoo.source import as_list, as_object, follow_references, unknown_keys
+from workbench.importers.promptfoo.source import as_object, follow_references, items_of, unknown_keys
 from workbench.importers.promptfoo.variables import (
     CODE_FILE,
     choices_of,
@@ -90,7 +90,7 @@ def with_vars_filled(test: Test, context: ImportContext) -> Test:
 def read_assertions(value: Json, context: ImportContext, depth: int = 0) -> tuple[Json, ...]:
     """What `assert` lists, with any file's in its place."""
     assertions: list[Json] = []
-    for item in as_list(value):
+    for item in items_of(value):
         try:
             if is_file(item) and not depth:
                 assertions += read_assertions(follow_references(context.data(item), context), context, depth + 1)
@@ -122,7 +122,7 @@ class _Reader:
         return replace(default, description="", settings=inherited)
 
     def tests(self, value: Json, folder: PurePath = _HERE, depth: int = 0) -> Iterator[Test]:
-        for item in as_list(value):
+        for item in items_of(value):
             self.entries += 1
             self.refuse_over_limit(self.entries // 2)
             if isinstance(item, dict) and isinstance(item.get("path"), str) and item.keys() <= {"path", "config"}:
@@ -209,7 +209,7 @@ class _Reader:
 
     def scenarios(self, value: Json) -> Iterator[Test]:
         count = 0
-        for number, item in enumerate(as_list(value), 1):
+        for number, item in enumerate(items_of(value), 1):
             try:
                 scenarios = list(self.scenarios_in(item))
             except NotCarriedError as error:
@@ -230,7 +230,7 @@ class _Reader:
         if not isinstance(item, str):
             return [as_object(item, "A scenario")]
         held = (follow_references(self.context.data(file), self.context) for file in self.context.matches(item))
-        return [as_object(scenario, "A scenario") for data in held for scenario in as_list(data) or [None]]
+        return [as_object(scenario, "A scenario") for data in held for scenario in items_of(data) or [None]]
 
     def runs(self, test: Test, so_far: int) -> list[Test]:
         choices = {}

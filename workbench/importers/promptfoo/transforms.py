@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from workbench.document.edits import free_name
 from workbench.document.values import Json
-from workbench.importers.promptfoo.report import ImportContext, OneLineCheck
+from workbench.importers.promptfoo.context import ImportContext, OneLineCheck
 from workbench.importers.promptfoo.scripts import transform_node
 from workbench.nodes.as_check import default_sources
 from workbench.nodes.base import Site

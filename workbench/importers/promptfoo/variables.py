@@ -10,8 +10,8 @@ from pathlib import PurePath
 from workbench.checks.jinja import is_template
 from workbench.checks.text.verbatim import verbatim_text
 from workbench.document.values import Json, brief
-from workbench.importers.promptfoo.report import FILE, ImportContext, NotCarriedError, Vars, is_file
-from workbench.importers.promptfoo.source import as_list, as_object
+from workbench.importers.promptfoo.context import FILE, ImportContext, NotCarriedError, Vars, is_file
+from workbench.importers.promptfoo.source import as_object, items_of
 
 CODE_FILE = re.compile(r"(?i).*\.(py|rb|go|[cm]?[jt]s)(:[\w.]+)?")
 
@@ -23,7 +23,7 @@ _MAX_CHAIN = 20
 def written_vars(value: Json, context: ImportContext, folder: PurePath) -> dict[str, Json]:
     """What `vars` holds, or what the files that it names hold. Those are looked for from `folder`."""
     variables: dict[str, Json] = {}
-    for item in as_list(value):
+    for item in items_of(value):
         if not isinstance(item, str):
             variables |= as_object(item, '"vars"')
             continue

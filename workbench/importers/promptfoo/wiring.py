@@ -6,7 +6,7 @@ from workbench.document.model import Graph, Node, Wire
 from workbench.document.names import Names, tidy
 from workbench.document.targets import WHOLE_INPUT
 from workbench.document.values import Json
-from workbench.importers.promptfoo.report import OneLineCheck
+from workbench.importers.promptfoo.context import OneLineCheck
 
 _OUTPUTS = ("value", "output", "metadata", "usage", "tool_calls", "prompt", "options", "context", "body", "query")
 

@@ -10,6 +10,8 @@ from workbench.nodes.base import Halt, NodeType, Site, Spec, setting
 from workbench.nodes.ports import NodeError, Port, Ports
 from workbench.nodes.scores import SCORED_OUTPUTS, Threshold, as_score, check_threshold, judge_score
 
+RENDERED_PROMPT = "rendered_prompt"
+"""The key of the metadata that an assertion reads as `context.prompt`."""
 _OUTPUT = Port("output", part="output")
 _CONTEXT_PORTS = (Port("vars", required=False, part="input"), Port("metadata", required=False, part="metadata"))
 
@@ -97,6 +99,8 @@ class Code(NodeType, frozen=True):
         parts = {"vars": variables, "metadata": metadata}
         parts = {name: {} if part is UNSET else as_part(part) for name, part in parts.items()}
         context = {**parts, "test": parts, "config": {}, **(self.context or {})}
+        if self.style == "assertion" and RENDERED_PROMPT in parts["metadata"]:
+            context["prompt"] = parts["metadata"][RENDERED_PROMPT]
         returned = run_on_output(self.language, self.code, output, context)
         if returned is None:
             raise NodeError(f"The {self.style} returned nothing.")

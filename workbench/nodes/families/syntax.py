@@ -17,6 +17,11 @@ from workbench.nodes.marks import SPANS, marks
 from workbench.nodes.ports import NodeError, Port
 
 _TEXT = (Port("text", doc="The text."),)
+_STARTS_XML_NAME = (
+    r"[\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u200c\u200d\u2070-\u218f\u2c00-\u2fef\u3001-\ud7ff"
+    r"\uf900-\ufdcf\ufdf0-\ufffd\U00010000-\U000effff]"
+)
+_INSIDE_XML_NAME = r"[\xb7\u0300-\u036f\u203f\u2040]"
 
 
 class _JsonCheck(NodeType, frozen=True, kw_only=True):
@@ -107,18 +112,31 @@ class ValidXml(NodeType, frozen=True):
     spec = Spec("valid_xml", "Valid XML", "Checks", "xml", _TEXT, (RESULT, REASON), words=("is xml", "markup"))
 
     def run(self, text: Json) -> tuple[bool, str]:
-        from xml.parsers.expat import ExpatError, ParserCreate
-
-        parser = ParserCreate(namespace_separator="\n")
-        parser.XmlDeclHandler = _refuse_other_versions
-        parser.StartDoctypeDeclHandler = _refuse_declarations
-        # With this handler, entities are passed over and not expanded.
-        parser.DefaultHandler = lambda _: None
-        try:
-            parser.Parse(verbatim_text(text), True)
-        except ExpatError as error:
-            return False, f"{brief(text)} is not XML: {error}."
+        written = verbatim_text(text)
+        if (fault := _xml_fault(written)) and _xml_fault(_with_common_letters(written)):
+            return False, f"{brief(text)} is not XML: {fault}."
         return True, "It is well-formed XML."
+
+
+def _xml_fault(text: str) -> str:
+    from xml.parsers.expat import ExpatError, ParserCreate
+
+    parser = ParserCreate(namespace_separator="\n")
+    parser.XmlDeclHandler = _refuse_other_versions
+    parser.StartDoctypeDeclHandler = _refuse_declarations
+    # With this handler, entities are passed over and not expanded.
+    parser.DefaultHandler = lambda _: None
+    try:
+        parser.Parse(text, True)
+    except ExpatError as error:
+        return str(error)
+    return ""
+
+
+def _with_common_letters(text: str) -> str:
+    """Expat knows fewer name characters than XML 1.0 now allows, so each is respelled in ones that it does know."""
+    text = re.sub(_STARTS_XML_NAME, lambda found: f"é{ord(found[0]):05x}", text.removeprefix("\ufeff"))
+    return re.sub(_INSIDE_XML_NAME, lambda found: f"·{ord(found[0]):05x}", text)
 
 
 def _refuse_other_versions(version: str, encoding: str | None, standalone: int) -> None:

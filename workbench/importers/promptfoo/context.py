@@ -60,6 +60,8 @@ class ImportContext:
         self.config: dict[str, Json] = {}
         self.suites: dict[str, str] = {}
         """The suite of each case, by its id."""
+        self.reads_prompt = False
+        """Whether a script may read `context.prompt`, so that targets must report what they send."""
         self._roles: dict[str, str] = {}
         self._data: dict[Path, Json] = {}
         self._home = home_of(self.folder)
