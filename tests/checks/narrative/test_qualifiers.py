@@ -177,3 +177,26 @@ def test_a_figure_that_fits_shows_which_metric_an_unknown_name_means():
     data = read_data({"temporalStats": {"box_office_gbp": {"trend": "decreasing", "mean": 180}}})
     assert not validate("Revenue fell.", data)
     assert validate("Revenue fell. It averaged £180.", data)
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        ("Revenue grew only {} in February.", "9%", "19%"),
+        ("April revenue was {} above its January level.", "32%", "12%"),
+        ("Costs were highest in January ({}).", "90", "80"),
+        ("Revenue rose every month, reaching {} in April.", "158,000", "178,000"),
+        ("Across the period there was {} of revenue.", "555,000", "655,000"),
+        ("Costs were {} in March than in February.", "higher", "lower"),
+        ("Costs were 90 in January, compared with {} in April.", "45", "55"),
+    ],
+)
+def test_a_series_is_read_between_its_dates(text, right, wrong):
+    assert validate(text.format(right), BOOKS).status == "valid"
+    assert validate(text.format(wrong), BOOKS).status == "invalid"
+
+
+def test_a_quarter_is_set_against_the_one_before_as_a_whole():
+    sales = read_data([{"date": f"2024-{month:02}-01", "sales": 10 * month} for month in range(1, 7)])
+    assert validate("Q2 sales were 150% higher than Q1.", sales).status == "valid"
+    assert validate("Q2 sales were 500% higher than Q1.", sales).status == "invalid"

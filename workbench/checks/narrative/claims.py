@@ -88,10 +88,11 @@ class Extreme(_Claim, frozen=True, kw_only=True):
 
 
 class Comparison(_Claim, frozen=True, kw_only=True):
-    """One metric is, on average, higher than another."""
+    """One metric is, on average, higher than another, or than itself. `periods` are those of the higher and lower."""
 
     higher: str
     lower: str
+    periods: tuple[Period | None, Period | None] = (None, None)
 
 
 class Span(_Claim, frozen=True, kw_only=True):

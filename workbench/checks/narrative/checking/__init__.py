@@ -76,7 +76,7 @@ def _check_of_data(claim: _OfData, data: Data, settings: Settings) -> Outcome:
         case kinds.Gap():
             return changes.check_gap(claim, data, settings)
         case kinds.Comparison():
-            return figures.check_comparison(claim, data)
+            return changes.check_comparison(claim, data)
 
 
 def _check_of_metric(claim: _OfMetric, data: Data, settings: Settings) -> Outcome | None:

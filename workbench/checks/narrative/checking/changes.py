@@ -7,13 +7,14 @@ from statistics import fmean
 from workbench.checks.narrative.checking.figures import ROUGH, agrees, figure_in_words
 from workbench.checks.narrative.checking.outcomes import judged, unchecked
 from workbench.checks.narrative.checking.periods import calendar_period_before, spelled, stretch
-from workbench.checks.narrative.claims import BOUNDS, Change, Gap, Period, Term
+from workbench.checks.narrative.claims import BOUNDS, Change, Comparison, Gap, Period, Term
 from workbench.checks.narrative.data import Data, Metric, shown
 from workbench.checks.narrative.report import Outcome
 from workbench.checks.narrative.series import Series
 from workbench.checks.narrative.settings import Settings
 from workbench.checks.narrative.units import conversions, same_kind, unit_of
 
+_NO_UNIT = "The data does not give these two in one unit."
 _NO_ENDS = "The size of a change can be checked only between two known values."
 
 
@@ -37,7 +38,7 @@ def check_gap(claim: Gap, data: Data, settings: Settings) -> Outcome:
     """The two values come from the statistics, or from the text, where they are claims of their own."""
     metric, other = data.metrics.get(claim.subject.metric), data.metrics.get(claim.base.metric)
     if not metric or not other or unit_of(metric) != unit_of(other):
-        return unchecked(claim, "The data does not give these two in one unit.")
+        return unchecked(claim, _NO_UNIT)
     first, last = _value_of(claim.base, other), _value_of(claim.subject, metric)
     if first is None or last is None or not (sizes := _sizes(claim.change, metric, first, last)):
         return unchecked(claim, _NO_ENDS)
@@ -46,6 +47,21 @@ def check_gap(claim: Gap, data: Data, settings: Settings) -> Outcome:
     said = f"{_named(claim.subject)} is {_distance(claim.change.amount, claim.change.unit)} {_named(claim.base)}"
     found = f"{shown(last)} is {_distance(size, claim.change.unit)} {shown(first)}"
     return judged(claim, bool(fitting), said, found, metric.evidence)
+
+
+def check_comparison(claim: Comparison, data: Data) -> Outcome:
+    metric, other = data.metrics.get(claim.higher), data.metrics.get(claim.lower)
+    if not metric or not other or unit_of(metric) != unit_of(other):
+        return unchecked(claim, _NO_UNIT)
+    subject, base = (
+        Term(metric.name, "mean", period=claim.periods[0]),
+        Term(other.name, "mean", period=claim.periods[1]),
+    )
+    higher, lower = _value_of(subject, metric), _value_of(base, other)
+    if higher is None or lower is None:
+        return unchecked(claim, "The data does not give both of these values.")
+    said, found = f"{_named(subject)} is above {_named(base)}", f"they are {shown(higher)} and {shown(lower)}"
+    return judged(claim, higher > lower, said, found, f"{metric.evidence}; {other.evidence}")
 
 
 def _value_of(term: Term, metric: Metric) -> float | None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from workbench.checks.narrative.checking.outcomes import judged, unchecked
 from workbench.checks.narrative.checking.periods import is_everything, spelled, stretch
-from workbench.checks.narrative.claims import BOUNDS, NO_STRETCH, Comparison, Relation, Statistic, Value
+from workbench.checks.narrative.claims import BOUNDS, NO_STRETCH, Relation, Statistic, Value
 from workbench.checks.narrative.data import Data, Metric, shown
 from workbench.checks.narrative.report import Outcome
 from workbench.checks.narrative.series import Series
@@ -254,14 +254,3 @@ def _check_overall(
     if point[0] is False:
         return False, f"{total[1]} and {point[1]}"
     return None, f"This is neither the sum nor the mean of {metric.name} in the period: {total[1]} and {mean[1]}."
-
-
-def check_comparison(claim: Comparison, data: Data) -> Outcome:
-    higher, lower = data.metrics.get(claim.higher), data.metrics.get(claim.lower)
-    if not higher or not lower or higher.mean is None or lower.mean is None or unit_of(higher) != unit_of(lower):
-        return unchecked(claim, "The data has no means in one unit for these two.")
-    said, found = (
-        f"{higher.name} is above {lower.name}",
-        f"their means are {shown(higher.mean)} and {shown(lower.mean)}",
-    )
-    return judged(claim, higher.mean > lower.mean, said, found, f"{higher.evidence}; {lower.evidence}")

@@ -12,13 +12,15 @@ from workbench.checks.narrative.reading.trends import direction_of
 from workbench.checks.narrative.units import days_in
 
 _WAYS = (*(MOVES - {"flat"}), *COMPARATIVES)
+_MERELY = ("only", "just")
 
 
 def is_change(clauses: Sequence[Clause], clause: Clause, mark: Mark, cued: bool) -> bool:
     """Whether a figure is how far a metric moved. `cued` says that a word names it as a statistic."""
     assert mark.figure
     before, share = clause.before(mark), mark.figure.unit == "%"
-    near = [word for word in before if not word.has(*RELATIONS, "article", "steep")][-1:]
+    near = [word for word in before if not word.has(*RELATIONS, "article", "steep") and word.text not in _MERELY]
+    near = near[-1:]
     link = near[0].text if near else ""
     if link == "by" or (link == "of" and having(before[-4:], "change", *_WAYS)):
         return True
@@ -39,8 +41,10 @@ def is_change(clauses: Sequence[Clause], clause: Clause, mark: Mark, cued: bool)
 def _way_after(clause: Clause, mark: Mark) -> list[Mark]:
     """The direction that follows a figure."""
     following = clause.after(mark, 1)
-    if following and following[0].has("above", "below") and following[0].words[-1].text == "than":
-        return [Mark(following[0].words, frozenset({"up" if following[0].has("above") else "down"}))]
+    for side in having(following, "above", "below"):
+        is_dated = side.text in ("above", "below") and having(clause.after(side, 2), "date")
+        if is_dated or side.words[-1].text == "than":
+            return [Mark(side.words, frozenset({"up" if side.has("above") else "down"}))]
     return having(following, *_WAYS)
 
 
@@ -125,6 +129,9 @@ def _period(clauses: Sequence[Clause], clause: Clause, mark: Mark, context: Read
     mains = [period for period, _ in dated if period not in bases]
     if _has_outside_base(marks) or any(period.part for period, _ in dated):
         return SOMEWHERE
+    if bases and bases[0].whole and mains:
+        # A quarter is set against the one before as a whole.
+        return mains[-1] if _follows(mains[-1], bases[0]) else SOMEWHERE
     if bases:
         return Period(first=bases[0].first, last=mains[-1].last if mains else "")
     if _has_other_base(marks[marks.index(mark) :]):
@@ -135,6 +142,13 @@ def _period(clauses: Sequence[Clause], clause: Clause, mark: Mark, context: Read
         return mains[0] if len(mains) == 1 else Period(first=mains[0].first, last=mains[-1].last)
     earlier = [word.period for part in clauses[:at] for word in part.having("date")]
     return _latest(marks, context) or next(reversed(earlier), context.recent)
+
+
+def _follows(period: Period, base: Period) -> bool:
+    """It begins in the month after the base ends."""
+    months = [name.split("-")[1:2] for name in (period.first, base.last)]
+    is_near = period.first[:4] == base.last[:4] or months[0] == ["01"]
+    return all(months) and is_near and (int(months[0][0]) - int(months[1][0])) % 12 == 1
 
 
 def _has_outside_base(marks: Sequence[Mark]) -> bool:
@@ -153,7 +167,7 @@ def _is_base_date(period: Period, before: Sequence[Mark]) -> bool:
     """Whether a change is counted from this date, going by the words before it."""
     if period.first != period.last and not period.whole:
         return not period.last
-    compared = any(word.has("against") or word.words[-1].text == "than" for word in before[-2:])
+    compared = any(word.has("against") or word.words[-1].text in ("than", "above", "below") for word in before[-2:])
     recalled = any(word.words[-1].text in ("what", "that") for word in before)
     is_day = len(period.first) > len("YYYY-MM")
     return compared or recalled or bool(saying(before[-1:], "from") or (saying(before[-1:], "on") and not is_day))

@@ -80,10 +80,10 @@ def _sets_scene(clause: Clause) -> bool:
 
 
 def _gives_its_figure(earlier: Clause, clause: Clause) -> bool:
-    """A figure with no subject or date of its own, as in ", at 950", is for the one date of a move before it."""
+    """A figure with no subject or date of its own, as in ", at 950", is for the one date that went before."""
     words = [mark for mark in clause.marks if not mark.has("about", "article") and mark.text not in ("at", "just")]
     is_bare = having(words[:1], "figure") or (having(words[:1], "touch") and having(words[1:2], "figure"))
-    is_dated = len(earlier.having("date")) == 1 and not earlier.having("max", "min")
+    is_dated = len(earlier.having("date")) == 1
     return bool(is_bare) and is_dated and not clause.having("date", "against", *COMPARATIVES)
 
 

@@ -254,7 +254,9 @@ def _dated_period(clause: Clause, mark: Mark, dates: Sequence[Mark]) -> Period |
 def _is_landmark(clause: Clause, mark: Mark, dates: Sequence[Mark]) -> bool:
     """The one date is that of an earlier event, or the one at which a move ended."""
     if dates[0] not in clause.marks:
-        return bool(clause.lead and (clause.lead.having("max", "min") or clause.lead.opens_with("after", "before")))
+        lead = clause.lead or Clause()
+        is_from_extreme = lead.having("max", "min") and lead.marks[0].has("preposition")
+        return bool(is_from_extreme or lead.opens_with("after", "before"))
     arrives = any(word.start < dates[0].start for word in saying(clause.after(mark), "to", "by", "through"))
     return mark.has(*MOVES) and len(dates) == 1 and arrives
 

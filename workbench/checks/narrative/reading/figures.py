@@ -118,7 +118,8 @@ def _is_yardstick(clause: Clause, mark: Mark) -> bool:
     before, after = clause.before(mark), clause.after(mark)
     is_target = having([*before[-3:], *after[:2]], "goal") and not having(before[-2:], "above", "below")
     is_elsewhen = clause.setting("elsewhen") and not having(after, "against")
-    return bool(is_target or is_elsewhen or having([*clause.joints, *before], "against"))
+    is_undated_base = having([*clause.joints, *before], "against") and not having(after, "date")
+    return bool(is_target or is_elsewhen or is_undated_base)
 
 
 def _is_tally(clause: Clause, mark: Mark, cues: Sequence[Mark]) -> bool:
@@ -141,6 +142,8 @@ def _period(clause: Clause, mark: Mark, figures: Sequence[Mark], context: Readin
     after = clause.after(mark)
     for other in figures:
         after = after[: after.index(other)] if other in after else after
+    if having(after[:1], "above", "below", "matching") and (dates := having(clause.before(mark), "date")):
+        return dates[-1].period
     if dates := having(after, "date"):
         return dates[0].period
     if clause.setting("once", "best", "worst") and not clause.setting("date"):

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from workbench.checks.narrative.claims import Change, Gap, Term
+from workbench.checks.narrative.claims import Change, Comparison, Gap, Term
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
-from workbench.checks.narrative.reading.marks import MOVES, Mark, having
+from workbench.checks.narrative.reading.marks import MOVES, Mark, having, saying
 from workbench.checks.narrative.reading.statistics import extreme_of, relation_of
 
 _CUES = ("mean", "typical", "max", "min", "best", "worst", "fastest", "slowest", "superlative")
@@ -26,6 +26,31 @@ def read_gaps(clauses: Sequence[Clause], context: ReadingContext) -> None:
                 _read_width(clause, mark, context)
             elif (amount := _amount(clause, mark)) is not None:
                 _read_gap(clause, mark, amount, marks[: marks.index(mark)], context)
+
+
+def read_comparison(clause: Clause, context: ReadingContext) -> None:
+    """Which of two is the higher, with no figure: two metrics, or one metric at two dates."""
+    if clause.having("figure", "not", "recurring", "every", *MOVES) or (clause.lead and clause.lead.having("date")):
+        return
+    for mark in clause.having("above", "below", "more", "less")[:1]:
+        pivots = [mark] if mark.has("above", "below") else saying(clause.after(mark), "than")
+        if not (mark.asserted and pivots) or mark.has("preposition", "spanning"):
+            continue
+        names = [name for word in clause.having("metric") for name in context.meant(word)]
+        periods = [word.period for word in clause.having("date")]
+        if not all(period and period.first and period.last for period in periods):
+            continue
+        are_metrics = len(set(names)) == 2 and mark.has("above", "below") and having(clause.after(mark, 2), "metric")
+        if are_metrics and len(periods) < 2:
+            periods = (periods or [None]) * 2
+        elif len(names) == 1 and len(periods) == 2 and len(having(clause.after(pivots[-1]), "date")) == 1:
+            names *= 2
+        else:
+            continue
+        mark.used = True
+        high, low = (0, 1) if mark.has("above", "more") else (1, 0)
+        start, end, when = clause.marks[0].start, clause.marks[-1].end, (periods[high], periods[low])
+        context.claims.append(Comparison(start=start, end=end, higher=names[high], lower=names[low], periods=when))
 
 
 def _rejoined(clauses: Sequence[Clause]) -> list[Clause]:

@@ -116,6 +116,8 @@ def _implied(clause: Clause, mark: Mark, cues: Sequence[Mark], name: str, contex
     before = clause.before(mark)
     if context.has_series and _is_for_a_whole_period(clause, mark):
         return "overall"
+    if context.has_series and saying(clause.marks, "across", "over") and clause.having("record"):
+        return "overall"
     if context.has_series and having(before, "first", "last"):
         return "first" if having(before, "first") else "last"
     if having(cues[:1], "typical") or _is_daily(clause, mark):

@@ -9,7 +9,7 @@ from workbench.checks.narrative.claims import Change, Either, Reading, Trend, Un
 from workbench.checks.narrative.lexicon import GENERIC
 from workbench.checks.narrative.names import is_agent, telling_words
 from workbench.checks.narrative.reading.clauses import Clause
-from workbench.checks.narrative.reading.context import ReadingContext, is_adjunct, names_only_a_doer
+from workbench.checks.narrative.reading.context import SOMEWHERE, ReadingContext, is_adjunct, names_only_a_doer
 from workbench.checks.narrative.reading.marks import MOVES, Mark, having, is_noun, saying, unknown
 from workbench.checks.narrative.units import days_in
 
@@ -117,12 +117,12 @@ def _has_an_unread_time(clauses: Sequence[Clause], clause: Clause, claim: _Measu
     if not context.has_series or (isinstance(claim, Trend) and claim.every):
         return False
     marks = [mark for other in clauses for mark in other.marks]
-    has_others = (having(marks, "date") and not claim.period) or len(having(marks, "figure")) > 2
+    has_others = (having(marks, "date") and claim.period in (None, SOMEWHERE)) or len(having(marks, "figure")) > 2
     has_stretch = any(
         days_in(mark.figure.unit if mark.figure else mark.text) and before.text not in _ONE_STEP
         for before, mark in pairwise(marks)
     )
-    is_placed = not isinstance(claim, Trend) and having(marks, "start", "first", "last")
+    is_placed = not isinstance(claim, Trend) and having(marks, "start", "first", "last", "first_half", "second_half")
     has_base = isinstance(claim, Change) and having(marks, "max", "min", "sum")
     return bool(has_others or has_stretch or is_placed or has_base)
 

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from workbench.checks.narrative.claims import (
     Change,
-    Comparison,
     Direction,
     Either,
     Extreme,
@@ -21,6 +20,7 @@ from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import SOMEWHERE, ReadingContext, names_another_measure
 from workbench.checks.narrative.reading.cues import is_base
 from workbench.checks.narrative.reading.framing import read_framing
+from workbench.checks.narrative.reading.gaps import read_comparison
 from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, Mark, having, saying, unknown
 from workbench.checks.narrative.reading.statistics import RELATIONS, extreme_of
 from workbench.checks.narrative.units import days_in
@@ -53,7 +53,7 @@ def read_trends(clauses: Sequence[Clause], context: ReadingContext) -> None:
     told: dict[Clause, list[Trend]] = {}
     earlier = context.trends
     for clause in clauses:
-        _comparison(clause, context)
+        read_comparison(clause, context)
         marks = [mark for mark in clause.marks if mark.asserted and not mark.used and _tells_trend(clause, mark)]
         measured = _measured_after(clause, clauses, context)
         told[clause] = [trend for mark in marks for trend in _trends(clause, mark, marks, measured, context)]
@@ -63,13 +63,20 @@ def read_trends(clauses: Sequence[Clause], context: ReadingContext) -> None:
     affirmed = [trend for trends in told.values() for trend in trends if not trend.negated]
     for clause, trends in told.items():
         for trend in trends:
-            if trend.every and not trend.period and any(other.having("date") for other in clauses):
+            if trend.every and not trend.period and _has_a_dated_step(clauses, clause):
                 context.unclear((trend.start, trend.end), "It is not clear which steps this is about.")
                 continue
             context.claims.append(replace(trend, period=SOMEWHERE) if _is_one_stretch(trend, affirmed) else trend)
             _degree(clause, trend, context)
     read_framing(told, earlier, context)
     context.trends = context.trends if any(told.values()) else []
+
+
+def _has_a_dated_step(clauses: Sequence[Clause], clause: Clause) -> bool:
+    """Another clause has a date that the steps may run from or leave out. That of a figure at the end is neither."""
+    at = clauses.index(clause)
+    others = [*clauses[:at], *(later for later in clauses[at:] if not later.having("figure"))]
+    return any(other.having("date") for other in others)
 
 
 def _measured_after(clause: Clause, clauses: Sequence[Clause], context: ReadingContext) -> list[str]:
@@ -309,19 +316,6 @@ def _elided(clause: Clause, context: ReadingContext) -> list[Trend]:
         return []
     metrics = [name for mark in mentions for name in context.meant(mark)]
     return [replace(last, start=marks[0].start, end=marks[-1].end, metric=metric) for metric in metrics]
-
-
-def _comparison(clause: Clause, context: ReadingContext) -> None:
-    if clause.having("figure", "not", "recurring", "every", *MOVES) or clause.setting("date"):
-        return
-    for mark in clause.having("above", "below"):
-        left, right = having(clause.before(mark), "metric"), having(clause.after(mark, 2), "metric")
-        if not (mark.asserted and left and right) or mark.has("preposition", "spanning"):
-            continue
-        names = [*context.meant(left[-1]), *context.meant(right[0])]
-        if len(set(names)) == len(names) == 2:
-            higher, lower = names if mark.has("above") else names[::-1]
-            context.claims.append(Comparison(start=left[-1].start, end=right[0].end, higher=higher, lower=lower))
 
 
 def _extremes(clause: Clause, context: ReadingContext) -> None:
