@@ -240,6 +240,17 @@ def test_a_damaged_span_is_refused_with_its_line(tmp_path):
     assert caught.value.line == 2
 
 
+def test_a_span_attribute_whose_key_is_no_text_ends_in_a_message(tmp_path):
+    exported = json.loads((Path(__file__).parent / "traces/otel-genai.otlp.json").read_text(encoding="utf-8"))
+    odd = {"kvlistValue": {"values": [{"key": None, "value": {"stringValue": "x"}}]}}
+    for span in exported["resourceSpans"][0]["scopeSpans"][0]["spans"]:
+        for attribute in span["attributes"]:
+            if attribute["key"].endswith(".messages"):
+                attribute["value"] = {"arrayValue": {"values": [odd]}}
+    first, *_ = read_cases(lines(tmp_path, [exported]))
+    assert "no role" in first.metadata[UNREADABLE]
+
+
 def test_lines_of_traces_stream(tmp_path):
     rows = (seen(1, "GENERATION", [user("Q" * 20_000)], says("A"), trace_id=str(n)) for n in range(300))
     path = lines(tmp_path, rows)

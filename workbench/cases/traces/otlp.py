@@ -36,7 +36,7 @@ def _inside(row: Record, resources: str, scopes: str, items: str) -> Iterator[Js
 
 
 def _attributes(pairs: Json) -> Attributes:
-    values = {pair["key"]: _value(pair.get("value")) for pair in pairs or ()}
+    values = {str(pair["key"]): _value(pair.get("value")) for pair in pairs or ()}
     return {key: value for key, value in values.items() if value != _HIDDEN}
 
 
