@@ -5,10 +5,11 @@ most CPU time that the window's thread took between two ticks, and that one garb
 """
 
 import argparse
+import csv
 import gc
 import json
 import resource
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -17,6 +18,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, process_time, thread_time
 
 import realistic
+from openpyxl import Workbook
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -42,7 +44,7 @@ graphs:
       exact: {type: output, in: {value: same}}
       mentions: {type: output, in: {value: has}}
 suites:
-  suite: {validator: main, cases: cases.jsonl}
+  suite: {validator: main, cases: cases.FORMAT}
 """
 
 
@@ -56,11 +58,34 @@ def case(number: int) -> dict[str, object]:
     }
 
 
-def write_project(folder: Path, count: int) -> Path:
-    with (folder / "cases.jsonl").open("w", encoding="utf-8") as file:
-        file.writelines(f"{json.dumps(case(number))}\n" for number in range(count))
+def rows(count: int) -> Iterator[list[object]]:
+    """The cases as a table, under its header."""
+    yield ["id", "output", "expected", "tags", "tier", "latency"]
+    for each in map(case, range(count)):
+        yield [each["id"], each["output"], each["expected"], *each["tags"], *each["metadata"].values()]
+
+
+def write_cases(path: Path, count: int) -> None:
+    if path.suffix == ".xlsx":
+        book = Workbook(write_only=True)
+        sheet = book.create_sheet()
+        for row in rows(count):
+            sheet.append(row)
+        book.save(path)
+        return
+    with path.open("w", encoding="utf-8", newline="") as file:
+        if path.suffix == ".csv":
+            csv.writer(file).writerows(rows(count))
+        elif path.suffix == ".json":
+            json.dump([case(number) for number in range(count)], file, indent=2)
+        else:
+            file.writelines(f"{json.dumps(case(number))}\n" for number in range(count))
+
+
+def write_project(folder: Path, count: int, file_format: str) -> Path:
+    write_cases(folder / f"cases.{file_format}", count)
     path = folder / "live.workbench.yaml"
-    path.write_text(PROJECT, encoding="utf-8")
+    path.write_text(PROJECT.replace("FORMAT", file_format), encoding="utf-8")
     return path
 
 
@@ -187,7 +212,7 @@ def main(project: Path, *, is_realistic: bool) -> None:
     edit_and_save(window, every_row=not is_realistic)
     if not is_realistic:
         measure(window, "open with its run", partial(window.files.open, project))
-        start_from_file(window, project.with_name("cases.jsonl"))
+        start_from_file(window, next(project.parent.glob("cases.*")))
     window.session.undo_stack.setClean()
     window.close()
     # Python cannot free what the benchmark copied once it is shutting down.
@@ -197,10 +222,12 @@ def main(project: Path, *, is_realistic: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", type=int, nargs="?", default=10_000)
-    parser.add_argument("--realistic", action="store_true", help="take the long answers of realistic.py")
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--format", choices=["jsonl", "json", "csv", "xlsx"], default="jsonl", help="of the case file")
+    kind.add_argument("--realistic", action="store_true", help="take the long answers of realistic.py")
     arguments = parser.parse_args()
     isolate()
     with TemporaryDirectory() as scratch:
         app = QApplication([])
-        write = realistic.write_project if arguments.realistic else write_project
+        write = realistic.write_project if arguments.realistic else partial(write_project, file_format=arguments.format)
         main(write(Path(scratch), arguments.cases), is_realistic=arguments.realistic)
