@@ -172,6 +172,16 @@ def give_labels(window: Window) -> None:
     measure(window, "give labels", page.cards["random"].start.click, *[give_pass.trigger] * 3)
 
 
+def calibrate_and_mutate(window: Window) -> None:
+    """Each page measures the suite, and then follows an edit."""
+    for name, key in ("Calibrate", "Fail"), ("Mutate", "Harmless"):
+        measure(window, f"open {name}", partial(window.session.go, Place("view", name)))
+        page = window.views.pages[name]
+        command = next(item for item in page.queue.view.actions() if item.text().startswith(key))
+        measure(window, name.lower(), page.start.click)
+        measure(window, f"{key.lower()} in {name}", command.trigger)
+
+
 def edit_and_save(window: Window, *, every_row: bool) -> None:
     """Each edit is followed for long enough that the copy of unsaved work is written."""
     step, page, undo = partial(measure, window, linger=0.9), window.suite_page, window.session.undo_stack
@@ -208,11 +218,15 @@ def main(project: Path, *, is_realistic: bool) -> None:
     print(f"{'':18} settled s   CPU s  stall ms  window ms  collector ms  peak MB")
     measure(window, "open", partial(window.files.open, project))
     run_and_read(window)
-    give_labels(window)
-    edit_and_save(window, every_row=not is_realistic)
+    cases = next(project.parent.glob("cases.*"))
+    # A workbook is edited only as a copy in another format.
+    if cases.suffix != ".xlsx":
+        give_labels(window)
+        calibrate_and_mutate(window)
+        edit_and_save(window, every_row=not is_realistic)
     if not is_realistic:
         measure(window, "open with its run", partial(window.files.open, project))
-        start_from_file(window, next(project.parent.glob("cases.*")))
+        start_from_file(window, cases)
     window.session.undo_stack.setClean()
     window.close()
     # Python cannot free what the benchmark copied once it is shutting down.

@@ -62,7 +62,8 @@ def keys_of(records: Iterable[Record], fields: Fields = PLAIN) -> list[str]:
     """Every key that any of them has, and every mapped path that finds something, in the order of first use."""
     if fields.paths:
         records = (fields.view(record)[1] for record in records)
-    return list(dict.fromkeys(chain.from_iterable(records)))
+    layouts = dict.fromkeys(tuple(record) for record in records)
+    return list(dict.fromkeys(chain.from_iterable(layouts)))
 
 
 def absent_columns(keys: Collection[str], fields: Fields) -> list[str]:

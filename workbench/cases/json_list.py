@@ -13,6 +13,7 @@ from workbench.cases.jsonl import common_mistake, place_of
 from workbench.cases.source import MAX_BYTES, Source, line_end
 from workbench.document.errors import FileError
 from workbench.document.fields import Fields
+from workbench.document.gradual import empty_gradually, parse_gradually
 from workbench.document.model import Record
 from workbench.document.values import MAX_NESTING, Json, to_json, too_deep
 
@@ -34,9 +35,12 @@ def read(source: Source, fields: Fields) -> Iterator[tuple[int, Json]]:
     text = source.read_text(MAX_BYTES)
     if text.strip():
         found, line, counted = _find(source, text, fields), 1, 0
-        for item, (start, _) in zip(found.items, found.spans, strict=True):
-            line, counted = line + text.count("\n", counted, start), start
-            yield line, item
+        try:
+            for item, (start, _) in zip(found.items, found.spans, strict=True):
+                line, counted = line + text.count("\n", counted, start), start
+                yield line, item
+        finally:
+            empty_gradually(found.items)
 
 
 def render(source: Source, records: Sequence[Record], fields: Fields) -> bytes:
@@ -47,6 +51,7 @@ def render(source: Source, records: Sequence[Record], fields: Fields) -> bytes:
     spellings: dict[str, deque[str]] = defaultdict(deque)
     for item, (start, end) in zip(items, spans, strict=True):
         spellings[to_json(item)].append(text[start:end])
+    empty_gradually(items)
     newline = line_end(text)
     lead = text[opening + 1 : spans[0][0]] if spans else f"{newline}  "
     between = text[spans[0][1] : spans[1][0]] if len(spans) > 1 else f",{lead}"
@@ -62,22 +67,27 @@ def render(source: Source, records: Sequence[Record], fields: Fields) -> bytes:
 
 def _parse(source: Source, text: str) -> Json:
     try:
-        document = jiter.from_json(text.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
-        if too_deep(document):
+        return parse_gradually(text, unique_keys=True)
+    except ValueError as error:
+        _refuse_in_place(source, text)
+        raise FileError(source.path, f"This is not valid JSON: {error}.") from None
+
+
+def _refuse_in_place(source: Source, text: str) -> None:
+    """Read faulty text again, with a parser that says where the fault is."""
+    try:
+        if too_deep(jiter.from_json(text.encode(), allow_inf_nan=False, catch_duplicate_keys=True)):
             raise ValueError(_TOO_DEEP)
     except ValueError as error:
         cause, line, column = place_of(error)
         cause = common_mistake(text) or cause.replace("recursion limit exceeded", _TOO_DEEP)
         hint = " A file with one case a line should end in .jsonl." if cause.startswith("trailing characters") else ""
         raise FileError(source.path, f"This is not valid JSON: {cause}.{hint}", line, column) from None
-    # Looking for what infinity is written as is far cheaper than the search.
-    if "null" in to_json(document):
-        _refuse_infinity(source, text)
-    return document
+    _refuse_infinity(source, text)
 
 
 def _refuse_infinity(source: Source, text: str) -> None:
-    """The parser reads 1e999 as infinity, which would be saved as null."""
+    """That parser reads 1e999 as infinity."""
     for token in _STRING_OR_FLOAT.finditer(text):
         if token["float"] and math.isinf(float(token["float"])):
             line = text.count("\n", 0, token.start()) + 1

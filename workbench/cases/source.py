@@ -66,7 +66,10 @@ class Source(NamedTuple):
         with self.open() as file:
             if file.seek(0, io.SEEK_END) > limit:
                 raise FileError(self.path, f"This kind of file can hold {limit // 10**6} MB. Use JSON Lines or CSV.")
-        return "".join(self.read_lines(limit))
+        # Joining them would hold a million lines at once, and then stop every thread to free them.
+        text = io.StringIO(newline="")
+        text.writelines(self.read_lines(limit))
+        return text.getvalue()
 
     def encode(self, text: str) -> bytes:
         """New content for the file, in its encoding and with its mark."""

@@ -135,10 +135,10 @@ class _Survey:
         if choice not in ("id", "label", "tags"):
             return True
         try:
-            cases = [read_case({"output": "", choice: cell}, 0) for cell in cells]
+            ids = {read_case({"output": "", choice: cell}, 0).id for cell in cells}
         except CaseError:
             return False
-        return choice != "id" or len({case.id for case in cases}) == len(cases)
+        return choice != "id" or len(ids) == len(cells)
 
 
 def _figure_named(words: set[str], usual: float) -> str:

@@ -102,7 +102,8 @@ def _rows(source: Source, sheet: CalamineSheet, fields: Fields) -> list[table.Ro
     if sheet.height * sheet.width > MAX_CELLS:
         raise FileError(source.path, _TOO_WIDE)
     first_row, first_column = sheet.start or (0, 0)
-    values = sheet.to_python(preserve_errors=True)
+    # `to_python` would stop every other thread until it had them all.
+    values = [cells for row, cells in enumerate(sheet.iter_rows(preserve_errors=True)) if row >= first_row]
     rows = [list(map(plain_text, cells)) for cells in values]
     if any(not isinstance(cell, str | bool) for cells in values for cell in cells):
         for row, column, code in _formats(source, sheet):

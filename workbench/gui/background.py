@@ -1,15 +1,20 @@
 """Slow work off the window's thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
-from threading import Event, Thread
+from threading import Event, Thread, Timer
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.document.errors import WorkbenchError
+from workbench.document.gradual import empty_gradually
 
 T = TypeVar("T")
+
+_MOST_FREED_AT_ONCE = 5000
+_HELD_FOR_S = 1
+_POLL_S = 0.02
 
 
 class _Relay(QObject):
@@ -70,6 +75,14 @@ class Background(QObject):
         if stop in self._current:
             self._relay.posted.emit(partial(self._receive, stop, call))
 
+    def post_in_turn(self, stop: Event, call: Callable[[], object]) -> None:
+        """As `post`, and wait for the window to get to it. Calls that pile up would all be made with no pause."""
+        taken = Event()
+        self.post(stop, taken.set)
+        self.post(stop, call)
+        while not (stop.is_set() or taken.wait(_POLL_S)):
+            pass
+
     def ask_to_stop(self) -> None:
         """Unlike `cancel`, this still hears how it ends."""
         for stop in self._current:
@@ -98,6 +111,14 @@ def retire(page: QObject) -> None:
     for timer in page.findChildren(QTimer):
         timer.stop()
     page.deleteLater()
+
+
+def let_go(items: Iterable[object]) -> None:
+    """For things that the window is about to drop. Many are held a moment longer, and then freed on another thread."""
+    if len(held := list(items)) > _MOST_FREED_AT_ONCE:
+        timer = Timer(_HELD_FOR_S, empty_gradually, [held])
+        timer.daemon = True
+        timer.start()
 
 
 def _stop_all(events: list[Event], *_: object) -> None:

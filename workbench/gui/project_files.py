@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -14,7 +15,7 @@ from workbench.cases.source import EncodingError
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import SUFFIX, Project, same_project
 from workbench.engine.editing import new_project
-from workbench.gui.background import Background
+from workbench.gui.background import Background, let_go
 from workbench.gui.permission import may_use
 from workbench.gui.session import Session
 from workbench.gui.start import FileDrops, StartDialog
@@ -143,6 +144,7 @@ class ProjectFiles(QObject):
 
     def adopt(self, workspace: Workspace, project: Project) -> None:
         self.finish_saving()
+        let_go(chain.from_iterable(self._session.project.case_files.values()))
         self.workspace = workspace
         self._session.open(project)
         forget_unsaved_runs()

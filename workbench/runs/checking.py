@@ -80,7 +80,7 @@ def playable(cases: Iterator[Case], *, recorded: bool) -> Iterator[Case]:
 def held_turns_fault(records: tuple[Record, ...], suite: Suite) -> str:
     """What `playable` says of cases that are held in memory."""
     fields = suite_fields(suite)
-    if ("turns",) not in map(fields.named, set().union(*records)):
+    if ("turns",) not in map(fields.named, keys_of(records)):
         return ""
     try:
         deque(playable(held_cases(records, fields), recorded=takes_recorded(suite)), maxlen=0)

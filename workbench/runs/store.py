@@ -185,9 +185,11 @@ class Store(Database):
                 if not faults_only or batch.results[index].status != "pass":
                     yield batch.results[index]
 
-    def judged(self, run: str, suite: int) -> Iterator[tuple[CaseResult, Evidence]]:
-        for batch, index in in_order(self._batches("results, evidence", run, suite)):
-            yield batch.results[index], batch.evidence(index)
+    def judged(self, run: str, suite: int, start: int = 0) -> Iterator[tuple[CaseResult, Evidence]]:
+        """A suite's cases in order, from the position `start` on."""
+        for batch, index in in_order(self._batches("results, evidence", run, suite, start=start)):
+            if batch.results[index].position >= start:
+                yield batch.results[index], batch.evidence(index)
 
     def positions(self, run: str, suite: int) -> Iterator[int]:
         return (batch.results[index].position for batch, index in in_order(self._batches("results", run, suite)))
@@ -217,10 +219,12 @@ class Store(Database):
             self._db.executescript("PRAGMA incremental_vacuum")
         self.release(run)
 
-    def _batches(self, columns: str, run: str, suite: int, least_faults: int = 0) -> Iterator[Batch]:
-        query = f"SELECT {columns} FROM batches WHERE run = ? AND suite = ? AND faults >= ? ORDER BY first"
+    def _batches(self, columns: str, run: str, suite: int, least_faults: int = 0, start: int = 0) -> Iterator[Batch]:
+        query = (
+            f"SELECT {columns} FROM batches WHERE run = ? AND suite = ? AND faults >= ? AND last >= ? ORDER BY first"
+        )
         with self._faults():
-            yield from starmap(Batch, self._db.execute(query, (run, suite, least_faults)))
+            yield from starmap(Batch, self._db.execute(query, (run, suite, least_faults, start)))
 
     def _runs(self, query: str, key: str) -> Iterator[StoredRun]:
         with self._faults():

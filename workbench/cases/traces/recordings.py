@@ -15,8 +15,9 @@ from workbench.cases.traces.transcripts import is_transcript, transcript_record
 from workbench.document.conversation import is_message
 from workbench.document.errors import FileError
 from workbench.document.fields import Fields, folded_key, place_mapped
+from workbench.document.gradual import empty_gradually, parse_gradually
 from workbench.document.model import Record
-from workbench.document.values import Json, describe, parse_json
+from workbench.document.values import Json, describe
 
 Row: TypeAlias = tuple[int, Json]
 Rows: TypeAlias = Callable[[], Iterator[Row]]
@@ -47,11 +48,14 @@ def _as_one_row(source: Source, fields: Fields) -> list[Row]:
     if source.path.suffix.lower() == ".json":
         # The reader of JSON lists says what is wrong with it.
         with suppress(ValueError):
-            document = parse_json(source.read_text())
+            document = parse_gradually(source.read_text(), unique_keys=False)
             if isinstance(document, list) and document and all(map(_is_bare_message, document)):
                 document = {"messages": document}
             if _holds_spans(document) or (is_transcript(document, fields) and "cases" not in document):
                 return [(1, document)]
+            for value in document.values() if isinstance(document, dict) else [document]:
+                if isinstance(value, list):
+                    empty_gradually(value)
     return []
 
 

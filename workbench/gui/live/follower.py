@@ -61,8 +61,13 @@ class Follower(QObject):
         self._halt()
         if (run := self._runner.run) is None or self._runner.busy:
             return
-        self._seen = project = self._session.project
-        if self.on and not self._outside(project, run):
+        project = self._session.project
+        has_just_run = self._seen is None and run.project is not None and judges_alike(run.project, project)
+        self._seen = project
+        if self.on and has_just_run:
+            self._work.start(partial(stored_overview, run.folder, run.id), self._counted, self._failed)
+            self._enter("working")
+        elif self.on and not self._outside(project, run):
             earlier = [each for each in self._unjudged if each is not project and not self._outside(each, run)]
             work = partial(_judge_newest, [*earlier, project], run, self._last, self._options.current.cache)
             self._work.start(work, self._judged, self._failed)
@@ -121,6 +126,9 @@ class Follower(QObject):
             self._unjudged.append(self._seen)
             self._pause.start()
             self._enter("working")
+
+    def _counted(self, overview: Overview) -> None:
+        self._show(None, overview, "settled")
 
     def _judged(self, outcome: _Outcome) -> None:
         self._unjudged = []

@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from workbench.analysis.live.verdicts import Verdicts
 from workbench.document.errors import WorkbenchError
 from workbench.gui import theme
-from workbench.gui.background import Background
+from workbench.gui.background import Background, let_go
 from workbench.gui.results.page import score_text
 from workbench.gui.runs.runner import ShownRun
 from workbench.gui.widgets import tip
@@ -63,8 +63,15 @@ class ResultsModel(QAbstractTableModel):
         several = run.snapshot.suites if run and len(run.snapshot.project_suites) > 1 else []
         self._plain_names = {part.name: part.suite for part in several}
         self.run, self.columns = run, columns_of(run.snapshot if run else None, [])
-        self.rows, self.stored, self._texts, self.live, self._wanted = [], [], {}, None, None
+        let_go([*self.stored, *self._texts.values()])
+        self._take_live(None)
+        self.rows, self.stored, self._texts, self._wanted = [], [], {}, None
         self.endResetModel()
+
+    def _take_live(self, live: Verdicts | None) -> None:
+        if self.live and self.live is not live:
+            let_go([*self.live.results, self.live])
+        self.live = live
 
     def key(self, result: CaseResult) -> int:
         return row_key(self._suites[result.suite], result.position)
@@ -85,9 +92,16 @@ class ResultsModel(QAbstractTableModel):
     def read_texts(self, *, complete: bool) -> None:
         """Fill the Input and Output columns from the store. A large run is read only once it is complete."""
         worth_it = complete or len(self.stored) <= _MOST_AT_ONCE
-        if self.run and worth_it and len(self._texts) < len(self.stored) and not self.reading.busy:
-            known = len(self.stored)
-            self.reading.start(partial(previews, self.run.folder, self.run.id), partial(self._read, known), self._fail)
+        run, suites, read = self.run, self._suites, self._texts
+        if not run or not worth_it or len(read) >= len(self.stored) or self.reading.busy:
+            return
+        results = self.stored[:]
+
+        def work(stop: Event) -> dict[int, Texts]:
+            keys = (row_key(suites[result.suite], result.position) for result in results)
+            return read | previews(run.folder, run.id, stop, (key for key in keys if key not in read))
+
+        self.reading.start(work, partial(self._read, len(results)), self._fail)
 
     def _read(self, known: int, texts: dict[int, Texts]) -> None:
         self._texts = texts
@@ -140,7 +154,7 @@ class ResultsModel(QAbstractTableModel):
         def done(found: tuple[list[CaseResult], list[Column]]) -> None:
             self.beginResetModel()
             self.rows, self.columns = found
-            self.live = live
+            self._take_live(live)
             if len(self.stored) > known:
                 self.rows += wanted.apply(self.stored[known:], suites)
             self.endResetModel()

@@ -1,7 +1,7 @@
 """Runs on a worker thread, reported to the window by signals."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -32,6 +32,8 @@ class ShownRun:
     id: str
     snapshot: Snapshot
     folder: Path
+    project: Project | None = field(default=None, compare=False)
+    """The one that it ran, where this window carried it out."""
 
     def review(self, result: CaseResult) -> Review:
         with Store(self.folder) as store:
@@ -97,7 +99,7 @@ class Runner(QObject):
     ) -> None:
         """`agreed` says that the user has already seen what the run will cost."""
         if not self.running:
-            self._last = partial(self._carry_out, partial(prepare, project, suites, options), resume)
+            self._last = partial(self._carry_out, project, suites, options, resume)
             self._launch(partial(self._last, confirmed=agreed or bool(resume)))
 
     def again(self) -> None:
@@ -151,24 +153,33 @@ class Runner(QObject):
         self._loading, self.reopened = loading, False
         self._work.start(work, lambda _: self.finished.emit(), self.failed.emit)
 
-    def _carry_out(self, make_job: Callable[[], Job], resume: str, stop: Event, *, confirmed: bool) -> None:
-        job = make_job()
+    def _carry_out(
+        self,
+        project: Project,
+        suites: Sequence[str] | None,
+        options: Options,
+        resume: str,
+        stop: Event,
+        *,
+        confirmed: bool,
+    ) -> None:
+        job = prepare(project, suites, options)
         outlook = "" if resume else _outlook(job, confirmed, stop)
         if stop.is_set():
             return
         with Store(job.options.folder(job.project)) as store:
             run = Run(job, store, partial(self._post_results, stop), stop, resume)
-            self._post_stored(stop, store, run.id)
+            self._post_stored(stop, store, run.id, project)
             self._work.post(stop, partial(self.estimated.emit, outlook))
             run.execute()
         if run.fault:
             raise run.fault
 
-    def _post_stored(self, stop: Event, store: Store, run: str) -> None:
-        self._work.post(stop, partial(self._show, ShownRun(run, store.run(run).snapshot, store.path.parent)))
+    def _post_stored(self, stop: Event, store: Store, run: str, project: Project | None = None) -> None:
+        self._work.post(stop, partial(self._show, ShownRun(run, store.run(run).snapshot, store.path.parent, project)))
         results = store.results(run)
         while (batch := list(islice(results, _BATCH))) and not (stop.is_set() and self._loading):
-            self._post_results(stop, batch)
+            self._work.post_in_turn(stop, partial(self._add, batch))
 
     def _post_results(self, stop: Event, results: list[CaseResult]) -> None:
         self._work.post(stop, partial(self._add, results))
