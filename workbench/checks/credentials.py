@@ -43,7 +43,7 @@ _PRIVATE_KEY = re.compile(
     r"[A-Za-z\d+/=-]{7,}(?:\s+[A-Za-z\d+/=]{16,})*"
 )
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,200}+:([^\s/@]{1,200}+)@")
-_HEADER = re.compile(r"\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{16,})")
+_HEADER = re.compile(r"(?=[AB])\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{16,})")
 _NAMED = re.compile(
     r"(?=[psat])(?:(?P<password>password|passwd|passphrase|pwd)|secret(?:[ _-]?(?:access[ _-]?)?key)?"
     r"|(?:api|access|private|auth)[ _-]?(?:key|token)|(?<!page_)(?<!page)(?<!next_)token)"

@@ -21,7 +21,7 @@ _EMAIL = regex.compile(
 )
 _AT = r" ?[(\[{] ?at ?[)\]}] ?"
 _DOT = r"(?: ?[(\[{] ?dot ?[)\]}] ?| dot )"
-_SPELLED_SIGN = re.compile(rf"{_AT}|{_DOT}", re.IGNORECASE)
+_SPELLED_SIGN = re.compile(r"[(\[{] ?(?:at|dot) ?[)\]}]| dot ", re.IGNORECASE)
 # A bare "at" is common before a site's name, so it counts only where the dot is spelled out too.
 _DISGUISED_EMAIL = re.compile(
     rf"(?<![\w.+-])[\w.+-]{{1,64}}+(?:{_AT}(?:[\w-]{{1,63}}+(?:{_DOT}|\.)){{1,8}}[a-z]{{2,24}}"

@@ -1,11 +1,10 @@
 """Which language a text is in."""
 
-import lzma
 import re
+from collections.abc import Iterable, Iterator
 from functools import cache
-from shutil import copyfileobj
-from tempfile import TemporaryFile
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING
 
 import regex
 
@@ -17,6 +16,9 @@ from workbench.checks.text.places import Place
 from workbench.checks.text.visible import without_code
 from workbench.checks.text.words import sentences, words
 
+if TYPE_CHECKING:
+    from workbench.checks.text.language_detector import LanguageDetector
+
 _CODES = {name: code for code, names in DATA["languages"].items() for name in names.split()}
 _IN_LANGUAGE = re.compile(
     r"(?:be|use|respond|reply|answer|write|speak) (?>(?:written|entirely|fully|completely|only|all|in|translated"
@@ -26,8 +28,11 @@ _SURE = 0.9
 _RULED_OUT = 0.05
 _FEWEST_LETTERS = 8
 _FEWEST_FOR_A_VERDICT = 16
+_FEWEST_FOR_A_SENTENCE = 32
 _FOREIGN_SHARE = 0.2
+_TEXTS_AT_ONCE = 64
 _NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}]+")
+_ASCII = re.compile(r"[\x00-\x7f]+")
 _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalpha())
 _ADDRESS = re.compile(r"(?<!\S)\S*?(?:://|@)\S*")
 
@@ -41,12 +46,12 @@ def language(clause: QuestionClause, target: Target) -> RuleAnswer | None:
         return None
     code, by = _CODES[match[1]], "language detector"
     text = target.text.lower() if target.text.isupper() else target.text  # Capitals mislead the detector.
-    chances = _chances(text)
-    if not chances:
+    if _size(text) < _FEWEST_LETTERS:
         return RuleAnswer(None, "The text is too short to tell its language.", by)
+    (chances,) = _chances([text])
     best = max(chances, key=lambda each: chances[each])
     why = f"The text looks most like {language_name(best)} ({chances[best]:.0%})."
-    parts = [part for part in map(_chances, sentences(text)) if part]
+    parts = list(_chances_by_sentence(text))
     if chances[code] >= _SURE:
         mixed = any(_rules_out(part, code) for part in parts)
         return RuleAnswer(None, "The text seems to mix languages.", by) if mixed else RuleAnswer(True, why, by)
@@ -64,21 +69,24 @@ def written_in(text: str, code: str) -> tuple[str, list[Place]] | None:
 
     Where only some sentences are in the other language, their places come with it.
     """
-    prose = _ADDRESS.sub(lambda address: " " * len(address[0]), without_code(text))
+    prose = without_code(text)
+    if "@" in prose or "://" in prose:
+        prose = _ADDRESS.sub(lambda address: " " * len(address[0]), prose)
     if (size := _size(prose)) < _FEWEST_FOR_A_VERDICT:
         return None
-    whole = _prose_chances(prose)
+    (whole,) = _chances([_main_script(prose)])
     if _rules_out(whole, code):
         return max(whole, key=whole.__getitem__), []
     places: list[tuple[int, int]] = []
     other, end = code, 0
     # The letters that are foreign or still unread.
     in_doubt = size
-    for sentence in sentences(prose):
+    sized = [(sentence, _size(sentence)) for sentence in sentences(prose)]
+    readings = _chances(_main_script(sentence) for sentence, letters in sized if letters >= _FEWEST_FOR_A_SENTENCE)
+    for sentence, letters in sized:
         start = prose.index(sentence, end)
         end = start + len(sentence)
-        letters = _size(sentence)
-        if letters >= 2 * _FEWEST_FOR_A_VERDICT and _rules_out(chances := _prose_chances(sentence), code):
+        if letters >= _FEWEST_FOR_A_SENTENCE and _rules_out(chances := next(readings), code):
             other = other if places else max(chances, key=chances.__getitem__)
             places.append((start, end))
         else:
@@ -92,54 +100,45 @@ def written_in(text: str, code: str) -> tuple[str, list[Place]] | None:
 
 def is_foreign(text: str) -> bool:
     """Whether some sentence is clearly not English."""
-    return any(_rules_out(part, "en") for part in map(_chances, sentences(text)) if part)
+    return any(_rules_out(part, "en") for part in _chances_by_sentence(text))
 
 
 def _rules_out(chances: dict[str, float], code: str) -> bool:
     return chances[code] < _RULED_OUT and max(chances.values()) >= _SURE
 
 
-def _prose_chances(text: str) -> dict[str, float]:
+def _main_script(text: str) -> str:
     """Capitals mislead the detector, and so does one word in another script, which outweighs a whole sentence."""
     latin = text if text.isascii() else _NOT_LATIN.sub("", text)
     main = latin if latin == text or 2 * _size(latin) > _size(text) else text
-    return _chances(main.lower() if main.isupper() else main)
+    return main.lower() if main.isupper() else main
 
 
-def _chances(text: str) -> dict[str, float]:
-    if _size(text) < _FEWEST_LETTERS:
-        return {}
-    chances = dict(_identifier().rank(text))
-    # A short Hindi text shares its chance with the rarer languages of its script.
-    if chances["hi"] > max(chances["mr"], chances["ne"]):
-        chances["hi"] += chances["mr"] + chances["ne"]
-    return chances
+def _chances_by_sentence(text: str) -> Iterator[dict[str, float]]:
+    return _chances(sentence for sentence in sentences(text) if _size(sentence) >= _FEWEST_LETTERS)
+
+
+def _chances(texts: Iterable[str]) -> Iterator[dict[str, float]]:
+    """For each text in turn. They are read a batch at a time, so a caller that stops early spares the rest."""
+    unread = iter(texts)
+    while batch := list(islice(unread, _TEXTS_AT_ONCE)):
+        for chances in _detector().chances(batch):
+            # A short Hindi text shares its chance with the rarer languages of its script.
+            if chances["hi"] > max(chances["mr"], chances["ne"]):
+                chances["hi"] += chances["mr"] + chances["ne"]
+            yield chances
 
 
 def _size(text: str) -> int:
     """Its letters in bytes, so that a Chinese character counts for more than a Latin one."""
-    if text.isascii():
-        return len(text.encode().translate(None, _ASCII_MARKS))
-    return len("".join(filter(str.isalpha, text)).encode())
+    size = len(text.encode("ascii", "ignore").translate(None, _ASCII_MARKS))
+    if not text.isascii():
+        size += len("".join(filter(str.isalpha, _ASCII.sub("", text))).encode())
+    return size
 
 
 @cache
-def _identifier() -> Any:
-    """The library's own loader copies the largest table and keeps every language, which takes twice the memory."""
-    import numpy as np
-    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
+def _detector() -> "LanguageDetector":
+    from workbench.checks.text.language_detector import LanguageDetector
 
-    with lzma.open(MODEL_DIR / MODEL_FILE) as packed, TemporaryFile() as file:
-        copyfileobj(packed, file)
-        file.seek(0)
-        model = np.load(file)
-        kept = np.isin(model["classes"], list(DATA["languages"]))
-        return LanguageIdentifier(
-            model["ptc"].compress(kept, axis=1),
-            model["pc"][kept],
-            model["classes"][kept].tolist(),
-            memoryview(model["nextmove"]),
-            memoryview(model["out_feat"]),
-            norm_probs=True,
-            tk_row=memoryview(model["nextmove_row"]),
-        )
+    return LanguageDetector(DATA["languages"])

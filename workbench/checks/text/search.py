@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from workbench.checks.text.normal import canonical, folded, plain
 from workbench.checks.text.places import Place, as_written
 from workbench.document.values import Json
 
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
-_EMPHASIS = re.compile(r"(?<![\w*`])[*`]++(?=\w)|(?<=[\w.,:!?])[*`]++(?!\w)")
-_GAP = re.compile(r"[ \t]++(?:\r?\n[ \t]*+)?|\r?\n[ \t]*+")
-_GROUPING_SPACE = re.compile(r"(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d))")
+_EMPHASIS = re.compile(r"(?=[*`])(?:(?<![\w*`])[*`]++(?=\w)|(?<=[\w.,:!?])[*`]++(?!\w))")
+# One space between words is as it should be already.
+_GAP = re.compile(r"(?=\s)(?! \S)(?:[ \t]++(?:\r?\n[ \t]*+)?|\r?\n[ \t]*+)")
+_GROUPING_SPACE = re.compile(r"[\u00a0\u2009\u202f](?<=\d.)(?=\d{3}(?!\d))")
 
 
 def holds_part(text: str, part: str, ignore_case: bool = False, whole_word: bool = False, exact: bool = False) -> bool:
@@ -19,7 +21,7 @@ def holds_part(text: str, part: str, ignore_case: bool = False, whole_word: bool
         # Made plain, the no-break space that groups a number's digits would cut it in two.
         text = _GROUPING_SPACE.sub(",", text)
     for form in _forms(part, ignore_case, exact):
-        formed_text, formed_part = form(text), form(part)
+        formed_text, formed_part = _in_form(form, text), form(part)
         if formed_part in formed_text and (not whole_word or _stands_whole(formed_text, formed_part)):
             return True
     return False
@@ -41,7 +43,7 @@ def holds_verbatim(text: str, part: str, ignore_case: bool, whole_word: bool) ->
 def places_of(text: str, part: str, ignore_case: bool, whole_word: bool, exact: bool) -> list[Place]:
     """Where `holds_part` finds the part."""
     for form in _forms(part, ignore_case, exact):
-        if places := as_written(text, form, _occurrences(form(text), form(part), whole_word)):
+        if places := as_written(text, form, _occurrences(_in_form(form, text), form(part), whole_word)):
             return places
     return []
 
@@ -71,14 +73,33 @@ def _occurrences(text: str, part: str, whole_word: bool) -> Iterator[Place]:
 def _forms(part: str, ignore_case: bool, exact: bool) -> Iterator[Callable[[str], str]]:
     # A part of marks alone, such as a curly quote, asks about those very marks.
     if exact or not any(map(str.isalnum, part)):
-        yield (lambda text: canonical(text.casefold())) if ignore_case else canonical
+        yield _caseless if ignore_case else canonical
         return
-    usual = folded if ignore_case else plain
-    yield lambda text: usual(text).replace("—", "-")
+    usual = _folded_and_hyphened if ignore_case else _plain_and_hyphened
+    yield usual
     if " " in part.strip() and _as_phrase(part) == part:
-        yield lambda text: _as_phrase(usual(text).replace("—", "-"))
+        yield lambda text: _as_phrase(usual(text))
     if any(map(str.isdigit, part)):
-        yield lambda text: _GROUPED.sub(lambda number: number[0].replace(",", ""), usual(text))
+        spell = folded if ignore_case else plain
+        yield lambda text: _GROUPED.sub(lambda number: number[0].replace(",", ""), spell(text))
+
+
+@lru_cache(maxsize=4)
+def _in_form(form: Callable[[str], str], text: str) -> str:
+    """One long text is often searched for many parts."""
+    return form(text)
+
+
+def _caseless(text: str) -> str:
+    return canonical(text.casefold())
+
+
+def _plain_and_hyphened(text: str) -> str:
+    return plain(text).replace("—", "-")
+
+
+def _folded_and_hyphened(text: str) -> str:
+    return folded(text).replace("—", "-")
 
 
 def _as_phrase(text: str) -> str:

@@ -19,8 +19,9 @@ _INSIDE_WORD = regex.compile(
 _SENTENCE_END = regex.compile(
     r"(?<=[.!?][\"')”’]?)(?<!\b(?:Mrs?|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z])\.)"
     r"(?<!\b(?:Gov|Sen|Rep|Gen|Lt|Sgt|Capt|Rev)\.)(?!(?<=\b(?:Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.) \d)"
-    r"\s++(?!\p{Ll})|(?<=[。！？])|\n"
+    r"\s++(?!\p{Ll})|\n"
 )
+_UNSPACED_STOPS = "。！？"
 _COUNTED_ALONE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _LONGEST_STEMMED = 40
 
@@ -47,6 +48,8 @@ def count_words(text: str) -> int:
 
 def sentences(text: str) -> list[str]:
     """Each sentence or line that has a word in it, trimmed."""
+    for stop in _UNSPACED_STOPS:
+        text = text.replace(stop, f"{stop}\n")
     return [part.strip() for part in _SENTENCE_END.split(text) if _WORD.search(part)]
 
 
