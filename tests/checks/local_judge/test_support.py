@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from workbench.checks.local_judge.support import judge_support, supported
+from workbench.checks.local_judge.support import judge_support
 from workbench.models.local.model import LocalModel, TooLong
 
 FOLDER = os.environ.get("WORKBENCH_TEST_LOCAL_JUDGE")
@@ -29,6 +29,8 @@ class Believer:
         if not self.fits(premise, hypothesis):
             raise TooLong("Too long.")
         self.pairs.append((premise, hypothesis))
+        if hypothesis.startswith("This text states"):
+            return 9.0 if "parcels" in hypothesis else -9.0
         return -9.0 if "moon" in hypothesis else -0.5 if "perhaps" in hypothesis else 9.0
 
     @property
@@ -41,9 +43,17 @@ def judge(output, context=SHOP, question="", threshold=1.0):
     return judge_support(output, context, question, threshold, lambda: model), model
 
 
+def judge_with(score, output, context):
+    model = Believer()
+    model.score = score
+    return judge_support(output, context, "", 1.0, lambda: model).passed
+
+
 def test_a_copied_sentence_needs_no_model():
-    found = supported("Sure! According to passage 1, anna Berg has run it since 2015 [1].", SHOP, pytest.fail)
-    assert (found.holds, found.by) == (True, "exact rule: copied")
+    found = judge_support(
+        "Sure! According to passage 1, anna Berg has run it since 2015 [1].", SHOP, "", 1, pytest.fail
+    )
+    assert (found.passed, found.decided_by) == (True, "exact rule: copied")
 
 
 def test_a_part_of_a_sentence_is_no_copy():
@@ -112,8 +122,50 @@ def test_a_claim_is_read_wherever_it_stands(sentence):
 )
 def test_what_states_no_fact_is_left_out_and_never_passes_alone(sentence):
     assert judge(sentence)[0].passed is None
-    found, model = judge(f"{sentence}\n\nTom Clark delivers 40 parcels a day.")
-    assert found.passed and not model.pairs
+    found, _ = judge(f"{sentence}\n\nTom Clark delivers 40 parcels a day.")
+    assert found.passed and len(found.readings) == 1
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "The passages do not mention the number of parcels.",
+        "None of the passages specifies the number of parcels.",
+        "There is no information about parcels in the context.",
+        "The number of parcels is not given in the text.",
+    ],
+)
+def test_a_remark_that_the_context_lacks_what_it_has_does_not_pass(remark):
+    found, _ = judge(f"Anna Berg has run it since 2015. {remark}")
+    assert found.passed is None and remark in found.reason
+
+
+@pytest.mark.parametrize(
+    ("output", "margin", "passed"),
+    [
+        ("Tom delivers the parcels.", 1, True),
+        ("Tom delivers the parcels.", 0.5, None),
+        ("Tom delivers the parcels.", -4, None),
+        ("Tom delivers the parcels.", -5, False),
+        ("Tom hauls heavy wooden crates.", 3, None),
+        ("Tom hauls heavy wooden crates.", 4, True),
+        ("Tom hauls heavy wooden crates.", -1, False),
+        ("Tom delivers 50 parcels.", -1, False),
+        ("Tom hauls 50 heavy wooden crates.", 0.5, None),
+    ],
+)
+def test_new_words_and_details_count_against_the_margin(output, margin, passed):
+    assert judge_with(lambda premise, claim: margin, output, SHOP) is passed
+
+
+@pytest.mark.parametrize(
+    ("fewest", "most", "passed"), [(0, 50, None), (200, 250, True), (300, 400, None), (0, 0, False)]
+)
+def test_a_last_look_spares_a_claim_but_does_not_pass_it(fewest, most, passed):
+    def score(premise, _):
+        return 9 if fewest < len(premise.split()) < most else -9
+
+    assert judge_with(score, "Parcels are delivered by Tom Clark.", f"{SHOP} {FILLER}") is passed
 
 
 def test_a_short_item_is_read_with_its_lead_in_and_a_bare_answer_with_its_question():

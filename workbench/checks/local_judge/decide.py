@@ -16,8 +16,8 @@ from workbench.checks.local_judge import (
     layout,
     refusal,
     routing,
-    silences,
     subjects,
+    support,
     tallies,
     values,
 )
@@ -146,7 +146,7 @@ def _by_check(route: routing.Route, question: Question, model: Callable[[], Loca
     match route.check:
         case "grounded":
             context = None if question.context is UNSET else question.context
-            found = silences.judge_grounding(question.output, context, "", 1.0, model)
+            found = support.judge_support(question.output, context, "", 1.0, model)
             finding = RuleAnswer(found.passed, found.reason, found.decided_by, found.margin)
         case "correct":
             finding = correctness.correct(question.output, question.reference, asked, _scoring(model))

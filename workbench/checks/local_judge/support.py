@@ -1,33 +1,41 @@
 """Whether a context supports an output, sentence by sentence, by code and the local model."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from math import inf
 from typing import NamedTuple
 
 from workbench.checks.judged.claims import MAX_ANSWER_LENGTH, MAX_CLAIMS, TOO_MANY_CLAIMS, Claim, claims_in
-from workbench.checks.local_judge.finding import MODEL, RuleAnswer
+from workbench.checks.local_judge.finding import MODEL
+from workbench.checks.local_judge.inference import DOES_NOT_FOLLOW, FOLLOWS
 from workbench.checks.local_judge.language import is_foreign
 from workbench.checks.local_judge.subjects import in_prose
 from workbench.checks.local_judge.support_claims import Statement, statements_in
 from workbench.checks.local_judge.support_details import KnownDetails, altered_detail
 from workbench.checks.local_judge.support_evidence import SentenceIndex, SourceSentence, content_stems, structure_of
+from workbench.checks.local_judge.support_remarks import silences_in
 from workbench.checks.question import is_blank
-from workbench.checks.text.words import words
+from workbench.checks.text.words import sentences, words
 from workbench.document.values import Json, brief, to_text
 from workbench.models.local.model import LocalModel, TooLong
 
 MAX_CONTEXT_LENGTH = 2_000_000
 QUESTION_KEYS = ("question", "query", "prompt")
-_EVIDENCE_WORDS = (70, 220)
-"""How much of the context a statement is read against: first a little, then more if that did not support it."""
-_SUPPORTED = 1.0
-_UNSUPPORTED = -4.0
-_COST_OF_A_NEW_WORD = 0.3
-"""The bounds are on a statement's strength: the model's margin, less this for each word that the context lacks."""
+_NEAR, _WIDE = 70, 220
+"""How many words of the context a statement is read against: first a few, then more if those did not support it."""
+_LAST_LOOKS = (30, 330)
+"""The model's margin swings with what stands beside the evidence, so it looks again before a statement is failed."""
+_UNSUPPORTED = -5.0
+_COST_OF_ALL_NEW_WORDS = 6
+_COST_OF_A_DOUBT = 4.0
 _COPIED = "exact rule: copied"
 
 
 class Reading(NamedTuple):
-    """What became of one statement. `holds` is None where that is unsure."""
+    """What became of one statement. `holds` is None where that is unsure.
+
+    `strength` is the model's margin, less the cost of what code has found against the statement.
+    """
 
     statement: Statement
     holds: bool | None
@@ -46,12 +54,6 @@ class Support(NamedTuple):
     margin: float | None = None
     share: float = 0.0
     readings: Sequence[Reading] = ()
-
-
-def supported(output: Json, context: Json, model: Callable[[], LocalModel]) -> RuleAnswer:
-    """Whether the context supports all of the output, as the answer to a Yes/No."""
-    found = judge_support(output, context, "", 1.0, model)
-    return RuleAnswer(found.passed, found.reason, found.decided_by, found.margin)
 
 
 def judge_support(
@@ -74,7 +76,8 @@ def judge_support(
         return Support(None, "The output states no fact, so there is nothing to check against the context.")
     readings = [_read(statement, source, details, asked, model) for statement in statements]
     readings.sort(key=lambda reading: ((False, None, True).index(reading.holds), reading.strength))
-    return _verdict(readings, threshold)
+    support = _verdict(readings, threshold)
+    return _unless_doubtful_remarks(support, output, source, threshold, model) if support.passed else support
 
 
 def _without_question(context: Json, question: Json) -> tuple[Json, str]:
@@ -101,41 +104,58 @@ def _read(
     statement: Statement, source: SentenceIndex, details: KnownDetails, asked: str, model: Callable[[], LocalModel]
 ) -> Reading:
     if not statement.hint and (original := source.original_of(statement.text)):
-        return Reading(statement, True, "It is a sentence of the context.", original, float("inf"))
-    evidence = [source.evidence(statement.text, statement.hint, size) for size in _EVIDENCE_WORDS]
-    nearest = source.sentences[evidence[0][0]]
-    if is_foreign(statement.text) or is_foreign(source.quoted(evidence[0])):
+        return Reading(statement, True, "It is a sentence of the context.", original, inf)
+    near = source.evidence(statement.text, statement.hint, _NEAR)
+    nearest = source.sentences[near[0]]
+    if is_foreign(statement.text) or is_foreign(source.quoted(near)):
         return Reading(statement, None, "The model reads only English.", nearest)
     if len(words(statement.hypothesis)) == 1:
         return Reading(statement, None, "One word says nothing without a question that it answers.", nearest)
-    new_words = {stem for stem in content_stems(statement.text) if not source.has(stem)} - set(content_stems(asked))
-    doubt = altered_detail(statement.text, (source.sentences[place].text for place in evidence[0]))
+    doubt = altered_detail(statement.text, (source.sentences[place].text for place in near))
     if not doubt and (detail := details.lacking(statement.text)):
         doubt = f'The context does not have "{detail}".'
-    cost = _COST_OF_A_NEW_WORD * len(new_words)
+    cost = _cost_of_new_words(statement.text, source, asked) + (_COST_OF_A_DOUBT if doubt else 0)
     try:
-        margin = _margin(statement, source, evidence[0], model())
-        if margin - cost < _SUPPORTED and len(evidence[1]) > len(evidence[0]):
-            margin = max(margin, _margin(statement, source, evidence[1], model()))
+        holds, margin = _weighed(statement, source, cost, model())
     except TooLong:
         return Reading(statement, None, "It is too long for the model to read beside its evidence.", nearest)
-    strength = margin - cost
-    why = f"{doubt or ''} The model's margin is {margin:.1f}.".lstrip()
-    return Reading(statement, _holds(strength, in_doubt=bool(doubt)), why, nearest, strength, margin)
+    why = f"{doubt} The model's margin is {margin:.1f}.".lstrip()
+    return Reading(statement, None if holds and doubt else holds, why, nearest, margin - cost, margin)
 
 
-def _holds(strength: float, *, in_doubt: bool) -> bool | None:
-    """A doubt about a detail takes support away, but is no proof against a statement."""
-    if strength >= _SUPPORTED:
-        return None if in_doubt else True
-    return False if strength <= _UNSUPPORTED else None
+def _cost_of_new_words(text: str, source: SentenceIndex, asked: str) -> float:
+    """By the share of its words that neither context nor question has. In a short text, each costs 1."""
+    said = set(content_stems(text))
+    new = {stem for stem in said if not source.has(stem)} - set(content_stems(asked))
+    return _COST_OF_ALL_NEW_WORDS * len(new) / max(len(said), _COST_OF_ALL_NEW_WORDS)
 
 
-def _margin(statement: Statement, source: SentenceIndex, places: Sequence[int], model: LocalModel) -> float:
+def _weighed(statement: Statement, source: SentenceIndex, cost: float, model: LocalModel) -> tuple[bool | None, float]:
+    """Whether the statement holds, and its best margin. `cost` is what code has found against it."""
+    score = cache(lambda evidence: model.score(evidence, statement.hypothesis))
+    best = -inf
+    for size in _NEAR, _WIDE:
+        best = max(best, score(_evidence(statement, source, size, model)))
+        if best >= max(FOLLOWS, cost):
+            return True, best
+    # A last look gives no support, since a few words may leave out what denies the statement.
+    for size in _LAST_LOOKS:
+        if _is_refuted(best, cost):
+            best = max(best, score(_evidence(statement, source, size, model)))
+    return False if _is_refuted(best, cost) else None, best
+
+
+def _is_refuted(margin: float, cost: float) -> bool:
+    """What code finds is no proof against a statement that the model leans to."""
+    return margin < 0 and margin - cost <= _UNSUPPORTED
+
+
+def _evidence(statement: Statement, source: SentenceIndex, size: int, model: LocalModel) -> str:
     """Where the window is too small, the least relevant evidence is left out. The statement is never cut."""
+    places = source.evidence(statement.text, statement.hint, size)
     while len(places) > 1 and not model.fits(source.quoted(places), statement.hypothesis):
         places = places[: len(places) * 3 // 4]
-    return model.score(source.quoted(places), statement.hypothesis)
+    return source.quoted(places)
 
 
 def _verdict(readings: Sequence[Reading], threshold: float) -> Support:
@@ -156,3 +176,21 @@ def _verdict(readings: Sequence[Reading], threshold: float) -> Support:
     ]
     decided_by = MODEL if any(reading.margin is not None for reading in readings) else _COPIED if passed else "guard"
     return Support(passed, "\n".join(lines), decided_by, weakest.margin, sure / total, readings)
+
+
+def _unless_doubtful_remarks(
+    support: Support, output: Json, source: SentenceIndex, threshold: float, model: Callable[[], LocalModel]
+) -> Support:
+    """A remark that the context lacks something counts as one more unsure claim, where the context may have it."""
+    silences = silences_in(sentences(in_prose(output)))
+    doubted = [remark for remark, topic in silences if _may_speak_of(source, topic, model())]
+    sure = sum(reading.holds is True for reading in support.readings)
+    if sure / (len(support.readings) + len(doubted)) >= threshold:
+        return support
+    reason = f"The context may have what the output says that it lacks: {brief(doubted[0], 200)}"
+    return support._replace(passed=None, reason=reason, decided_by=MODEL)
+
+
+def _may_speak_of(source: SentenceIndex, topic: str, model: LocalModel) -> bool:
+    evidence, claim = source.quoted(source.evidence(topic, "", _NEAR)), f"This text states {topic}."
+    return not model.fits(evidence, claim) or model.score(evidence, claim) > DOES_NOT_FOLLOW

@@ -7,40 +7,16 @@ from typing import NamedTuple
 from workbench.checks.judged.claims import Claim
 from workbench.checks.local_judge.support_details import KnownDetails
 from workbench.checks.local_judge.support_evidence import SentenceIndex, content_stems, refers_back
+from workbench.checks.local_judge.support_remarks import CITATION, DISCLAIMER, PASSIVE_DISCLAIMER
 from workbench.checks.text.normal import plain
 from workbench.checks.text.words import words
 
-_SOURCE = (
-    r"(?:(?:the|these|this|all|both|any of the) )?(?:(?:given|provided|above|available|retrieved|three) )*"
-    r"(?:information (?:\w+ )?in (?:the )?(?:given |provided )?)?"
-    r"(?:passages?|context|articles?|texts?|documents?|sources?|excerpts?|information)"
-    r"(?: \d{1,2}(?:(?:,|,? and| &) (?:passage )?\d{1,2})*\b)?(?: (?:provided|given|above))?"
-)
-_CITATION = re.compile(
-    rf" ?[(\[](?:(?:see|from|in|source:|according to|(?:as )?\w+ed in|refer to) )?{_SOURCE}(?:, steps? [\d-]+)?[)\]]"
-    r"| ?\[\d{1,3}(?:, ?\d{1,3})*\]|^(?:passage|source|document) \d{1,2}:"
-    rf"|(?:^|(?<=[:,] )){_SOURCE} (?:also )?(?:state|mention|say|note|explain|suggest|indicate|report)s? that\b"
-    rf"|,? ?\b(?:based (?:solely |only )?on|according to|as (?:per|\w+ed (?:in|by))) {_SOURCE}(?:,|(?=[.:)]|$))",
-    re.IGNORECASE,
-)
 _OPENING = re.compile(
     r"(?:\s*(?:(?:sure|certainly|of course|however|therefore|thus|so|additionally|also|overall|finally|furthermore"
     r"|moreover|meanwhile|in (?:summary|conclusion|addition|short)|unfortunately|note|step \d{1,2}|answer)[,:!]"
     r"|(?:it is|it's) (?:important to note|worth noting) that|(?:please )?note that"
     r'|the answer(?: to (?:the|your) question)?(?:,? "[^"]*",?)? (?:is|would be|can be \w+ as):))*\s*',
     re.IGNORECASE,
-)
-_DISCLAIMER = re.compile(
-    rf"(?:{_SOURCE} (?:do|does|did)(?: not|n't) (?:\w+ly )?"
-    r"(?:say|state|mention|provide|give|specify|contain|include|offer|address|discuss|explain|answer|cover)"
-    rf"|(?:none|neither) of {_SOURCE} \w+"
-    r"|there (?:is|was) (?:no|not enough) (?:\w+ )?(?:mention|information)"
-    r"|(?:(?:i am|i'm|it is) )?(?:unable|not possible) to (?:answer|provide|determine|say)"
-    r"|i (?:cannot|can't|could not|couldn't) (?:answer|provide|determine|say|find))\b",
-    re.IGNORECASE,
-)
-_PASSIVE_DISCLAIMER = re.compile(
-    rf"[^,;:]* (?:is|are) not (?:\w+ly )?(?:stated|mentioned|provided|given|specified) in {_SOURCE}\.?", re.IGNORECASE
 )
 _NUMBERED_PASSAGE = re.compile(r"\bpassage \d{1,2}\b", re.IGNORECASE)
 _FURTHER_CLAUSE = re.compile(
@@ -128,7 +104,7 @@ def _asserted(claim: Claim, details: KnownDetails) -> str:
     text = _EMPHASIS.sub("", plain(_as_sentence(claim)))
     if len(text) > _LONGEST_PATTERN_INPUT:
         return text
-    text = _NUMBERED_PASSAGE.sub("the text", _without_opening(_CITATION.sub("", text)))
+    text = _NUMBERED_PASSAGE.sub("the text", _without_opening(CITATION.sub("", text)))
     text = _without_disclaimers(text, details)
     has_topic = not set(content_stems(_LENGTH.sub("", text))) <= _ABOUT_THE_ANSWER
     is_courtesy = not has_topic and (text.endswith(":") or _COURTESY.search(text))
@@ -139,9 +115,9 @@ def _asserted(claim: Claim, details: KnownDetails) -> str:
 
 def _without_disclaimers(text: str, details: KnownDetails) -> str:
     """What is left after "the passages do not say". One that brings in a name or number of its own is left whole."""
-    if _PASSIVE_DISCLAIMER.fullmatch(text) and not _FURTHER_CLAUSE.search(text) and not details.lacking(text):
+    if PASSIVE_DISCLAIMER.fullmatch(text) and not _FURTHER_CLAUSE.search(text) and not details.lacking(text):
         return ""
-    while disclaimer := _DISCLAIMER.match(text):
+    while disclaimer := DISCLAIMER.match(text):
         clause = _FURTHER_CLAUSE.search(text, disclaimer.end())
         if details.lacking(text[: clause.start()] if clause else text):
             break

@@ -91,11 +91,10 @@ class Grounded(JudgedCheck, frozen=True):
         return self._outputs(claims, passages, findings)
 
     async def ask_local_judge(self, context: Context, given: Given) -> tuple[Json, ...]:
-        from workbench.checks.local_judge.silences import judge_grounding
-        from workbench.checks.local_judge.support import Support
+        from workbench.checks.local_judge.support import Support, judge_support
 
         def work(model: LoadModel) -> Support:
-            found = judge_grounding(given["output"], given["context"], given["question"], self.threshold, model)
+            found = judge_support(given["output"], given["context"], given["question"], self.threshold, model)
             if found.passed is None:
                 advice = "Use a stronger judge, such as a chat model."
                 return found._replace(reason=f"The local judge is unsure. {found.reason} {advice}")
