@@ -317,7 +317,7 @@ def test_one_spending_limit_covers_every_stage(model_server, a_dollar_a_call):
 def test_what_was_not_tried_is_called_by_its_name(model_server):
     model_server.script = lambda seen: "Hard to say."
     said = drafted(rude(), CHAT).not_tried[0]
-    assert said == '"no refusal" gave no verdict on a sample. The reply does not clearly say YES or NO.'
+    assert said == '"no refusal" ended in an error on a sample. The reply does not clearly say YES or NO.'
 
 
 @pytest.mark.parametrize("key", ["status", "value"])

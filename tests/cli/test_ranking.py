@@ -102,7 +102,7 @@ def test_an_outage_and_a_stopped_run_name_no_winner(tmp_path, model_server, cli)
     cli("run", path)
     found = ranking(cli, path, "last")
     assert (found["finding"], found["winner"]) == ("errors", None)
-    assert '"terse" reached no verdict on 12 of 12 cases' in found["summary"]
+    assert '"terse" ended in an error on 12 of 12 cases' in found["summary"]
 
     model_server.script = reply
     cli("run", path, "--no-cache", "--max-cost", "0.0002", "--concurrency", 1)

@@ -53,10 +53,12 @@ def test_selecting_a_check_narrows_the_list_and_a_key_corrects_the_label_that_is
     ]
     page = opened(window, write(tmp_path, [SHORT, REFUND], cases))
     measure(page)
-    assert page.caution.isVisible() and not page.improve.isEnabled()
+    assert page.caution.isVisible()
+    assert page.improve.text() == "Improve short…", "It offers the check that is most often wrong."
+    do.click_index(page.figures.view, page.figures.index(2, 0))
+    assert page.improve.text() == "Improve refund…"
     do.click_index(page.figures.view, page.figures.index(1, 0))
     assert [row[:2] for row in page.queue.rows] == [["1", "Whole output"], ["2", "short"]]
-    assert page.improve.isEnabled()
     do.click_index(page.queue.view, page.queue.index(1, 0))
     QTest.keyClick(page.queue.view, Qt.Key.Key_P)
     assert page.queue.rows[1][2:] == ["pass", "pass", "Agrees"]

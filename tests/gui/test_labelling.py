@@ -149,10 +149,10 @@ def test_the_doubtful_queue_says_why_only_afterwards(window, tmp_path):
     page = label_page(window)
     assert page.cards["doubtful"].progress.text() == "0 of 1 labelled"
     do.click(page.cards["doubtful"].start)
-    assert "No verdict" not in page.walk.last.toPlainText() + page.walk.checks.toPlainText()
+    assert "Error" not in page.walk.last.toPlainText() + page.walk.checks.toPlainText()
     press(window, "F")
     assert labels(window) == {"odd": ("fail", "doubtful")}
-    assert "No verdict" in page.walk.last.toPlainText()
+    assert "Error" in page.walk.last.toPlainText()
 
 
 def test_a_label_in_view_of_the_verdict_is_in_no_queue_and_the_sample_asks_again(window, tmp_path):

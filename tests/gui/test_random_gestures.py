@@ -422,7 +422,7 @@ class Reviewer(User):
         page = self.measured("Calibrate")
         for row in self.rng.sample(range(len(page.figures.rows)), len(page.figures.rows)):
             page.figures.view.selectRow(row)
-            if page.improve.isEnabled():
+            if page.improve.isVisible():
                 QTest.mouseClick(page.improve, do.LEFT)
                 return
 

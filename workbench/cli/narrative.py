@@ -11,6 +11,7 @@ from workbench.checks.narrative.inputs import NarrativeInput, read_inputs
 from workbench.checks.narrative.settings import DEFAULTS
 from workbench.cli.terminal import say
 from workbench.document.errors import WorkbenchError
+from workbench.results.descriptions import NARRATIVE_OUTCOMES
 
 _Check = Callable[[str, Data, Settings], Report]
 _ROLE = "reviewer"
@@ -40,7 +41,7 @@ def declare(parser: ArgumentParser) -> None:
 def main(arguments: Namespace) -> bool:
     settings = _settings(arguments)
     table = read_data(read_table(arguments.series, arguments.encoding)) if arguments.series else None
-    counts = dict.fromkeys(("valid", "invalid", "unchecked", "error"), 0)
+    counts = dict.fromkeys(NARRATIVE_OUTCOMES.values(), 0)
     with _checker(arguments.model) as check:
         for given in read_inputs(arguments.file, table, arguments.encoding):
             report, error = Report(), given.error
@@ -50,15 +51,16 @@ def main(arguments: Namespace) -> bool:
                 error = str(fault)
             error = error and f"{given.place}: {error}"
             status = "error" if error else report.status
-            counts[status] += 1
+            counts[NARRATIVE_OUTCOMES[status]] += 1
             if arguments.json:
                 fault_fields = {"valid": None, "error": error} if error else {}
                 print(json.dumps({"id": given.id, **report.as_json(), "status": status, **fault_fields}))
             else:
-                _show(given, status, error or report.summary, report)
+                _show(given, NARRATIVE_OUTCOMES[status], error or report.summary, report)
     if not arguments.json:
-        say("{valid} valid, {invalid} invalid, {unchecked} unchecked, {error} in error".format(**counts))
-    return counts["valid"] == sum(counts.values())
+        errors = f"{counts['error']:,} error{'s' * (counts['error'] != 1)}"
+        say(f"{counts['pass']:,} passed, {counts['fail']:,} failed, {errors}")
+    return counts["pass"] == sum(counts.values())
 
 
 def _settings(arguments: Namespace) -> Settings:
@@ -100,11 +102,10 @@ def _checker(model: str | None) -> Iterator[_Check]:
             runner.run(models.aclose())
 
 
-def _show(given: NarrativeInput, status: str, summary: str, report: Report) -> None:
-    tone = {"valid": "pass", "invalid": "fail", "unchecked": "warning"}.get(status, status)
-    say(f"{status.upper():<10}{given.id}: {summary}", tone)
+def _show(given: NarrativeInput, outcome: str, summary: str, report: Report) -> None:
+    say(f"{outcome.upper():<6}{given.id}: {summary}", outcome)
     notes = [(item.start, item.end, str(item.category), item.message) for item in report.findings]
     notes += [(item.start, item.end, "unchecked", item.why) for item in report.unchecked]
     for start, end, label, note in notes:
-        say(f'{"":<10}{label}: "{" ".join(given.text[start:end].split())}"')
-        say(f"{'':<12}{note}")
+        say(f'{"":<6}{label}: "{" ".join(given.text[start:end].split())}"')
+        say(f"{'':<8}{note}")

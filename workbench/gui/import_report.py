@@ -1,10 +1,11 @@
 """What an import could not convert or does differently, with a way to each place."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtWidgets import QDialog, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.gui.focus import Focus
 from workbench.gui.session import Place, Session
+from workbench.gui.tab_order import Dialog
 from workbench.gui.widgets import button, column, label, row, tip
 from workbench.importers import Imported
 
@@ -24,7 +25,7 @@ class _Wrapping(QStyledItemDelegate):
         return super().sizeHint(sized, index) + QSize(0, 6)
 
 
-class ImportReport(QDialog):
+class ImportReport(Dialog):
     def __init__(self, parent: QWidget, session: Session, focus: Focus, imported: Imported) -> None:
         super().__init__(parent)
         self._session, self._focus, self._notes = session, focus, imported.notes
@@ -51,7 +52,6 @@ class ImportReport(QDialog):
         self.tree.itemClicked.connect(self._jump)
         self.tree.itemActivated.connect(self._jump)
         close = button("Close", self.close)
-        close.setAutoDefault(False)
         head = label(f"{imported.summary} Saving makes a new file, and leaves the original as it is.", wrap=True)
         hint = label("Choose an entry to go there. File › Import Report shows this again.", "muted")
         self.setLayout(column(head, self.tree, row(hint, None, close), margin=12, spacing=8))

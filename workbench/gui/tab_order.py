@@ -7,7 +7,24 @@ to a control that it has just left.
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFormLayout, QLayout, QScrollArea, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QDialog,
+    QFormLayout,
+    QLayout,
+    QRadioButton,
+    QScrollArea,
+    QToolBar,
+    QToolButton,
+    QWidget,
+)
+
+
+class Dialog(QDialog):
+    """A dialog whose Tab follows its layout."""
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward=forward)
 
 
 def move_focus(window: QWidget, *, forward: bool) -> bool:
@@ -37,6 +54,9 @@ def _scroll_to(widget: QWidget) -> None:
 def _is_stop(widget: QWidget) -> bool:
     if not widget.isEnabled() or widget.focusProxy():
         return False
+    if isinstance(widget, QRadioButton):
+        # The arrows go through the others.
+        return widget.isChecked()
     if isinstance(widget, QToolButton) and isinstance(widget.parentWidget(), QToolBar):
         # Qt keeps the keyboard off a tool bar, which would leave a command that has no key out of reach.
         return all(action.shortcut().isEmpty() for action in widget.actions())

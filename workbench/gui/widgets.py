@@ -5,7 +5,7 @@ from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import QAbstractItemModel, QObject, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QIcon, QKeySequence, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QAction, QIcon, QKeyEvent, QKeySequence, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -52,8 +52,17 @@ def set_note(widget: QLabel, text: str, tone: str = "") -> None:
         restyle(widget, "tone", tone)
 
 
+class _Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Qt would hand Enter to a dialog's default button, so that Enter on Cancel accepted.
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
 def button(text: str, run: Callable[[], object], *, default: bool = False) -> QPushButton:
-    made = QPushButton(text, autoDefault=False, default=default)
+    made = _Button(text, autoDefault=False, default=default)
     made.clicked.connect(lambda: run())
     return made
 

@@ -233,6 +233,7 @@ class Window(QMainWindow):
         session.problems_changed.connect(self._count_problems)
         # Queued, since a new form has no size until the event loop lays it out.
         self.settings.form_changed.connect(self._fit_settings, Qt.ConnectionType.QueuedConnection)
+        self.settings.escaped.connect(self.focus_editor)
         self.node_palette.chosen.connect(self.graph_page.canvas.add_node)
         self.graph_page.settings_wanted.connect(lambda: self.show_panel(self.docks["Settings"]))
         self.suite_page.check_wanted.connect(self.graph_page.open_gallery)

@@ -13,6 +13,7 @@ from workbench.nodes.base import CaseSpan
 from workbench.results.descriptions import shortened
 from workbench.results.given import given_to_validator
 from workbench.results.overview import ResultGroup, largest_first
+from workbench.results.own_checks import expected_text
 from workbench.results.records import CheckResult
 from workbench.results.rendering import render_markdown, render_plain, spans_in
 from workbench.results.review import Review
@@ -87,7 +88,8 @@ class CaseTexts:
         self.question = [] if self.conversation.holds_question else self._whole(question, "", render_plain)
         self.opening = shortened(question or "", _OPENING_LENGTH)
         self.answer = self._answer(part_value(given.get("output")))
-        self.expected = self._whole(part_value(given.get("expectedOutput")), "", render_plain)
+        expected = review.evidence.case.expected
+        self.expected = [] if expected is None else self._whole(expected_text(expected), "", render_plain)
         context = given.get("context")
         self.passages_left_out = 0
         if isinstance(context, list):

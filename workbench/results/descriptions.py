@@ -1,13 +1,16 @@
 """What every report says in the same way."""
 
-from workbench.document.case import Part, part_value
+from workbench.document.case import Case, Part, part_value
 from workbench.document.values import to_text
 from workbench.models.base import ModelCall
 from workbench.results.intervals import percent
+from workbench.results.own_checks import expected_text
 from workbench.results.records import CaseResult, CheckResult, Evidence, Tally
 from workbench.results.snapshot import Snapshot
 
 VALUE_LENGTH = 2000
+NARRATIVE_OUTCOMES = {"valid": "pass", "invalid": "fail", "unchecked": "error", "error": "error"}
+"""What each status of a narrative is as a check."""
 
 
 def shortened(text: str, limit: int = VALUE_LENGTH) -> str:
@@ -38,8 +41,14 @@ def why(result: CaseResult) -> str:
 
 def parts(evidence: Evidence) -> dict[str, str]:
     """Those that the case has, shortened."""
-    named = {"Input": evidence.case.shown_input, "Output": evidence.output, "Expected": evidence.case.expected}
-    return {name: shortened(part_text(part, 2)) for name, part in named.items() if part is not None}
+    return {name: shortened(text) for name, text in part_texts(evidence.case, evidence.output).items()}
+
+
+def part_texts(case: Case, output: Part) -> dict[str, str]:
+    """The input, the output and what is expected, under their titles. Those that the case lacks are left out."""
+    named = {"Input": case.shown_input, "Output": output}
+    texts = {name: part_text(part, 2) for name, part in named.items() if part is not None}
+    return texts if case.expected is None else {**texts, "Expected": expected_text(case.expected)}
 
 
 def explanation(result: CaseResult, evidence: Evidence) -> str:

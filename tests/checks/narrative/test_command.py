@@ -44,7 +44,14 @@ def test_one_object_over_several_lines_passes(narrative):
 
 def test_nothing_checked_is_no_pass(narrative):
     status, out = narrative(line("Hello."))
-    assert status == 1 and "UNCHECKED 1: Nothing was checked" in out
+    assert status == 1 and "ERROR 1: Nothing was checked" in out
+
+
+def test_outcomes_are_printed_in_the_words_of_a_run(narrative):
+    _, out = narrative("\n".join([line("Sales rose."), line("Sales fell."), line("Hello."), "{oops"]))
+    *shown, totals = [row for row in out.splitlines() if not row.startswith(" ")]
+    assert [row.split()[0] for row in shown] == ["PASS", "FAIL", "ERROR", "ERROR"]
+    assert totals == "1 passed, 1 failed, 2 errors"
 
 
 def test_a_table_supplies_the_series(narrative, tmp_path):

@@ -17,7 +17,7 @@ from workbench.results.sample import Sample
 from workbench.results.true_rate import TrueRates
 from workbench.runs.job import Job
 
-STANDINGS = {"False pass": 0, "False failure": 0, "No verdict": 1, "Verdicts differ": 1, "Stale label": 2, "Agrees": 3}
+STANDINGS = {"False pass": 0, "False failure": 0, "Error": 1, "Verdicts differ": 1, "Stale label": 2, "Agrees": 3}
 """Each with its place in the order of review."""
 
 
@@ -102,7 +102,7 @@ class LabelComparison:
         judges = range(len(self.item.results))
         if any(map(self.disagrees, judges)):
             return "False pass" if self.label.verdict == "fail" else "False failure"
-        return "Agrees" if all(self.status(judge) == self.label.verdict for judge in judges) else "No verdict"
+        return "Agrees" if all(self.status(judge) == self.label.verdict for judge in judges) else "Error"
 
 
 @dataclass(frozen=True)
@@ -214,7 +214,7 @@ def _doubts(item: Judged) -> Iterator[str]:
     """The reasons to look at an output that hold whatever its labels say."""
     statuses = {result.status for result in item.results}
     if "error" in statuses:
-        yield "No verdict"
+        yield "Error"
     if len(statuses) > 1 or any(result.flaky for result in item.results):
         yield "Verdicts differ"
     if item.stale:
@@ -223,7 +223,7 @@ def _doubts(item: Judged) -> Iterator[str]:
 
 def _shortfall(agreement: Agreement, min_kappa: float | None) -> str:
     if agreement.errors:
-        return f"No verdict on {agreement.errors:,} of the labelled cases, so the figures leave them out."
+        return f"{agreement.errors:,} of the labelled cases ended in an error, so the figures leave them out."
     if not agreement.compared:
         return "No labelled case reached it, so nothing was measured."
     if min_kappa is None:

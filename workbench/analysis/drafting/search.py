@@ -150,7 +150,7 @@ class _DraftSearch:
         statuses = bench.statuses(candidate)
         found = Figures.of((bench.cases[place].label or "", statuses[place]) for place in sample)
         if found.abstentions == len(sample):
-            self._not_tried.append(f'"{candidate.name}" gave no verdict on a sample. {bench.last_error}')
+            self._not_tried.append(f'"{candidate.name}" ended in an error on a sample. {bench.last_error}')
         if found.catches * found.good <= found.false_alarms * found.failures:
             return
         self._stage(f'Trying "{candidate.name}" on all {len(bench.cases):,}.')

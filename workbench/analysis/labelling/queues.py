@@ -118,6 +118,6 @@ def _doubt(
         # A result keeps the checks of a repeat that failed, so those that failed there are the ones that differ.
         return (_DIFFER, 1), "Repeats differ"
     if any(each.status == "error" for each in checks):
-        return (_ABSTAINED, "error" not in statuses), "No verdict"
+        return (_ABSTAINED, "error" not in statuses), "Error"
     distance = min((scales[each.name].distance(each.score) for each in checks if each.name in scales), default=inf)
     return ((_CLOSE, distance), "Near the threshold") if distance <= 1 else None

@@ -97,7 +97,7 @@ class Mutation:
     def conclusion(self) -> tuple[bool, str]:
         counts, unjudged = self.counts(), self.outages + sum(item.unexplained for item in self.tried)
         if unjudged:
-            return False, f"No verdict on {unjudged:,} of the outputs, so the result is incomplete."
+            return False, f"{unjudged:,} of the outputs ended in an error, so the result is incomplete."
         if not self.tried:
             return False, "No case passes with an output to spoil, so nothing was measured."
         if counts["survived"]:

@@ -183,7 +183,7 @@ def _to_settle(ranking: Ranking) -> str:
 
 def _errors(ranking: Ranking, rival: int, quote: Quote) -> str:
     tally = ranking.contenders[rival].tally
-    errors = f"{_names(ranking, [rival], quote)} reached no verdict on {tally.errors:,} of {tally.done:,} cases"
+    errors = f"{_names(ranking, [rival], quote)} ended in an error on {tally.errors:,} of {tally.done:,} cases"
     return f"{errors}." if tally.errors == tally.done else f"{errors}, and is not clearly behind on the rest."
 
 

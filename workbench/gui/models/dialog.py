@@ -3,20 +3,21 @@
 from dataclasses import replace
 
 import msgspec
-from PySide6.QtWidgets import QDialog, QLineEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from workbench.document.errors import WorkbenchError
 from workbench.gui.models.endpoints_page import EndpointsPage
 from workbench.gui.models.local_page import LocalDialog, LocalPage
 from workbench.gui.models.roles_page import RolesPage
 from workbench.gui.session import Session
+from workbench.gui.tab_order import Dialog
 from workbench.gui.widgets import ask, button, column, label, row, set_note
 from workbench.models.endpoint_draft import save_drafts, typed_number
 from workbench.models.roles import Roles
 from workbench.models.settings import ModelSettings, load_settings, save_settings
 
 
-class ModelsDialog(QDialog):
+class ModelsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, settings: ModelSettings) -> None:
         super().__init__(parent)
         self._session, self._settings = session, settings

@@ -1,18 +1,18 @@
 """The reader's three columns as HTML: the exchange, the passages and the checks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from html import escape
 from string import Template
 
 from workbench.document.case import Part, part_value
-from workbench.document.values import Json, parse_json, to_text
+from workbench.document.values import Json, to_text
 from workbench.gui import theme
 from workbench.gui.reader.steps import StepsPage
 from workbench.gui.results.page import SIGNS, score_text
-from workbench.nodes.families.check_group import held_by
 from workbench.results.descriptions import deciders
 from workbench.results.given import given_to_validator
+from workbench.results.own_checks import TITLE, Line, expected_text, field_lines, own_checks
 from workbench.results.records import CheckResult, status_rank
 from workbench.results.rendering import Render, is_aligned, render_markdown, render_plain, spans_in
 from workbench.results.review import MemberRow, Review
@@ -54,7 +54,6 @@ td.step-support { background-color: $pass_fill; }
 .more { color: $accent; }
 """)
 _INDENT = 16
-_GROUP_KEYS = ("checks", "nodes")
 
 
 def style_sheet() -> str:
@@ -110,7 +109,7 @@ class CasePages:
         if self._result.tags:
             parts += [_title("Tags"), render_plain(", ".join(self._result.tags))]
         if metadata := self._given.get("metadata"):
-            parts += [_title("Metadata"), _fields(metadata)]
+            parts += [_title("Metadata"), _lines(field_lines(metadata))]
         return "".join(parts)
 
     def _question(self) -> str:
@@ -120,15 +119,10 @@ class CasePages:
     def _expected(self) -> str:
         if (expected := self._evidence.case.expected) is None:
             return ""
-        held = held_by(expected)
-        group = parse_json(held.written) if held else {}
-        if held is None or not _are_nodes(group["checks"]):
-            return _title("Expected") + render_plain(to_text(part_value(expected), indent=2))
-        parts = [_title("Expected"), _fields(held.rest)] if held.rest else []
-        parts.append(_title("The case's own checks"))
-        if held.threshold is not None:
-            parts.append(_fields({"threshold": held.threshold}))
-        return "".join(parts) + _members_as_written(group)
+        if not (own := own_checks(expected)):
+            return _title("Expected") + render_plain(expected_text(expected))
+        rest = _title("Expected") + _lines(own.rest) if own.rest else ""
+        return rest + _title(TITLE) + _lines(own.checks)
 
     def _replies(self, chosen: int | None, raw: bool, question: str) -> str:
         render = render_plain if raw else render_markdown
@@ -189,41 +183,19 @@ def _question(part: Part) -> str:
     # Passages that came inside the input have their own column.
     fields = {name: field for name, field in value.items() if name != "context"}
     asked = [fields.pop(name) for name in ("value", "question") if name in fields]
-    return "".join(render_plain(to_text(text, indent=2)) for text in asked) + _fields(fields)
+    return "".join(render_plain(to_text(text, indent=2)) for text in asked) + _lines(field_lines(fields))
 
 
-def _fields(fields: Mapping[str, Json], depth: int = 0) -> str:
-    return "".join(
-        _line(f'<span class="aside">{escape(name)}:</span> {escape(to_text(value))}', depth)
-        for name, value in fields.items()
-    )
+def _lines(lines: Iterable[Line]) -> str:
+    return "".join(map(_line, lines))
 
 
-def _line(html: str, depth: int) -> str:
-    return f'<p style="white-space: pre-wrap; margin: 2px 0 2px {depth * _INDENT}px">{html}</p>'
-
-
-def _are_nodes(value: Json) -> bool:
-    return isinstance(value, dict) and all(isinstance(node, dict) and "type" in node for node in value.values())
-
-
-def _members_as_written(group: Mapping[str, Json], depth: int = 0) -> str:
-    """A group's checks and then its other nodes: each one's name and type, with its settings below."""
-    lines = []
-    for key in _GROUP_KEYS:
-        nodes = group.get(key, {})
-        if not _are_nodes(nodes):
-            lines.append(_fields({key: nodes}, depth))
-            continue
-        for name, node in nodes.items():
-            settings = {setting: value for setting, value in node.items() if setting not in ("type", *_GROUP_KEYS)}
-            kind = to_text(node["type"])
-            if settings.get("not") is True:
-                kind = f"not {kind}"
-                del settings["not"]
-            lines.append(_line(f'<b>{escape(name)}</b> &nbsp;<span class="aside">{escape(kind)}</span>', depth))
-            lines += [_fields(settings, depth + 1), _members_as_written(node, depth + 1)]
-    return "".join(lines)
+def _line(line: Line) -> str:
+    name, text = escape(line.name), escape(line.text)
+    html = f'<span class="aside">{name}:</span> {text}'
+    if line.is_member:
+        html = f'<b>{name}</b> &nbsp;<span class="aside">{text}</span>'
+    return f'<p style="white-space: pre-wrap; margin: 2px 0 2px {line.depth * _INDENT}px">{html}</p>'
 
 
 def _member_line(row: MemberRow) -> str:

@@ -62,7 +62,7 @@ def _in_words(item: str | Cell | Bar) -> str:
     if not item.total:
         return "No case reached this check."
     interval = percent_range(wilson(item.passed, item.total))
-    counts = f"{item.passed:,} passed, {item.failed:,} failed, {item.errors:,} reached no verdict."
+    counts = f"{item.passed:,} passed, {item.failed:,} failed, {item.errors:,} ended in an error."
     return f"{counts}\n95% interval: {interval}" + "\nToo few to tell." * item.too_few
 
 

@@ -20,6 +20,7 @@ from workbench.nodes.base import Halt
 from workbench.results.descriptions import deciders, turn_outcome
 from workbench.results.given import given_to_validator
 from workbench.results.looks import node_status
+from workbench.results.own_checks import expected_text
 from workbench.results.records import CheckResult, Evidence
 from workbench.results.review import Review
 
@@ -129,7 +130,8 @@ class Inspector(QTextBrowser):
             for row in review.members(check.name):
                 enter = partial(self._focus.enter, row.run)
                 page.verdict(row.member.status, row.member.name, row.facts, enter, indent=16 * (row.depth + 1))
-        texts = _part(evidence.output), _part(evidence.case.expected)
+        expected = evidence.case.expected
+        texts = _part(evidence.output), expected_text(expected) or _part(expected)
         page.side_by_side(("Output", "Expected"), texts, mark=result.status != "pass")
         page.value("Input", _part(evidence.case.shown_input))
         _other_parts(page, evidence)

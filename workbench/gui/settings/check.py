@@ -15,7 +15,7 @@ from workbench.document.values import Json, as_share
 from workbench.engine import editing
 from workbench.gui.canvas.face import origins_of
 from workbench.gui.session import Session
-from workbench.gui.settings.editors import Editor, editor_for
+from workbench.gui.settings.editors import Editor, beside, editor_for
 from workbench.gui.widgets import column, label, tip
 from workbench.nodes.as_check import written_sources
 from workbench.nodes.families.boundary import Output
@@ -25,6 +25,7 @@ from workbench.workspace.sources import source_paths
 
 _NEGATED = Setting("negated", bool, False, "Turns a pass into a fail and a fail into a pass. An error stays one.", "")
 _EVERY_REPLY = Setting("every_reply", bool, False, "Judges each reply of a conversation, and not only the last.", "")
+SPACING = 6
 VERDICT_SETTINGS = ("threshold", "min_pass_rate", "message", "optional")
 
 
@@ -88,7 +89,7 @@ class SourcesForm(_CheckPart):
         super().__init__(session, graph, name)
         self._paths = list(dict.fromkeys([*source_paths(session.project, graph), *session.catalog.input_nodes(graph)]))
         self._rows: dict[str, tuple[QWidget, SourceBox]] = {}
-        self._column = column(spacing=8)
+        self._column = column(spacing=SPACING)
         self.setLayout(self._column)
 
     def refresh(self) -> None:
@@ -115,7 +116,7 @@ class SourcesForm(_CheckPart):
     def _box(self, port: Port) -> SourceBox:
         if port.name not in self._rows:
             row, box = QWidget(), SourceBox(port, self._paths)
-            row.setLayout(column(label(f"Read {port.name} from", "muted", wrap=True), box, spacing=3))
+            row.setLayout(beside(label(f"Read {port.name} from", "muted"), box))
             box.chosen.connect(partial(self._choose, port.name))
             self._column.addWidget(row)
             self._rows[port.name] = row, box
@@ -139,7 +140,7 @@ class VerdictForm(_CheckPart):
         self._editors = [editor_for(item, session) for item in settings]
         for editor in self._editors:
             editor.edited.connect(partial(self._set, editor))
-        self.setLayout(column(*self._editors, spacing=8))
+        self.setLayout(column(*self._editors, spacing=SPACING))
 
     def refresh(self) -> None:
         node = self._node()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import UNSET, inspect
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QHBoxLayout, QLabel, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
 
 from workbench.checks.tool_calls import written_name
 from workbench.document.errors import EditError
@@ -59,7 +59,7 @@ def _write_any(value: Json) -> str:
     return to_json(value, indent=2 * (len(to_json(value)) > 40))
 
 
-_TOOLS_IN_VIEW, _FEWEST_LINES = 6, 2
+_TOOLS_IN_VIEW, _FEWEST_LINES, _CAPTION_LETTERS = 6, 2, 18
 _TITLES = {"negated": "Not (invert)", "min_pass_rate": "Minimum pass rate"}
 _TEXT = _Spelling(to_text, str)
 _NUMBER = _Spelling(lambda value: "" if value is None else to_text(value), _read_number)
@@ -91,12 +91,14 @@ class Editor(QWidget):
 
     edited = Signal(object)
 
-    def __init__(self, setting: Setting, field: QWidget, captioned: bool = True) -> None:
+    def __init__(self, setting: Setting, field: QWidget, captioned: bool = True, short: bool = False) -> None:
+        """A `short` value has its caption beside it."""
         super().__init__()
         self.setting, self.field = setting, field
         self.fault = label(tone="fail", wrap=True)
         self.heading = label(title_of(setting), "muted")
-        self.setLayout(column(*[self.heading] * captioned, field, self.fault, spacing=3))
+        parts = [beside(self.heading, field)] if short else [*[self.heading] * captioned, field]
+        self.setLayout(column(*parts, self.fault, spacing=3))
         self.setToolTip(tip(setting.doc))
         field.setObjectName(setting.name)
         field.setAccessibleName(title_of(setting))
@@ -149,7 +151,7 @@ class _Flag(Editor):
 class _Pick(Editor):
     def __init__(self, setting: Setting, names: Callable[[], Iterable[str]]) -> None:
         self._choice, self._names = Choice(setting.name), names
-        super().__init__(setting, self._choice)
+        super().__init__(setting, self._choice, short=True)
         self._choice.chosen.connect(lambda value: self.edited.emit(lambda: value))
 
     def _show(self, value: Json) -> None:
@@ -178,7 +180,7 @@ class _Typed(Editor):
     def __init__(self, setting: Setting, spelling: _Spelling, lines: int, box: QPlainTextEdit | None = None) -> None:
         self._spelling, self._shown = spelling, object()
         self._box = box or (QPlainTextEdit() if lines > 1 else QLineEdit())
-        super().__init__(setting, self._box)
+        super().__init__(setting, self._box, short=spelling in (_NUMBER, _SHARE))
         self._box.setPlaceholderText(spelling.hint)
         if isinstance(self._box, QPlainTextEdit) and box is None:
             self._box.setTabChangesFocus(True)
@@ -233,7 +235,7 @@ class _Code(_Typed):
         closing = row(label("Changes apply as you type.", "muted"), None, button("Close", self._dialog.accept))
         self._dialog.setLayout(column(self._large, self._problems, closing, margin=10, spacing=8))
         below = QWidget()
-        below.setLayout(row(label("Esc leaves the box", "muted"), None, button("Enlarge…", self._enlarge)))
+        below.setLayout(row(label("Esc leaves the box", "muted", wrap=True), None, button("Enlarge…", self._enlarge)))
         if layout := self.layout():
             layout.addWidget(below)
 
@@ -281,6 +283,15 @@ class _Tools(_Typed):
     def _tick(self, name: str) -> None:
         others = [item for item in self._items if written_name(item) != name]
         self._lines.setPlainText(_LINES.write([*others, name] if self._ticks[name].isChecked() else others))
+
+
+def beside(heading: QLabel, field: QWidget) -> QHBoxLayout:
+    """A caption and its field on one line, so that the fields of a form line up."""
+    heading.setWordWrap(True)
+    heading.setFixedWidth(heading.fontMetrics().averageCharWidth() * _CAPTION_LETTERS)
+    line = row(heading, field)
+    line.setStretch(1, 1)
+    return line
 
 
 def title_of(setting: Setting) -> str:

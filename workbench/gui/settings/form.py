@@ -7,6 +7,7 @@ from inspect import getdoc
 
 from msgspec import UNSET
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QScrollArea, QWidget
 
 from workbench.analysis.labelling.renaming import rename_node
@@ -17,7 +18,7 @@ from workbench.document.values import Json
 from workbench.engine import editing
 from workbench.gui.focus import Focus
 from workbench.gui.session import Session
-from workbench.gui.settings.check import VERDICT_SETTINGS, SourcesForm, VerdictForm
+from workbench.gui.settings.check import SPACING, VERDICT_SETTINGS, SourcesForm, VerdictForm
 from workbench.gui.settings.editors import Editor, editor_for
 from workbench.gui.settings.wiring import WiringForm
 from workbench.gui.widgets import column, label, tip
@@ -28,6 +29,7 @@ from workbench.workspace.sources import tools_called
 class SettingsPanel(QScrollArea):
     form_changed = Signal()
     """Another form is shown, or this one has grown."""
+    escaped = Signal()
 
     def __init__(self, session: Session, focus: Focus) -> None:
         super().__init__()
@@ -40,6 +42,12 @@ class SettingsPanel(QScrollArea):
         for signal in session.changed, session.moved, session.problems_changed, focus.node_changed:
             signal.connect(self._refresh)
         self._refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.escaped.emit()
+        else:
+            super().keyPressEvent(event)
 
     def start_editing(self, setting: str = "") -> None:
         """Focus the first field, or that of a setting, whose value typing then replaces."""
@@ -137,7 +145,7 @@ class NodeForm(QWidget):
             fields = [*fields, sources, verdict]
             self._subforms += [sources, verdict]
         parts = self._name, about, *fields, self._wiring, self._problems, self._tidy
-        self.setLayout(column(*parts, None, margin=10, spacing=8))
+        self.setLayout(column(*parts, None, margin=10, spacing=SPACING))
 
     def refresh(self) -> None:
         settings = self._session.project.graphs[self._graph].nodes[self._node].settings

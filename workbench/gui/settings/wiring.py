@@ -41,7 +41,10 @@ class WiringForm(QWidget):
             self._choice(port).offer(
                 [("not wired", ""), *((str(wire), str(wire)) for wire in listed)], str(current or "")
             )
-        self.setVisible(bool(ports))
+        # Among checks alone there is nothing to draw, and each input already has its row for a path.
+        written = self._session.project.graphs[self._graph].nodes
+        is_drawn = any(written[wire.node].check is None for wire, _ in sources)
+        self.setVisible(bool(ports) and (is_drawn or bool(wires) or written[self._node].check is None))
 
     def _choice(self, port: Port) -> Choice:
         if port.name not in self._choices:

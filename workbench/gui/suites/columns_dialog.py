@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QDialog, QInputDialog, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QInputDialog, QTableWidget, QTableWidgetItem, QWidget
 
 from workbench.cases.columns import Mapper
 from workbench.document.fields import AS_LIST, TABLE_COLUMNS, UNUSED, CaseError, cell_text, short_name
 from workbench.gui.suites.case_model import one_line
+from workbench.gui.tab_order import Dialog
 from workbench.gui.widgets import button, column, label, row, tip
 
 _CHOICES: Sequence[str] = [
@@ -20,7 +21,7 @@ _WIDEST_COLUMN = 220
 _HELP = "Choose what each column holds, or type a nested field such as output.name. The file itself is not changed."
 
 
-class ColumnsDialog(QDialog):
+class ColumnsDialog(Dialog):
     def __init__(self, parent: QWidget, name: str, mapper: Mapper) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Columns of {name}")
@@ -39,15 +40,10 @@ class ColumnsDialog(QDialog):
         self.boxes = {key: self._add_column(at, key) for at, key in enumerate(mapper.choices)}
         self.preview.resizeRowToContents(0)
         self.add_path = button("Add Path…", self._ask_for_path)
-        self.add_path.setAutoDefault(False)
         buttons = row(self.add_path, None, self.ok, button("Cancel", self.reject))
         self.help = label(_HELP, wrap=True)
         self.body = column(self.help, self.preview, self.fault, buttons, margin=12, spacing=8)
         self.setLayout(self.body)
-        before: QWidget = self.preview
-        for widget in self.boxes.values():
-            self.setTabOrder(before, widget)
-            before = widget
         self._fit_columns()
         self.check()
 

@@ -6,10 +6,11 @@ from itertools import islice
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from workbench.cases.source import Source
 from workbench.document.errors import FileError
+from workbench.gui.tab_order import Dialog
 from workbench.gui.widgets import button, column, label, row
 
 _ENCODINGS = {
@@ -38,7 +39,7 @@ _PREVIEW_LINES = 30
 _PREVIEW_WIDTH = 120
 
 
-class EncodingDialog(QDialog):
+class EncodingDialog(Dialog):
     def __init__(self, parent: QWidget, path: Path, current: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Encoding of {path.name}")

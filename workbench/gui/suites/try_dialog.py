@@ -4,17 +4,18 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
 from workbench.document.targets import HttpTarget
 from workbench.gui.background import Background
+from workbench.gui.tab_order import Dialog
 from workbench.gui.widgets import button, column, label, row, set_note
 from workbench.runs.targets.trying import Attempt, try_case
 
 
-class TryDialog(QDialog):
+class TryDialog(Dialog):
     def __init__(self, parent: QWidget, target: HttpTarget, case: Case, folder: Path) -> None:
         super().__init__(parent)
         self.setWindowTitle("Try the Target")

@@ -2,14 +2,15 @@
 
 from msgspec import UNSET
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QCheckBox, QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from workbench.cases.jsonl import parse_strictly
 from workbench.document.values import Json, to_text
+from workbench.gui.tab_order import Dialog
 from workbench.gui.widgets import action, button, column, label, row
 
 
-class ValueDialog(QDialog):
+class ValueDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, value: Json) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)

@@ -13,7 +13,7 @@ from workbench.engine.problems import CannotRun
 from workbench.gui.background import Background
 from workbench.gui.permission import may_run
 from workbench.gui.session import Session
-from workbench.gui.tab_order import move_focus
+from workbench.gui.tab_order import Dialog
 from workbench.gui.variants.cells import CellsPane
 from workbench.gui.variants.prompts import PromptsPane
 from workbench.gui.variants.trying import TryPane
@@ -33,7 +33,7 @@ _PAUSE_MS = 300
 _NOTE_LENGTH = 400
 
 
-class VariantsDialog(QDialog):
+class VariantsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, name: str, options: Options) -> None:
         super().__init__(parent)
         self._session, self._name, self._options = session, name, options
@@ -71,9 +71,6 @@ class VariantsDialog(QDialog):
         self.prompts.editor.case.chosen.connect(self.trying.case.setCurrentIndex)
         self._pause.timeout.connect(self._estimate)
         self._estimate()
-
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        return move_focus(self, forward=forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter adds a model, and must not go on to start a run that costs money.

@@ -40,7 +40,7 @@ from workbench.runs.options import Options
 
 Rows = Sequence[Sequence[object]]
 
-_LONGEST_CELL = 60
+_LONGEST_CELL, _LONGEST_LAST_CELL = 60, 300
 
 
 class FiguresModel(QAbstractTableModel):
@@ -79,7 +79,8 @@ class FiguresModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         text = str(self.rows[index.row()][index.column()])
         if role == Role.DisplayRole:
-            return text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL)
+            longest = _LONGEST_LAST_CELL if index.column() == len(self.heads) - 1 else _LONGEST_CELL
+            return text[:longest] + "…" * (len(text) > longest)
         return tip(text) if role == Role.ToolTipRole else None
 
 

@@ -21,11 +21,11 @@ from workbench.gui.panels.narrative.plot import Plot
 from workbench.gui.panels.narrative.text import MarkedText
 from workbench.gui.panels.page import PanelHost, PanelPage
 from workbench.gui.widgets import Choice, ElidedLabel, button, column, label, row, set_note, tip
+from workbench.results.descriptions import NARRATIVE_OUTCOMES
 from workbench.workspace.narrative_panel import configured, try_out
 
 # Longer than the gap between keystrokes, so that checking a long text does not compete with typing it.
 _PAUSE_MS = 200
-_STATUSES = {"valid": "pass", "invalid": "fail", "unchecked": "error"}
 _VERDICTS = {"pass": "✓ Pass:", "fail": "✕ Fail:", "error": "⚠ Error:"}
 _KEY = "A wavy line marks a wrong claim, a solid one a confirmed claim, and a dashed one a claim that was not checked."
 _NO_MODEL = "With a chat model, missed claims can be found and the whole text reviewed."
@@ -153,7 +153,7 @@ class NarrativePage(PanelPage):
 
     def _show(self, subject: _Subject, report: Report) -> None:
         if subject is self._subject:
-            self._tell(_STATUSES[report.status], report.summary)
+            self._tell(NARRATIVE_OUTCOMES[report.status], report.summary)
             self._show_marks(subject.text, marks_of(report))
 
     def _tell(self, status: str, text: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from workbench.analysis.calibration.measure import calibrate, relabelled
@@ -16,14 +17,15 @@ from workbench.gui.results.page import Page
 from workbench.gui.session import Place
 from workbench.gui.views.frame import Host
 from workbench.gui.views.measuring import FiguresModel, MeasuringPage
-from workbench.gui.widgets import button, column, label, row, tip
-from workbench.results.descriptions import part_text
+from workbench.gui.widgets import button, caption, column, label, row
+from workbench.results.descriptions import part_texts
 from workbench.runs.job import Job
 
 _INVITATION = "Calibrate runs the toolbar's suite and compares each check's verdicts with your labels."
 _NOTHING_LISTED = "No output has a label for this yet. Choose Label outputs, which hides the verdict until you decide."
 _NO_SAMPLE = "Label outputs from the random queue to see the true pass rate."
 _WHOLE = "Whole output"
+_WIDEST_NAME = 200
 
 
 class CalibratePage(MeasuringPage):
@@ -50,6 +52,7 @@ class CalibratePage(MeasuringPage):
         self.figures.view.selectionModel().currentRowChanged.connect(self._list_anew)
         self.rate, self.caution = label(wrap=True), label(tone="notice", wrap=True)
         self.improve = button("Improve…", self._improve)
+        self.improve.setToolTip("Improve this check from its labels. To improve another, select it in the table.")
         self.label_outputs = button("Label outputs…", lambda: host.session.go(Place("view", "Label")))
         self.queue.view.doubleClicked.connect(self._show_on_canvas)
         commands = row(
@@ -92,17 +95,15 @@ class CalibratePage(MeasuringPage):
         self.note.setText(comparison.label.note)
         for judge, (name, usage) in enumerate(self._shown.judges):
             if reason := item.results[judge].reason:
-                page.verdict("error", "No verdict", reason)
+                page.verdict("error", "Error", reason)
                 continue
             for check in comparison.deciding(judge):
                 note = f"{check.status}, by {name}" if len(self._shown.judges) > 1 and usage.calls else check.status
                 page.verdict(check.status, check.name, note, partial(self._go_to_node, comparison, judge, check.name))
                 if said := self._shown.reasoning(item, check.name, judge):
                     page.text(said, indent=14)
-        parts = {"Output": item.output, "Input": item.case.shown_input, "Expected": item.case.expected}
-        for name, part in parts.items():
-            if part is not None:
-                page.value(name, part_text(part, 2))
+        for name, text in part_texts(item.case, item.output).items():
+            page.value(name, text)
 
     def describe_none(self, page: Page) -> None:
         self.note.clear()
@@ -139,8 +140,9 @@ class CalibratePage(MeasuringPage):
         if self.at < 0:
             self.queue.view.selectRow(min(max(at, 0), len(rows) - 1))
         check = self._check_to_improve()
-        self.improve.setEnabled(check is not None)
-        self.improve.setToolTip(tip(f'Improve "{check}" from its labels' if check else "Select a check first."))
+        self.improve.setVisible(check is not None)
+        name = self.fontMetrics().elidedText(check or "", Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
+        self.improve.setText(caption(f"Improve {name}…"))
 
     def _list_anew(self) -> None:
         self._places = {}
@@ -149,7 +151,12 @@ class CalibratePage(MeasuringPage):
         self._show_detail()
 
     def _check_to_improve(self) -> str | None:
-        return self._shown.checks[0] if len(self._shown.checks) == 1 else self.check
+        """The selected one, or else the one that disagrees with the most labels."""
+
+        def disagreements(check: str) -> int:
+            return sum(each.disagrees(0) for each in self._shown.listed(check))
+
+        return self.check or max(self._shown.checks, key=disagreements, default=None)
 
     def _improve(self) -> None:
         from workbench.gui.views.improve.dialog import open_improve

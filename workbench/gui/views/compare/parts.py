@@ -12,7 +12,7 @@ from workbench.document.errors import WorkbenchError
 from workbench.gui import theme
 from workbench.gui.results.page import Link, Page
 from workbench.gui.widgets import column, table_view, tip
-from workbench.results.descriptions import outcome, part_text, reasons
+from workbench.results.descriptions import outcome, part_texts, reasons
 from workbench.runs.store import Store, StoredRun
 
 Index = QModelIndex | QPersistentModelIndex
@@ -126,13 +126,9 @@ def write_case(folder: Path, entries: Sequence[tuple[ComparedRun, Entry | None]]
         for reason in reasons(result):
             page.text(reason, indent=16)
     names = [run_name(run) for run, _, _ in found]
-    parts = {
-        "Output": [evidence.output for _, _, evidence in found],
-        "Expected": [evidence.case.expected for _, _, evidence in found],
-        "Input": [evidence.case.shown_input for _, _, evidence in found],
-    }
-    for title, values in parts.items():
-        texts = [part_text(value, 2) for value in values]
+    parts = [part_texts(evidence.case, evidence.output) for _, _, evidence in found]
+    for title in "Output", "Expected", "Input":
+        texts = [each.get(title, "") for each in parts]
         if len(set(texts)) > 1:
             page.heading(title)
             for name, text in zip(names[1:], texts[1:], strict=True):

@@ -8,12 +8,10 @@ from threading import Event
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHeaderView
 
 from workbench.analysis.drafting.result import HEADINGS, Draft
 from workbench.analysis.drafting.search import draft
 from workbench.analysis.measuring import Measurer
-from workbench.document.case import part_value
 from workbench.document.edits import free_name
 from workbench.document.model import Project
 from workbench.document.targets import Recorded
@@ -26,6 +24,7 @@ from workbench.gui.session import Place
 from workbench.gui.views.frame import Host
 from workbench.gui.views.measuring import FiguresModel, MeasuringPage
 from workbench.gui.widgets import button, column, label, row, set_note
+from workbench.results.descriptions import part_texts
 from workbench.runs.options import Options
 from workbench.workspace.drafts import accept_draft
 
@@ -63,7 +62,6 @@ class _Proposals(FiguresModel):
         settings = [_spelled_out(check["check"]) for check in found.report()["checks"]]
         rows = [[*cells, setting] for cells, setting in zip(found.rows(), [*settings, ""], strict=True)]
         self.fill((*HEADINGS, "What it checks"), rows)
-        self.view.horizontalHeader().setSectionResizeMode(len(HEADINGS), QHeaderView.ResizeMode.Stretch)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
@@ -72,8 +70,6 @@ class _Proposals(FiguresModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.CheckStateRole and (name := self._check_at(index)):
             return Qt.CheckState.Checked if name in self.chosen else Qt.CheckState.Unchecked
-        if role == Role.DisplayRole and index.column() == len(HEADINGS):
-            return self.rows[index.row()][index.column()]
         return super().data(index, role)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
@@ -159,10 +155,10 @@ class DraftPage(MeasuringPage):
         case = self.found.draft.uncaught[at]
         if case.label_note:
             page.value("Your note", case.label_note)
-        parts = {"Input": case.input, "Output": case.output, "Expected": case.expected, "Context": case.context}
-        for name, part in parts.items():
-            if part is not None:
-                page.value(name, to_text(part_value(part) if isinstance(part, dict) else part, 2))
+        for name, text in part_texts(case, case.output).items():
+            page.value(name, text)
+        if case.context is not None:
+            page.value("Context", to_text(case.context, 2))
 
     def _done(self, project: Project, found: object) -> None:
         super()._done(project, found)

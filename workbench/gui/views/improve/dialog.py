@@ -6,7 +6,7 @@ from threading import Event
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.analysis.calibration.result import Calibration
 from workbench.analysis.improving.study import NotApplicable, Study
@@ -14,6 +14,7 @@ from workbench.analysis.improving.trial import Trial, agreement_text
 from workbench.analysis.measuring import Measurer
 from workbench.document.errors import WorkbenchError
 from workbench.gui.background import Background
+from workbench.gui.tab_order import Dialog
 from workbench.gui.views.frame import Host
 from workbench.gui.views.improve.ways import WAYS, Way
 from workbench.gui.views.measuring import FiguresModel, confirm_calls
@@ -41,7 +42,7 @@ def open_improve(parent: QWidget, host: Host, calibration: Calibration, check: s
     return dialog
 
 
-class ImproveDialog(QDialog):
+class ImproveDialog(Dialog):
     def __init__(self, parent: QWidget, host: Host, study: Study) -> None:
         super().__init__(parent)
         self._session, self._study, self.work = host.session, study, Background(self)
@@ -105,7 +106,7 @@ class ImproveDialog(QDialog):
         busy, way = self.work.busy, self.way
         self.tabs.setEnabled(not busy)
         self.measure.setText("Stop" if busy else "Measure")
-        self.measure.setEnabled(way is not None and way.needs_measuring)
+        self.measure.setVisible(way is not None and way.needs_measuring)
         self.apply.setEnabled(not busy and way is not None and way.trial is not None and way.changes_something)
 
     def _measure(self) -> None:

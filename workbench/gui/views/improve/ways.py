@@ -85,7 +85,7 @@ class ExamplesWay(Way):
         super().__init__(study)
         page = Page(partial(show_whole, self))
         for item in self.chosen:
-            said = {"pass": "passed it", "fail": "failed it", "error": "gave no verdict"}[item.status]
+            said = {"pass": "passed it", "fail": "failed it", "error": "ended in an error"}[item.status]
             page.verdict(
                 item.label, f"Case {item.judged.case.id}", f"labelled {item.label}; the check {said}", bold=True
             )

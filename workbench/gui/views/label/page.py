@@ -19,7 +19,7 @@ from workbench.workspace.labelling import Queues
 _ABOUT = "Give your own verdict on each output, by one key. The validator's verdict stays hidden until you have."
 _PURPOSES: dict[Queue, str] = {
     "random": "For measuring: only these labels give the true pass rate. Aim for 30 or more.",
-    "doubtful": "For improving a judge: outputs with no verdict, a score near the threshold, or verdicts that differ.",
+    "doubtful": "For improving a judge: errors, scores near the threshold, and verdicts that differ.",
 }
 _WIDEST = 820
 _MOST_DRAWN_AT_ONCE = 200

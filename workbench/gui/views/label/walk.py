@@ -157,7 +157,7 @@ def _compare(page: Page, review: Review, check: str | None, mine: str, remarks: 
     if theirs in ("pass", "fail"):
         mark, ending = ("pass", "agrees") if theirs == mine else ("fail", f"said {theirs}")
     else:
-        mark, ending = "error", "gave no verdict"
+        mark, ending = "error", "ended in an error" if theirs == "error" else "was not reached"
     joint = "and" if theirs == mine else "but"
     title = f"Last label, case {case_name(review, 40)}: you said {mine}, {joint} {judge} {ending}."
     page.verdict(mark, title, " · ".join(filter(None, remarks)), link=read)
