@@ -182,6 +182,13 @@ def calibrate_and_mutate(window: Window) -> None:
         measure(window, f"{key.lower()} in {name}", command.trigger)
 
 
+def rename_check(window: Window) -> None:
+    window.results_page.show_canvas()
+    canvas = window.graph_page.canvas
+    old = next(name for name, node in window.session.project.graphs[canvas.graph].nodes.items() if node.is_output)
+    measure(window, "rename a check", partial(canvas.rename, old, "renamed"))
+
+
 def edit_and_save(window: Window, *, every_row: bool) -> None:
     """Each edit is followed for long enough that the copy of unsaved work is written."""
     step, page, undo = partial(measure, window, linger=0.9), window.suite_page, window.session.undo_stack
@@ -223,6 +230,7 @@ def main(project: Path, *, is_realistic: bool) -> None:
     if cases.suffix != ".xlsx":
         give_labels(window)
         calibrate_and_mutate(window)
+        rename_check(window)
         edit_and_save(window, every_row=not is_realistic)
     if not is_realistic:
         measure(window, "open with its run", partial(window.files.open, project))

@@ -57,15 +57,16 @@ def bare(file):
 
 
 def ours(file):
-    from workbench.gui.preflight import load_before_qt, qt_fault
+    from workbench.gui.preflight import hasten_start, qt_fault
 
-    load_before_qt()
     assert qt_fault() is None
+    hasten_start()
     from PySide6.QtWidgets import QApplication
 
-    from workbench.gui.app import make_window
+    from workbench.gui.app import make_window, tune_process
 
     app, window = QApplication(), make_window()
+    tune_process()
     window.resize(1400, 860)
     window.show()
     window.files.open_example("orders")

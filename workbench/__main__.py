@@ -11,12 +11,12 @@ def main() -> int:
         return cli.run(arguments)
     project = cli.window_parser().parse_args(arguments).project
 
-    from workbench.gui.preflight import load_before_qt, qt_fault
+    from workbench.gui.preflight import hasten_start, qt_fault
 
-    load_before_qt()
     if fault := qt_fault():
         print(fault, file=sys.stderr)
         return cli.COULD_NOT_START
+    hasten_start()
 
     from workbench.gui.app import open_window
 

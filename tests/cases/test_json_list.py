@@ -20,3 +20,14 @@ def test_a_number_out_of_range_is_refused_with_its_line(tmp_path):
     source = Source(tmp_path / "a.json", b'[\n{"output": 1.5},\n{"output": -1e999}]')
     with pytest.raises(FileError, match=r"a\.json:3: .*out of range"):
         list(json_list.read(source, PLAIN))
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    ['{"a": 1, "a": 2}', r'"\udc00"', "NaN", "1" * 5000, "[" * 150 + "]" * 150, "[" * 5000 + "]" * 5000],
+    ids=["repeated key", "half a character", "not a number", "long number", "deep", "very deep"],
+)
+def test_what_a_lenient_parser_would_take_is_refused(tmp_path, faulty):
+    source = Source(tmp_path / "a.json", f'[{{"output": 1}}, {{"output": {faulty}}}]'.encode())
+    with pytest.raises(FileError, match="not valid JSON"):
+        next(json_list.read(source, PLAIN))

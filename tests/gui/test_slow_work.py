@@ -15,6 +15,8 @@ from workbench.cases.sheet import Sheet
 from workbench.document.packed import PackedRecord
 from workbench.gui import waiting
 from workbench.gui.session import LABELLING
+from workbench.results.listing import OUTPUT
+from workbench.runs.store import Store
 from workbench.workspace import editing
 from workbench.workspace.recovery import read_unsaved
 
@@ -208,3 +210,20 @@ def test_packed_cases_are_run_searched_edited_kept_and_saved_like_any_others(win
     assert read_unsaved(window.safety.copy).case_files[name] == records
     do.shortcut(window, "Ctrl+S")
     assert list(read_records(file)) == records
+
+
+def test_an_edit_made_during_a_run_is_judged_when_it_ends(window, file, hold_up):
+    go_on = hold_up(Store, "add")
+    do.shortcut(window, "F5")
+    do.wait_until(lambda: window.runner.run)
+    do.type_cell(window.suite_page.table, 0, 3, "other")
+    go_on.set()
+    do.wait_until(lambda: window.runner.live)
+    assert (window.runner.tally.passed, window.runner.live.flips) == (COUNT, {0: "pass"})
+
+
+def test_every_row_of_a_run_in_several_batches_gets_its_output(window, file):
+    do.run_suite(window)
+    model = window.results.model
+    do.wait_until(lambda: {model.cell_text(result, OUTPUT) for result in model.rows} == {"a"})
+    assert len(model.rows) == COUNT

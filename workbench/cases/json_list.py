@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import jiter
@@ -62,7 +63,8 @@ def render(source: Source, records: Sequence[Record], fields: Fields) -> bytes:
         for record in records
     ]
     tail = text[spans[-1][1] :] if spans else newline + text[opening + 1 :].lstrip()
-    return source.encode(text[: opening + 1] + lead * bool(parts) + between.join(parts) + tail)
+    listed = (between * bool(at) + part for at, part in enumerate(parts))
+    return source.encode_pieces(chain([text[: opening + 1], lead * bool(parts)], listed, [tail]))
 
 
 def _parse(source: Source, text: str) -> Json:

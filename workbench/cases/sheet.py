@@ -264,7 +264,7 @@ class Sheet:
 
     def _own_ids(self, records: Sequence[Record], *, strict: bool = False) -> list[str]:
         """Empty for a record that has none. `strict` refuses a record that is not a case."""
-        found: list[Json] = list(map(self._ids.get, map(id, records)))
+        found: list[Json] = [self._ids.get(id(record)) for record in records]
         for at in [at for at, item in enumerate(found) if item is None] if None in found else ():
             record = records[at]
             try:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from typing import IO, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 from xlfmt import format_value
@@ -103,7 +103,7 @@ def _rows(source: Source, sheet: CalamineSheet, fields: Fields) -> list[table.Ro
         raise FileError(source.path, _TOO_WIDE)
     first_row, first_column = sheet.start or (0, 0)
     # `to_python` would stop every other thread until it had them all.
-    values = [cells for row, cells in enumerate(sheet.iter_rows(preserve_errors=True)) if row >= first_row]
+    values: list[Any] = [cells for row, cells in enumerate(sheet.iter_rows(preserve_errors=True)) if row >= first_row]
     rows = [list(map(plain_text, cells)) for cells in values]
     if any(not isinstance(cell, str | bool) for cells in values for cell in cells):
         for row, column, code in _formats(source, sheet):

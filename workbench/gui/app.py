@@ -28,6 +28,7 @@ def tune_process() -> None:
     # Results set off full garbage collections, which stop every thread. Make those rare, and spare them the imports.
     gc.set_threshold(10_000, 3, 300)
     gc.freeze()
+    gc.enable()
 
 
 def open_window(project: Path | None) -> int:

@@ -1,6 +1,7 @@
 """Finds out whether Qt can start, since where it cannot, it aborts the process."""
 
 import ctypes
+import gc
 import importlib
 import json
 import os
@@ -9,7 +10,6 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from workbench.nodes.registry import built_in
 from workbench.shipped import RESOURCES
 
 _WITHOUT_WINDOW = "`workbench run PROJECT` runs suites without a window."
@@ -19,11 +19,13 @@ _NOT_INSTALLED = (
 )
 
 
-def load_before_qt() -> None:
-    """Once loaded, PySide reads the source of each module that is imported, which slows every import."""
-    for name in "ruamel.yaml", "distutils.version", "workbench.api", "workbench.workspace.editing":
-        importlib.import_module(name)
-    built_in()
+def hasten_start() -> None:
+    """For once Qt is known to load, and before the window's modules are imported."""
+    # Starting makes little garbage. `app.tune_process` brings the collector back.
+    gc.disable()
+    # PySide reads the source of every module that is imported, to see if it may ask for a `__feature__`. None does.
+    if features := sys.modules.get("shibokensupport.feature"):
+        vars(features)["_mod_uses_pyside"] = lambda module: False
 
 
 def qt_fault() -> str | None:

@@ -4,11 +4,11 @@ import json
 from functools import cache
 from string import Template
 
-import qtawesome
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from workbench.gui.icons import font_icon
 from workbench.shipped import RESOURCES
 
 _THEMES: dict[str, dict[str, str]] = json.loads((RESOURCES / "theme.json").read_text(encoding="utf-8"))
@@ -37,14 +37,7 @@ def color(name: str) -> QColor:
 
 @cache
 def icon(name: str, tone: str = "muted") -> QIcon:
-    found: QIcon = _icon_font().icon(f"mdi6.{name}", color=color(tone), color_disabled=color("disabled"))
-    return found
-
-
-@cache
-def _icon_font() -> qtawesome.IconicFont:
-    """`qtawesome.icon` would load and verify every font that it ships."""
-    return qtawesome.IconicFont(*(font for font in qtawesome._BUNDLED_FONTS if font[0] == "mdi6"))
+    return font_icon(name, color(tone), color("disabled"))
 
 
 def status_icon(status: str) -> QIcon:

@@ -223,7 +223,6 @@ class Window(QMainWindow):
         session.opened.connect(self.focus_editor)
         for way in self.results_page.switch.triggered, self.results_page.open_summary.clicked, self.run_bar.switched:
             way.connect(self.focus_editor)
-        self.results_page.reader.graph_wanted.connect(self.focus_editor)
         self.results_page.turned.connect(self.focus_editor)
         self.history.named.connect(self.results_page.run_named)
         # Queued, so that at start-up the window is there before its dialog.

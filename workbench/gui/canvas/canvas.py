@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from workbench.analysis.labelling.renaming import rename_node
 from workbench.document import edits
 from workbench.document.model import Graph, Node, Position, Project, Wire
 from workbench.engine import editing
@@ -21,6 +20,7 @@ from workbench.gui.canvas.palette import Palette, PickerPopup
 from workbench.gui.canvas.viewer import Viewer
 from workbench.gui.canvas.wires import Dot
 from workbench.gui.overlay import Count, Overlay
+from workbench.gui.renaming import renamed
 from workbench.gui.session import Session
 from workbench.nodes import registry
 from workbench.nodes.ports import may_fit
@@ -367,7 +367,7 @@ class Canvas(QWidget):
     def rename(self, old: str, new: str) -> None:
         """Rename a node of the shown graph, or have the session say why not."""
         if new != old:
-            self.board.edit("Rename node", lambda project: rename_node(project, self.graph, old, new))
+            self.board.edit("Rename node", lambda project: renamed(project, self.graph, old, new))
 
     def _arrow(self, across: int, down: int, nudge: bool, extend: bool) -> None:
         self.viewer.cancel_gesture()

@@ -11,8 +11,6 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from workbench.analysis.ranking.table import suites_with_variants
 from workbench.gui.focus import Focus
-from workbench.gui.reader import Reader
-from workbench.gui.reader.label_bar import LabelBar
 from workbench.gui.results.panel import ResultsPanel
 from workbench.gui.results.summary import SummaryView
 from workbench.gui.runs.runner import Runner
@@ -24,6 +22,8 @@ from workbench.results.listing import CASE, RESULT
 if TYPE_CHECKING:
     from workbench.gui.ranking.board import RankingBoard
     from workbench.gui.ranking.run_board import RunBoard
+    from workbench.gui.reader import Reader
+    from workbench.gui.reader.label_bar import LabelBar
 
 _ASCENDING = Qt.SortOrder.AscendingOrder
 
@@ -43,8 +43,9 @@ class ResultsPage(QStackedWidget):
         self._came_from: Place | None = None
         """Where the reader was opened, if not on this page."""
         self._was_sorted = False
-        self.summary, self.reader = SummaryView(session, runner, panel), Reader()
-        self.label_bar = LabelBar(self.reader, host) if host else None
+        self.summary = SummaryView(session, runner, panel)
+        self.label_bar: LabelBar | None = None
+        """It is made with the reader."""
         self.home, self._seat = _holder(), _holder()
         """`home` holds the table while this page is not shown."""
         self._overview = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -54,7 +55,7 @@ class ResultsPage(QStackedWidget):
         self._nothing = empty_state("Press Run suite (F5). This page then shows where the outputs are weak, and why.")
         self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
         self.tabs.addTab(self._overview, "Summary")
-        for part in self._nothing, self.tabs, self.reader:
+        for part in self._nothing, self.tabs:
             self.addWidget(part)
         self.switch = action(self, "Canvas or Results &Page", self._switch, "F4")
         self.open_summary = button("Summary (F4)", lambda: session.go(RESULTS), default=True)
@@ -70,14 +71,25 @@ class ResultsPage(QStackedWidget):
         focus.reading_wanted.connect(self._read)
         panel.model.arranged.connect(self._follow_case)
         focus.case_changed.connect(self._follow_case)
-        self.reader.previous.connect(lambda: self._step(-1))
-        self.reader.next.connect(lambda: self._step(1))
-        self.reader.closed.connect(self._close_reader)
-        self.reader.graph_wanted.connect(self._show_on_graph)
         session.moved.connect(self._moved)
         self.tabs.currentChanged.connect(self._show_overview)
         runner.run_changed.connect(self._run_changed)
         self._moved()
+
+    @cached_property
+    def reader(self) -> "Reader":
+        """Made on first use."""
+        from workbench.gui.reader import Reader
+        from workbench.gui.reader.label_bar import LabelBar
+
+        made = Reader()
+        self.label_bar = LabelBar(made, self._host) if self._host else None
+        self.addWidget(made)
+        made.previous.connect(lambda: self._step(-1))
+        made.next.connect(lambda: self._step(1))
+        made.closed.connect(self._close_reader)
+        made.graph_wanted.connect(self._show_on_graph)
+        return made
 
     @cached_property
     def variants(self) -> "RunBoard":
@@ -102,7 +114,6 @@ class ResultsPage(QStackedWidget):
         """Select a case of the shown run, and go to its first fault."""
         self._panel.select(suite, position)
         self._show_on_graph()
-        self.turned.emit()
 
     def run_named(self, run: str) -> None:
         """Show a run's new name and note, if its variants are on this page."""
@@ -187,7 +198,7 @@ class ResultsPage(QStackedWidget):
         self.reader.setFocus()
 
     def _follow_case(self) -> None:
-        if self.currentWidget() is not self.reader:
+        if self.currentWidget() in (self._nothing, self.tabs):
             return
         if (review := self._focus.review) is None:
             self._show_overview()
@@ -229,6 +240,7 @@ class ResultsPage(QStackedWidget):
         if review := self._focus.review:
             faults = review.result.faults()
             self._focus.jump(review.first_graph, faults[0].name if faults else "")
+        self.turned.emit()
 
 
 def _holder() -> QWidget:

@@ -10,13 +10,13 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QPushButton, QScrollArea, QWidget
 
-from workbench.analysis.labelling.renaming import rename_node
 from workbench.document import edits
 from workbench.document.errors import EditError
 from workbench.document.model import Project
 from workbench.document.values import Json
 from workbench.engine import editing
 from workbench.gui.focus import Focus
+from workbench.gui.renaming import renamed
 from workbench.gui.session import Session
 from workbench.gui.settings.check import SPACING, VERDICT_SETTINGS, SourcesForm, VerdictForm
 from workbench.gui.settings.editors import Editor, editor_for
@@ -179,7 +179,7 @@ class NodeForm(QWidget):
         # Replacing this form takes its focus away, which would finish the edit a second time.
         self._name.setText(self._node)
         selected = self._focus.node == self._node
-        rename = partial(rename_node, graph=self._graph, old=self._node, new=name)
+        rename = partial(renamed, graph=self._graph, old=self._node, new=name)
         if self._session.edit(f"Rename {self._node}", rename) and selected:
             self._focus.reveal.emit(name)
 

@@ -20,6 +20,7 @@ from workbench.gui.results.model import ROOT, Index, Role
 from workbench.gui.results.page import Page
 from workbench.gui.runs.options import NotDownloaded
 from workbench.gui.views.frame import Host
+from workbench.gui.waiting import awaited
 from workbench.gui.widgets import (
     Choice,
     ElidedLabel,
@@ -133,7 +134,10 @@ class MeasuringPage(QWidget):
         """Whether the user allows all that the work would use. By default that is what a run of the suite uses."""
         return may_run(self, project, [suite], options.scope)
 
-    def show_found(self) -> None:
+    def read_cases(self, found: Any, project: Project) -> Any:
+        """For another thread: what `show_found` needs from the suite's cases as they are now."""
+
+    def show_found(self, read: Any) -> None:
         raise NotImplementedError
 
     def describe(self, page: Page, at: int) -> None:
@@ -241,8 +245,13 @@ class MeasuringPage(QWidget):
 
     def _refresh(self) -> None:
         self._offer_variants()
-        if self.found and self.isVisible():
-            self.show_found()
+        found, project = self.found, self.host.session.project
+        if not (found and self.isVisible()):
+            return
+        read = awaited("Reading the cases", partial(self.read_cases, found, project))
+        # Otherwise a later refresh has overtaken this one.
+        if self.found is found and self.host.session.project is project:
+            self.show_found(read)
             self._show_detail()
 
     def _show_detail(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
@@ -26,6 +27,15 @@ _NOTHING_LISTED = "No output has a label for this yet. Choose Label outputs, whi
 _NO_SAMPLE = "Label outputs from the random queue to see the true pass rate."
 _WHOLE = "Whole output"
 _WIDEST_NAME = 200
+
+
+class _Relabelled(NamedTuple):
+    """With the figures that take a look at every output."""
+
+    calibration: Calibration
+    conclusion: tuple[bool, str]
+    counts: dict[str, int]
+    rates: list[str]
 
 
 class CalibratePage(MeasuringPage):
@@ -78,14 +88,18 @@ class CalibratePage(MeasuringPage):
         at = self.figures.view.currentIndex().row()
         return self._scopes[at] if 0 <= at < len(self._scopes) else None
 
-    def show_found(self) -> None:
-        project = self.host.session.project
+    def read_cases(self, found: Calibration, project: Project) -> _Relabelled:
+        shown, suite = relabelled(found, project), project.suites.get(found.suite)
+        conclusion = shown.conclusion(suite.min_kappa if suite else None)
+        return _Relabelled(shown, conclusion, shown.counts, rate_lines(shown))
+
+    def show_found(self, read: _Relabelled) -> None:
         if self.found is not self._arranged:
             self._arranged, self._places = self.found, {}
-        self._shown = shown = relabelled(self.found, project)
-        suite = project.suites.get(shown.suite)
-        self.conclude(*shown.conclusion(suite.min_kappa if suite else None))
-        self.summary.set_text(", ".join(f"{count:,} {word}" for word, count in shown.counts.items()))
+        self._shown = read.calibration
+        self.conclude(*read.conclusion)
+        self.rate.setText("\n".join(read.rates) or _NO_SAMPLE)
+        self.summary.set_text(", ".join(f"{count:,} {word}" for word, count in read.counts.items()))
         self._show_figures()
         self._show_list()
 
@@ -121,7 +135,6 @@ class CalibratePage(MeasuringPage):
                 rows.append([title, *figures_row(shown, judge, check), cost])
                 self._scopes.append(check)
         self.figures.fill(("Check", *FIGURES, "Cost"), rows)
-        self.rate.setText("\n".join(rate_lines(shown)) or _NO_SAMPLE)
         self.caution.setText(caution(shown))
         self.caution.setVisible(bool(self.caution.text()))
 

@@ -134,7 +134,7 @@ class DraftPage(MeasuringPage):
         recorded = {name: replace(each, target=Recorded(), variants={}) for name, each in project.suites.items()}
         return super().is_allowed(replace(project, suites=recorded), suite, options.within(cases=""))
 
-    def show_found(self) -> None:
+    def show_found(self, read: None) -> None:
         suite, found, _ = self.found
         if not self.work.busy:
             mark, tone = ("✓", "pass") if found else ("✕", "fail")

@@ -18,6 +18,7 @@ from workbench.analysis.mutation.measure import (
     share,
 )
 from workbench.document.case import part_value
+from workbench.document.model import Project
 from workbench.document.values import to_text
 from workbench.gui.results.page import Page
 from workbench.gui.views.frame import Host
@@ -51,9 +52,13 @@ class MutatePage(MeasuringPage):
     def measurement(self) -> Callable[[Job, Measurer], object]:
         return partial(mutate, seed=self.seed.value(), cap=self.cap.value())
 
-    def show_found(self) -> None:
-        project = self.host.session.project
-        suite = project.suites.get(self.found.suite)
+    def read_cases(self, found: Mutation, project: Project) -> set[str]:
+        """The ids of the mutants that have been saved as cases."""
+        suite, ids = project.suites.get(found.suite), {case_id(item.mutant) for item in found.tried}
+        return ids.intersection(case.id for case in suite_cases(project, suite)) if suite else set()
+
+    def show_found(self, saved: set[str]) -> None:
+        suite = self.host.session.project.suites.get(self.found.suite)
         shown = self.found.dismissing(suite.harmless if suite else ())
         self.conclude(*shown.conclusion())
         self.summary.set_text(shown.summary)
@@ -62,7 +67,6 @@ class MutatePage(MeasuringPage):
         self.kinds.fill(("Kind", "Share", *map(str.capitalize, FATES)), rows)
         rows = [[name, share(n, shown.counts()), n or "Never fails"] for name, n in shown.by_check().items()]
         self.checks.fill(("Check", "Share", "Caught"), rows)
-        saved = {case.id for case in suite_cases(project, suite)} if suite else set()
         self._listed = sorted((item for item in shown.tried if item.fate != "caught"), key=lambda i: i.fate == "errors")
         words = {"survived": "Survived", "dismissed": "Harmless", "errors": "Error"}
         rows = [
