@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 import workbench
-from tests.model_server import OPENAI_KEY
+from tests.model_server import OPENAI_KEY, Answer
 from tests.projects import JUDGED, run, statuses, write_project
 from workbench.analysis.calibration.measure import calibrate
 from workbench.analysis.measuring import Measurer
@@ -78,22 +78,28 @@ def test_a_target_gives_parts_only_in_an_object_with_no_other_key(folder):
     assert [(one["output"], "tool_calls" in one) for one in others] == [(answer, False) for answer in answers[1:]]
 
 
-def test_the_cache_does_not_make_a_target_graph_look_cheap_or_quick(folder, model_server):
+def test_the_cache_does_not_make_a_target_graph_look_cheap_or_quick(folder, model_server, monkeypatch):
     bot = """
     value: {type: input}
     ask: {type: chat, model: judge, in: {prompt: value}}
     output: {type: output, kind: any, in: {value: ask}}
     context: {type: output, kind: any, in: {value: value}}
     """
-    model_server.script = lambda seen: "Paris"
-    results = [
-        run(folder, SUPPORTED, [{"input": "In Paris"}], head=HEAD, graphs={"bot": bot}, target="bot") for _ in range(2)
-    ]
+    # The provider charges less for the part of the prompt that it had cached itself.
+    usage = {"prompt_tokens": 200, "completion_tokens": 1, "prompt_tokens_details": {"cached_tokens": 150}}
+    model_server.script = lambda seen: Answer("Paris", usage=usage)
+    path = write_project(folder, SUPPORTED, [{"input": "In Paris"}], head=HEAD, graphs={"bot": bot}, target="bot")
+    results = [workbench.run_suite(workbench.load(path), "suite", model="openai:gpt-4o") for _ in range(2)]
     assert list(map(statuses, results)) == [["pass"], ["pass"]]
     fresh, cached = (given(folder, result)[0]["target"] for result in results)
     assert fresh.pop("seconds") > 0
     assert fresh["input_tokens"] > 0
+    assert fresh["cost"] > 0
     assert cached == fresh
+
+    monkeypatch.setenv("WORKBENCH_ENDPOINTS", '{"openai": {"price": [10000, 0]}}')
+    repriced = workbench.run_suite(workbench.load(path), "suite", model="openai:gpt-4o")
+    assert (given(folder, repriced)[0]["target"]["cost"], len(model_server.requests)) == (2, 1)
 
 
 def test_a_key_is_masked_in_every_part(folder):

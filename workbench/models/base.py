@@ -90,6 +90,11 @@ class ModelCall(msgspec.Struct, frozen=True, omit_defaults=True):
     spared: str = ""
     """The paid model that was not asked, because this one decided for nothing."""
 
+    @property
+    def full_cost(self) -> float | None:
+        """What the reply cost when it was asked for, whether or not it now came from the cache."""
+        return self.saved if self.cached else self.cost
+
 
 class ModelSetupError(WorkbenchError):
     """A model cannot be used as things are set up, such as for want of a key."""

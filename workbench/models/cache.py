@@ -13,6 +13,7 @@ import msgspec
 from workbench.document.database import Database
 from workbench.models.base import ModelCall, Request
 from workbench.models.context import may_be_cut
+from workbench.models.prices import Tokens, cost_of
 from workbench.models.settings import Server
 
 FILE = "replies.sqlite"
@@ -36,6 +37,14 @@ def cache_key(model: str, server: Server, request: Request) -> bytes:
 
 def reused(call: ModelCall) -> ModelCall:
     return msgspec.structs.replace(call, cached=not call.error, cost=0.0, saved=call.cost)
+
+
+def at_own_price(call: ModelCall, server: Server) -> ModelCall:
+    """An endpoint's own price may have been set or changed since the reply was kept."""
+    if server.price is None or call.input_tokens is None or call.output_tokens is None:
+        return call
+    tokens = Tokens(call.input_tokens, call.output_tokens)
+    return msgspec.structs.replace(call, saved=cost_of(call.model, server, tokens))
 
 
 class Cache(Database):

@@ -87,12 +87,15 @@ class Models:
         """As `chat`, for a model whatever its role."""
         if self.policy.cache is None:
             return await self._ask(model, request)
-        from workbench.models.cache import Cache, cache_key
+        from workbench.models.cache import Cache, at_own_price, cache_key
 
-        key = cache_key(model, self.roles.server_for(model), request)
+        server = self.roles.server_for(model)
+        key = cache_key(model, server, request)
         try:
             cache = self._cache = self._cache or Cache(self.policy.cache)
-            return cache.get(key) or await self._in_flight.once(key, partial(self._fill, key, model, request, read))
+            if call := cache.get(key):
+                return at_own_price(call, server)
+            return await self._in_flight.once(key, partial(self._fill, key, model, request, read))
         except FileError as error:
             return self._stop(error, ModelCall(model, request.messages, error=str(error)))
 

@@ -24,7 +24,7 @@ def _target_seconds(evidence: Evidence) -> float | None:
         return None
     if calls := target_calls(evidence):
         # The clock would count the wait behind other variants' calls, and next to nothing for a cached reply.
-        return _total(call.seconds for call in calls)
+        return known_total([call.seconds for call in calls])
     seconds: float | None = evidence.reported.get("usage", {}).get("seconds", evidence.seconds)
     return seconds
 
@@ -32,13 +32,13 @@ def _target_seconds(evidence: Evidence) -> float | None:
 def _target_cost(evidence: Evidence) -> float | None:
     """An outside target's is unknown unless it reports one."""
     if calls := target_calls(evidence):
-        return _total(map(_full_cost, calls))
+        return known_total([call.full_cost for call in calls])
     cost: float | None = evidence.reported.get("usage", {}).get("cost")
     return cost
 
 
 def _judge_cost(evidence: Evidence) -> float | None:
-    return _total(map(_full_cost, judge_calls(evidence)))
+    return known_total([call.full_cost for call in judge_calls(evidence)])
 
 
 def judge_calls(evidence: Evidence) -> list[ModelCall]:
@@ -62,17 +62,9 @@ def _calls(traces: Iterable[Trace | None]) -> list[ModelCall]:
     return [call for trace in traces if trace for call in calls_in(trace.details.values())]
 
 
-def _full_cost(call: ModelCall) -> float | None:
-    return call.saved if call.cached else call.cost
-
-
-def _total(figures: Iterable[float | None]) -> float | None:
-    total = 0.0
-    for figure in figures:
-        if figure is None:
-            return None
-        total += figure
-    return total
+def known_total(figures: Sequence[float | None]) -> float | None:
+    """The sum, which is unknown if any of the figures is."""
+    return None if None in figures else sum(filter(None, figures))
 
 
 def _mean(figures: Iterable[float | None]) -> float | None:

@@ -11,8 +11,7 @@ from workbench.document.extras import normal_calls
 from workbench.document.values import Json
 from workbench.engine.trace import Child, Trace
 from workbench.models.base import ModelCall
-from workbench.models.prices import Tokens, cost_of
-from workbench.models.roles import Roles
+from workbench.results.effort import known_total
 
 _REPORTABLE = frozenset(("context", "metadata", "messages", "tool_calls", "usage"))
 _USAGE_KEYS = {
@@ -69,13 +68,13 @@ def _figures(usage: Json) -> dict[str, Json]:
     return {_USAGE_KEYS[key]: value for key, value in entries if key in _USAGE_KEYS and type(value) in (int, float)}
 
 
-def graph_usage(calls: Iterable[ModelCall], roles: Roles) -> dict[str, Json]:
+def graph_usage(calls: Iterable[ModelCall]) -> dict[str, Json]:
     """What a target graph's calls take when none is answered from the cache. A figure that is unknown is None."""
     calls = list(calls)
     usage = {
-        "input_tokens": _total([call.input_tokens for call in calls]),
-        "output_tokens": _total([call.output_tokens for call in calls]),
-        "cost": _total([_full_cost(call, roles) for call in calls]),
+        "input_tokens": known_total([call.input_tokens for call in calls]),
+        "output_tokens": known_total([call.output_tokens for call in calls]),
+        "cost": known_total([call.full_cost for call in calls]),
     }
     # The time that the cache took would pass any limit.
     return usage | {"seconds": None} if any(call.cached for call in calls) else usage
@@ -84,16 +83,4 @@ def graph_usage(calls: Iterable[ModelCall], roles: Roles) -> dict[str, Json]:
 def total_usage(turns: Sequence[dict[str, Json]]) -> dict[str, Json]:
     """The figures of a conversation. One that any turn lacks is unknown."""
     names = dict.fromkeys(name for usage in turns for name in usage)
-    return {name: _total([usage.get(name) for usage in turns]) for name in names}
-
-
-def _full_cost(call: ModelCall, roles: Roles) -> float | None:
-    if not call.cached:
-        return call.cost
-    if call.input_tokens is None or call.output_tokens is None:
-        return None
-    return cost_of(call.model, roles.server_for(call.model), Tokens(call.input_tokens, call.output_tokens))
-
-
-def _total(figures: list[float | None]) -> float | None:
-    return None if None in figures else sum(filter(None, figures))
+    return {name: known_total([usage.get(name) for usage in turns]) for name in names}

@@ -30,7 +30,7 @@ class GraphAnswerer:
         try:
             answer.trace = await self._executor.run(self._plan, {**given, WHOLE_INPUT: given})
             answer.made, reported = read_outputs(self._plan, answer.trace)
-            usage = graph_usage(calls_in(answer.trace.details.values()), self._executor.models.roles)
+            usage = graph_usage(calls_in(answer.trace.details.values()))
             answer.reported = reported | {"usage": usage | reported.get("usage", {})}
         except WorkbenchError as error:
             answer.fault = str(error)
