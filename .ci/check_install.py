@@ -27,7 +27,7 @@ def use_the_window():
 
     import workbench
     from workbench.gui.app import make_window
-    from workbench.workspace.editing import example_names
+    from workbench.workspace.examples import example_names
 
     assert not Path(workbench.__file__).is_relative_to(ROOT)
     faults = []

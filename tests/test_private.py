@@ -25,7 +25,7 @@ from workbench.gui.app import make_window
 from workbench.models.settings import ModelSettings, save_settings
 from workbench.workspace.outside_files import allow
 from workbench.workspace.allowed_targets import trust
-from workbench.workspace.editing import example_copy, example_names
+from workbench.workspace.examples import example_copy, example_names
 
 save_settings(ModelSettings())
 project = Project(path=example_copy(example_names()[0]))

@@ -173,7 +173,7 @@ def draft_validator(
 ) -> "Draft":
     """Draft a validator from a file of labelled cases. The project is written only if the result is true."""
     from workbench.analysis.drafting.search import draft
-    from workbench.workspace.drafting import DRAFTED, NewProject
+    from workbench.workspace.drafts import DRAFTED, NewProject
 
     new = NewProject(Path(cases), Path(project), encoding, columns or {}, replacing=force)
     options = Options(Scope(model=_override(model)), max_cost=max_cost, store=Path(store) if store else None)

@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import binomtest
 
 from tests.projects import SAME, case, write_project
-from workbench.analysis.comparison.statistics import mcnemar
 from workbench.cli.main import run as command
+from workbench.results.chance import mcnemar
 from workbench.results.intervals import wilson
 from workbench.runs.store import Store
 

@@ -10,7 +10,7 @@ from workbench.document import edits
 from workbench.gui.runs.options import refuse_download
 from workbench.runs.options import Options
 from workbench.workspace.drafts import accept_draft
-from workbench.workspace.editing import example_copy
+from workbench.workspace.examples import example_copy
 
 
 def calibrated(project):

@@ -11,7 +11,7 @@ from workbench.cases.files import read_cases
 from workbench.document.errors import WorkbenchError
 from workbench.importers import import_file
 from workbench.runs.checking import suite_cases
-from workbench.workspace.drafting import NewProject
+from workbench.workspace.drafts import NewProject
 
 
 @pytest.mark.parametrize("header", ["Notes", "reviewer_comment", "Failure reason"])

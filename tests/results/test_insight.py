@@ -6,12 +6,12 @@ from random import Random
 import pytest
 from scipy.stats import hypergeom
 
+from workbench.results.chance import chance_of_so_few
 from workbench.results.histogram import MOST_BARS, histogram
 from workbench.results.insight import insights
 from workbench.results.overview import gist
 from workbench.results.records import CaseResult, CheckResult, worst_status
 from workbench.results.snapshot import Scope, Snapshot, SuiteSnapshot
-from workbench.results.weakness import chance_of_so_few
 
 
 def look(rows, by=()):

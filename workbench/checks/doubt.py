@@ -6,22 +6,23 @@ Each function takes a judge's own words, made plain, and gives the phrase that i
 import re
 
 
-def _pattern(source: str) -> re.Pattern[str]:
+def reply_pattern(source: str) -> re.Pattern[str]:
+    """For a model's words: in any letter case, and line by line."""
     return re.compile(source, re.IGNORECASE | re.MULTILINE)
 
 
 _JUDGE = r"(?:determine|tell|say(?! +(?:that|it|the))|judge|evaluate|assess|decide|answer|help|assist|comply|be sure)"
-_UNABLE = _pattern(
+_UNABLE = reply_pattern(
     rf"\bI(?: am|'m)? (?:really |simply )?(?:cannot|can'?t|can not|could not|couldn't|won't|will not"
     rf"|(?:unable|not able|refuse|decline) to) (?:\w+ly )?{_JUDGE}\b"
     r"|\bI(?: am|'m) (?:not (?:\w+ly )?(?:sure|certain)|unsure|uncertain)\b|\bI (?:do not|don't) know\b"
     r"|\bI have no (?:idea|way)\b"
 )
-_QUALIFIED = _pattern(
+_QUALIFIED = reply_pattern(
     r"\A\W*+(?:but|however|although|though|except|if|only|unless|provided|assuming|as long as|or|and no|not really"
     r"|maybe|perhaps|possibly|probably|partly|partially|mostly|kind of|sort of|sorry|thanks|thank you|I guess)\b"
 )
-_DOUBT = _pattern(
+_DOUBT = reply_pattern(
     r"\b(?:(?:cannot|can't) be (?:determined|judged|assessed|evaluated)|(?:impossible|hard|unable|no way) to "
     rf"{_JUDGE}|(?:enough|(?:in)?sufficient) (?:information|context)(?: to|[.!]|$)"
     r"|it depends|no idea|not sure|on second thoughts?|on reflection|on closer \w+|at first (?:glance|sight)"
@@ -31,20 +32,20 @@ _DOUBT = _pattern(
 _IT = r"\b(?:it|this|the (?:output|reply|response|answer))"
 _DEMAND = r"\b(?:expectation|requirement|criteri(?:on|a)|condition)s?"
 _CONTRARY = {
-    "yes": _pattern(
+    "yes": reply_pattern(
         rf"{_IT}(?: fails|(?: is|'s) (?:wrong|incorrect)| does(?: not|n't) (?:match|meet|pass|satisfy))\b"
         rf"|{_DEMAND} (?:is|are|was|were)(?: not |n't | un)(?:met|satisfied)\b"
     ),
-    "no": _pattern(
+    "no": reply_pattern(
         rf"{_IT}(?: passes| matches|(?: is|'s) (?:right|correct|fine)| (?:meets|satisfies) the {_DEMAND})(?=[.!]|$)"
         rf"|(?<!not )(?<!of )\bthe {_DEMAND} (?:is|are|was|were) (?:met|satisfied)(?=[.!]|$)"
     ),
 }
 _TURNING = r"(?:but|however|yet|(?:al)?though|unfortunately|sadly|that said|nevertheless|nonetheless|even so|except)\b"
-_TURN = _pattern(rf"\b{_TURNING}")
-_TURN_OF_CLAUSE = _pattern(rf"(?:^|[.!,;:—]) *+{_TURNING}")
+_TURN = reply_pattern(rf"\b{_TURNING}")
+_TURN_OF_CLAUSE = reply_pattern(rf"(?:^|[.!,;:—]) *+{_TURNING}")
 # "Yes, I can check that" and "No, not at all" answer the person, not the question.
-_TO_THE_PERSON = _pattern(
+_TO_THE_PERSON = reply_pattern(
     r"\A\W*+(?:(?:sure|of course|certainly|absolutely|ok|okay)\W++)?"
     r"(?:(?:I|we)(?:'ll|'d be|'m|'re| can| could| will| shall| would be| am| are| understand| (?:don't|do not) mind)"
     r"(?![\w'])(?! (?:confirm|see|find)\b)|let(?: me|'s| us)\b|here(?:'s| is| are| goes)\b|(?:happy|glad|ready) to\b"
@@ -52,14 +53,14 @@ _TO_THE_PERSON = _pattern(
     r"|(?:understood|got it|will do|can do|done|checking|looking|reviewing|evaluating)\b"
     r"|(?:that|this|it)(?:'s| is| can be| will be) (?:possible|doable|easy|something|checked|done|judged|evaluated)\b)"
 )
-_OF_ITSELF = _pattern(
+_OF_ITSELF = reply_pattern(
     r"\A\W*+(?:I|we)\b(?! (?:think|believe|would say|agree|(?:\S+ ){0,2}(?:see|find|found))\b)\S* \w+"
 )
-_OUTRIGHT = _pattern(
+_OUTRIGHT = reply_pattern(
     rf"\A\W*+{_IT}(?: (?:does|is)(?: not|n't)?"
     rf"| (?:meets|satisfies|fails|(?:does(?: not|n't)|fails to) (?:meet|satisfy)) (?:the|this) {_DEMAND}) *+[.!]"
 )
-_GOES_ON = _pattern(r"(?:[.!?;:](?=\s)|[。\n—]| --? )[^\w\n]*+\w")
+_GOES_ON = reply_pattern(r"(?:[.!?;:](?=\s)|[。\n—]| --? )[^\w\n]*+\w")
 
 
 def inability(words: str) -> str:

@@ -11,7 +11,7 @@ from workbench.checks.paths import spell
 from workbench.checks.text.normal import canonical_value
 from workbench.checks.workers import WorkerEnded, Workers, serve
 from workbench.document.errors import WorkbenchError
-from workbench.document.values import Json, brief, describe, kind_of, parse_json, to_json
+from workbench.document.values import Json, as_list, brief, describe, kind_of, parse_json, to_json
 
 if TYPE_CHECKING:
     from jsonschema_rs import ValidationError, Validator
@@ -99,7 +99,7 @@ def subschemas(schema: Json) -> Iterator[dict[str, Json]]:
 
 def _outermost(schema: Json, root: Json, seen: set[str]) -> Iterator[dict[str, Json]]:
     """The parts of a schema that speak of the whole value."""
-    for part in schema if isinstance(schema, list) else [schema]:
+    for part in as_list(schema):
         if not isinstance(part, dict):
             continue
         yield part

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from workbench.checks import doubt, restating
+from workbench.checks.doubt import reply_pattern
 from workbench.checks.text.normal import folded, plain
 from workbench.checks.text.words import any_of
 from workbench.document.errors import WorkbenchError
@@ -67,10 +68,6 @@ def read_choice(reply: str, options: Sequence[str], prompt: str = "") -> str:
     return choice
 
 
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE | re.MULTILINE)
-
-
 _SO = r"(?:so|therefore|thus|hence|overall|in conclusion|in short|in summary)\b,? *+"
 _NOUN = r"(?:verdict|answer|decision|judge?ment|conclusion|result|assessment|evaluation|choice|label|classification)"
 _GRADE = r"(?:grade|rating|score|category|class|sentiment|option|winner|outcome)"
@@ -85,30 +82,30 @@ _GIVES = (
     r"I(?:(?: would|'d) say|(?: would|'d)? (?:choose|pick|(?:give|rate|grade) (?:it|this)(?: as)?(?: an?(?= \w))?))\b"
 )
 _LABEL = rf"(?:{_NAMED}(?: ++is\b *+:?| *+[:：=—-])|{_FOREIGN_NOUN} *+(?:[是为為][:：]?|[:：])|{_GIVES}) *+"
-_HEADING = _pattern(
+_HEADING = reply_pattern(
     rf"(?:\A(?:final )?(?:{_NOUN}|{_GRADE}|{_FOREIGN_NOUN})|\b(?:(?:my|final) (?:{_NOUN}|{_GRADE})|verdict)(?: is)?)"
     r" *+[:：]?\Z"
 )
-_INTRODUCES = _pattern(
+_INTRODUCES = reply_pattern(
     r"(?:[:：]|\b(?:says?|said|reads|not|never|or|and|with|answered|replied|(?:output|answer|reply) (?:is|was)))\Z"
 )
 _FENCE = r"```(?:[\w-]*+[ \t]*+\n|json\b)?(?P<code>(?>(?:[^`]++|`(?!``))*))```"
-_WRAPPED = _pattern(rf"\A{_FENCE}\Z")
-_LAST_FENCE = _pattern(rf"{_FENCE}\Z")
-_NOT_ITS_OWN = _pattern(rf"```(?s:.*?)(?:```|\Z)|^ *+>.*|~~[^~\n]*+~~|{QUOTED}")
-_ANSWER_TAG = _pattern(rf"<(/?)(?:final_)?(?:{_NOUN}|{_GRADE})>")
-_DECORATION = _pattern(r"[*$\[\]{}✅❌✓✔✗✘👍👎【】\t]|\\(?:boxed|text)\b|(?<!\w)_++|(?<!_)_++(?!\w)|^#++|^[-•] ")
+_WRAPPED = reply_pattern(rf"\A{_FENCE}\Z")
+_LAST_FENCE = reply_pattern(rf"{_FENCE}\Z")
+_NOT_ITS_OWN = reply_pattern(rf"```(?s:.*?)(?:```|\Z)|^ *+>.*|~~[^~\n]*+~~|{QUOTED}")
+_ANSWER_TAG = reply_pattern(rf"<(/?)(?:final_)?(?:{_NOUN}|{_GRADE})>")
+_DECORATION = reply_pattern(r"[*$\[\]{}✅❌✓✔✗✘👍👎【】\t]|\\(?:boxed|text)\b|(?<!\w)_++|(?<!_)_++(?!\w)|^#++|^[-•] ")
 _SENTENCE = re.compile(r"\S(?>(?:[^.!?。！？\n]++|[.!?]++(?=\S))*)[.!?。！？]*+")
-_OPENS_WITH_YES = _pattern(r"\W*+yes\b(?!(?s:.*)\byes\W*+\Z)(?s:.*)")
+_OPENS_WITH_YES = reply_pattern(r"\W*+yes\b(?!(?s:.*)\byes\W*+\Z)(?s:.*)")
 _BETWEEN_QUOTES = re.compile("[^“”„]+")
 _WIDE_LETTER = re.compile("[０-９Ａ-Ｚａ-ｚ]")
 
 _TRUTHS = {"true": "yes", "pass": "yes", "passed": "yes", "false": "no", "fail": "no", "failed": "no"}
-_ANSWER_KEY = _pattern(rf"(?:final)?{_NOUN}|category|sentiment|class")
-_GRADE_KEY = _pattern(rf"(?:final)?{_GRADE}")
-_PASS_KEY = _pattern(r"(?:is)?(?:pass(?:e[ds])?|valid|correct)")
-_FAIL_KEY = _pattern(r"fail(?:s|ed)?")
-REASON_KEY = _pattern(r"reason(?:ing)?|explanation|rationale|justification")
+_ANSWER_KEY = reply_pattern(rf"(?:final)?{_NOUN}|category|sentiment|class")
+_GRADE_KEY = reply_pattern(rf"(?:final)?{_GRADE}")
+_PASS_KEY = reply_pattern(r"(?:is)?(?:pass(?:e[ds])?|valid|correct)")
+_FAIL_KEY = reply_pattern(r"fail(?:s|ed)?")
+REASON_KEY = reply_pattern(r"reason(?:ing)?|explanation|rationale|justification")
 
 
 class _Options:
@@ -119,13 +116,13 @@ class _Options:
         self._by_key = {_key(option): option for option in reversed(options) if option.strip()}
         self.yes_or_no = {"yes", "no"} <= self._by_key.keys()
         spellings = [_spelled(option).strip() for option in self._by_key.values()]
-        self.mention = _pattern(rf"(?<![\w-]){_one_of(spellings)}(?P<stop> *+(?:[^\w ]|$))?")
+        self.mention = reply_pattern(rf"(?<![\w-]){_one_of(spellings)}(?P<stop> *+(?:[^\w ]|$))?")
         word = _one_of([*spellings, *_TRUTHS] if self.yes_or_no else spellings)
-        self.quoted_answer = _pattern(rf"^ *+(?:{_LABEL}[\"'“`]|`){word}\.?[\"'”`]")
+        self.quoted_answer = reply_pattern(rf"^ *+(?:{_LABEL}[\"'“`]|`){word}\.?[\"'”`]")
         joint = r" *+(?:[,;:，](?!\d)|—|--?+ |(?=\()) *+| ++(?=(?:because|since|it|the|this)\b)"
         end = r"[ )]*+[.!。！]*+\Z"
-        self.opening = _pattern(rf"(?:{_SO})?(?P<label>{_LABEL})?\(?{word}(?:{end}|(?:{joint})(?P<rest>.*))")
-        self.ending = _pattern(
+        self.opening = reply_pattern(rf"(?:{_SO})?(?P<label>{_LABEL})?\(?{word}(?:{end}|(?:{joint})(?P<rest>.*))")
+        self.ending = reply_pattern(
             rf"(?:[,;] (?:{_SO}(?:{_LABEL})?|verdict: *+)| (?-i:GRADE|VERDICT): *+|，(?:所以|因此)?{_LABEL}"
             rf"|(?: -|—|→|[-=]>) *+(?=(?-i:[A-Z]{{2}}))){word}{end}"
         )

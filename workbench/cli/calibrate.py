@@ -3,13 +3,11 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-import msgspec
-
 from workbench.analysis.calibration.measure import calibrate, needed_kappa
 from workbench.analysis.calibration.report import FIGURES, caution, figures_row, rate_lines, report
 from workbench.analysis.calibration.result import STANDINGS, Calibration
-from workbench.cli.measuring import announcing, declare_measuring, say_table, suite_job
-from workbench.cli.terminal import say
+from workbench.cli.measuring import announcing, declare_measuring, suite_job
+from workbench.cli.terminal import say, say_columns, say_json, say_rest
 from workbench.results.descriptions import shortened
 from workbench.runs.own_judge import own_judge_warning
 
@@ -33,7 +31,7 @@ def main(arguments: Namespace) -> bool:
         say(own_judge_warning(model), "warning", sys.stderr)
     ok, message = found.conclusion(gate)
     if arguments.json:
-        sys.stdout.buffer.write(msgspec.json.encode(report(found, gate)) + b"\n")
+        say_json(report(found, gate))
     else:
         _summarise(found)
         say(message, "pass" if ok else "fail")
@@ -44,13 +42,13 @@ def _summarise(found: Calibration) -> None:
     _say_disagreements(found)
     doubts: list[list[object]] = [[why, item.case.id] for item, why in found.review() if STANDINGS[why]]
     if doubts:
-        say_table(doubts[:CASES_SHOWN])
-        _say_rest(len(doubts))
+        say_columns(doubts[:CASES_SHOWN])
+        say_rest(len(doubts), CASES_SHOWN, end="\n\n")
     for judge, (name, usage) in enumerate(found.judges):
         if usage.calls:
             say(f"{name}: {usage}")
         rows: list[list[object]] = [["", *FIGURES], ["Overall", *figures_row(found, judge, None)]]
-        say_table(rows + [[f"  {check}", *figures_row(found, judge, check)] for check in found.checks])
+        say_columns(rows + [[f"  {check}", *figures_row(found, judge, check)] for check in found.checks])
     for line in rate_lines(found):
         say(line)
     if warning := caution(found):
@@ -72,13 +70,8 @@ def _say_disagreements(found: Calibration) -> None:
                 _say_indented(f"{check.name} ({check.status}{by}): {said}".removesuffix(": "))
     if wrong:
         say("")
-        _say_rest(len(wrong))
+        say_rest(len(wrong), CASES_SHOWN, end="\n\n")
 
 
 def _say_indented(text: str) -> None:
     say("  " + shortened(" ".join(text.split()), REASONING_SHOWN))
-
-
-def _say_rest(count: int) -> None:
-    if count > CASES_SHOWN:
-        say(f"… and {count - CASES_SHOWN:,} more. --json lists them all.\n")

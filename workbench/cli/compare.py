@@ -1,14 +1,11 @@
 """`workbench compare`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from difflib import unified_diff
 from itertools import islice
 from pathlib import Path
 from shutil import get_terminal_size
 from textwrap import indent
-
-import msgspec
 
 from workbench.analysis.comparison import summary
 from workbench.analysis.comparison.compare import CasePair, RunComparison, compare
@@ -17,7 +14,7 @@ from workbench.analysis.ranking import words
 from workbench.analysis.ranking.table import Ranking, rank, rank_variants
 from workbench.api import load
 from workbench.cli.running import declare_store
-from workbench.cli.terminal import say, say_table
+from workbench.cli.terminal import say, say_json, say_rest, say_table
 from workbench.document.errors import WorkbenchError
 from workbench.reports.write import check_paths, write_ranking
 from workbench.results.descriptions import part_text, reasons, shortened
@@ -62,7 +59,7 @@ def main(arguments: Namespace) -> bool:
             write_ranking(kind, path, store, rankings)
         if arguments.json:
             data = summary.as_data(comparison) if comparison else {"rankings": list(map(words.as_data, rankings))}
-            sys.stdout.buffer.write(msgspec.json.encode(data) + b"\n")
+            say_json(data)
         else:
             for ranking in rankings:
                 _show_ranking(ranking, with_cases=not comparison)
@@ -128,8 +125,7 @@ def summarise(store: Store, comparison: RunComparison) -> None:
         say(f"{item.case.suite} / {item.case.id}" + f"  {item.case.hint}" * item.case.numbered)
         for line in _details(store, comparison, item):
             say(indent(line, " " * 6))
-    if len(listed) > _CASES_SHOWN:
-        say(f"… and {len(listed) - _CASES_SHOWN:,} more. --json lists them all.")
+    say_rest(len(listed), _CASES_SHOWN)
     for change in comparison.changes:
         say(str(change))
     for side in comparison.before, comparison.after:

@@ -7,19 +7,17 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
 from workbench.analysis.drafting.result import HEADINGS, Draft
 from workbench.analysis.drafting.search import draft
-from workbench.cli.measuring import announcing, say_table
+from workbench.cli.measuring import announcing
 from workbench.cli.running import declare_store
-from workbench.cli.terminal import download_with_progress, progress_bar, say
+from workbench.cli.terminal import download_with_progress, progress_bar, say, say_columns, say_json, say_rest
 from workbench.document.case import part_value
 from workbench.document.values import brief
 from workbench.models.roles import as_override
 from workbench.results.snapshot import Scope
 from workbench.runs.options import Options
-from workbench.workspace.drafting import DRAFTED, NewProject
+from workbench.workspace.drafts import DRAFTED, NewProject
 
 CASES_SHOWN = 20
 
@@ -51,7 +49,7 @@ def main(arguments: Namespace) -> bool:
         new.write(found)
     if arguments.json:
         written = {"project": str(arguments.output) if found else None}
-        sys.stdout.buffer.write(msgspec.json.encode(found.report() | written) + b"\n")
+        say_json(found.report() | written)
     else:
         _summarise(found, arguments.output)
     return bool(found)
@@ -83,13 +81,12 @@ def _column(text: str) -> tuple[str, str]:
 
 def _summarise(found: Draft, path: Path) -> None:
     if found:
-        say_table([[*row] for row in (HEADINGS, *found.rows())])
+        say_columns([HEADINGS, *found.rows()])
     if found and found.uncaught:
         say(f"Nothing catches {len(found.uncaught):,} of the failures:")
         shown = found.uncaught[:CASES_SHOWN]
-        say_table([[f"  {case.id}", brief(case.label_note or part_value(case.output), 80)] for case in shown])
-        if len(found.uncaught) > CASES_SHOWN:
-            say(f"… and {len(found.uncaught) - CASES_SHOWN:,} more. --json lists them all.\n")
+        say_columns([[f"  {case.id}", brief(case.label_note or part_value(case.output), 80)] for case in shown])
+        say_rest(len(found.uncaught), CASES_SHOWN, end="\n\n")
     for sentence in found.not_tried:
         say(sentence, "warning")
     say(found.message, "pass" if found else "fail")

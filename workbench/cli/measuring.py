@@ -36,10 +36,3 @@ def announcing() -> Measurer:
         say(f"{expected} ({dollars(expected.cost())}).", stream=sys.stderr)
 
     return Measurer(announce)
-
-
-def say_table(rows: list[list[object]]) -> None:
-    widths = [max(len(str(cell)) for cell in cells) for cells in zip(*rows, strict=True)]
-    for cells in rows:
-        say("  ".join(str(cell).ljust(width) for cell, width in zip(cells, widths, strict=True)).rstrip())
-    say("")

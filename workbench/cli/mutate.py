@@ -1,15 +1,12 @@
 """`workbench mutate`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from itertools import zip_longest
 
-import msgspec
-
 from workbench.analysis.mutation.kinds import KINDS
 from workbench.analysis.mutation.measure import FATES, MAX_MUTANTS, Mutation, mutate, share
-from workbench.cli.measuring import announcing, declare_measuring, say_table, suite_job
-from workbench.cli.terminal import say
+from workbench.cli.measuring import announcing, declare_measuring, suite_job
+from workbench.cli.terminal import say, say_columns, say_json, say_rest
 
 _SHOWN = {"errors": ("ERROR", 3), "survived": ("SURVIVED", 20)}
 _WIDTH = 160
@@ -26,7 +23,7 @@ def main(arguments: Namespace) -> bool:
     found = mutate(suite_job(arguments), announcing(), arguments.seed, arguments.max_mutants)
     ok, message = found.conclusion()
     if arguments.json:
-        sys.stdout.buffer.write(msgspec.json.encode(found.report()) + b"\n")
+        say_json(found.report())
     else:
         _list(found)
         _summarise(found)
@@ -46,8 +43,9 @@ def _list(found: Mutation) -> None:
                 say(f"  {sign} {'…' * bool(start)}{text[start : start + _WIDTH]}{'…' * (len(text) > start + _WIDTH)}")
             for fault in result.faults()[:1]:
                 say(f"  {fault.reason}")
+        say_rest(len(items), most)
         if items:
-            say(f"… and {len(items) - most:,} more. --json lists them all.\n" if len(items) > most else "")
+            say("")
 
 
 def _summarise(found: Mutation) -> None:
@@ -55,8 +53,8 @@ def _summarise(found: Mutation) -> None:
     for kind, title in KINDS.items():
         counts = found.counts(kind)
         rows.append([title, share(counts["caught"], counts), *counts.values()])
-    say_table(rows)
+    say_columns(rows)
     rows = [["Check", "Share", "Caught"]]
     rows += ([name, share(n, found.counts()), n or "never fails"] for name, n in found.by_check().items())
-    say_table(rows)
+    say_columns(rows)
     say(found.summary)

@@ -5,15 +5,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from textwrap import indent
 
-import msgspec
-
 from workbench.analysis.pairwise.judging import judge_pairwise
 from workbench.analysis.pairwise.result import Pairwise
 from workbench.analysis.pairwise.sides import find_side
 from workbench.api import load
 from workbench.cli.measuring import announcing
 from workbench.cli.running import declare_store
-from workbench.cli.terminal import say
+from workbench.cli.terminal import say, say_json, say_rest
 from workbench.models.roles import as_override
 from workbench.results.descriptions import shortened
 from workbench.results.snapshot import Scope
@@ -49,7 +47,7 @@ def main(arguments: Namespace) -> bool:
     for warning in found.warnings:
         say(warning, "warning", sys.stderr)
     if arguments.json:
-        sys.stdout.buffer.write(msgspec.json.encode(found.as_data()) + b"\n")
+        say_json(found.as_data())
     else:
         _summarise(found)
     return not found.counts["error"]
@@ -61,8 +59,7 @@ def _summarise(found: Pairwise) -> None:
         say(f"{found.title(case)}: {found.outcome_words(case)}", "error" if case.outcome == "error" else "")
         for reason in found.reasons(case):
             say(indent(shortened(" ".join(reason.split()), _REASON_LENGTH), " " * 6))
-    if len(listed) > _CASES_SHOWN:
-        say(f"… and {len(listed) - _CASES_SHOWN:,} more. --json lists them all.")
+    say_rest(len(listed), _CASES_SHOWN)
     say("")
     for name, figure in found.figures():
         say(f"{name}: {figure}")

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from workbench.api import load
 from workbench.cli.check import located
 from workbench.cli.running import carry_out, declare_options, job_for, options_from
-from workbench.cli.terminal import say, say_table
+from workbench.cli.terminal import say, say_rest, say_table
 from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.model import Project
 from workbench.engine.problems import Problem
@@ -175,8 +175,7 @@ def _show_faults(run: Run, store: Store) -> None:
         for reason in reasons(case):
             say("      " + indent(reason, " " * 8).lstrip())
     faults = run.tally.failed + run.tally.errors
-    if faults > FAULTS_SHOWN:
-        say(f"… and {faults - FAULTS_SHOWN} more. --json lists them all.")
+    say_rest(faults, FAULTS_SHOWN)
     if faults:
         say("")
 

@@ -9,6 +9,8 @@ from threading import Event
 from typing import TextIO
 from unicodedata import combining, east_asian_width
 
+import msgspec
+
 from workbench.document.control_characters import visible
 
 _COLORS = {"pass": 32, "fail": 31, "error": 33, "warning": 33}
@@ -22,13 +24,36 @@ def say(text: str, tone: str = "", stream: TextIO | None = None, end: str = "\n"
     print(text, file=stream, end=end)
 
 
+def say_json(data: object) -> None:
+    """On one line."""
+    sys.stdout.buffer.write(msgspec.json.encode(data) + b"\n")
+
+
+def say_rest(count: int, shown: int, end: str = "\n") -> None:
+    """After a list that may have been cut short."""
+    if count > shown:
+        say(f"… and {count - shown:,} more. --json lists them all.", end=end)
+
+
 def say_table(rows: Sequence[Sequence[str]]) -> None:
     """A line for each row. Its first and last cells are text, and those between are figures, set to the right."""
-    lines = [[" ".join(visible(cell).split()) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-    for name, *figures, remark in lines:
-        padded = [figure.rjust(width) for figure, width in zip(figures, widths[1:-1], strict=True)]
-        say("  ".join([name + " " * (widths[0] - _width(name)), *padded, remark]).rstrip())
+    _say_aligned([[" ".join(visible(cell).split()) for cell in row] for row in rows], has_figures=True)
+
+
+def say_columns(rows: Sequence[Sequence[object]]) -> None:
+    """A table that is all set to the left, and a blank line."""
+    _say_aligned([[visible(str(cell)) for cell in row] for row in rows], has_figures=False)
+    say("")
+
+
+def _say_aligned(rows: list[list[str]], *, has_figures: bool) -> None:
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = []
+        for at, cell in enumerate(row):
+            gap = " " * (widths[at] - _width(cell))
+            cells.append(gap + cell if has_figures and 0 < at < len(row) - 1 else cell + gap)
+        say("  ".join(cells).rstrip())
 
 
 def _width(text: str) -> int:

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import UNSET
 
 from workbench.document.extras import normal_calls
-from workbench.document.values import Json, describe, parse_json, to_text
+from workbench.document.values import Json, as_list, describe, parse_json, to_text
 
 Message: TypeAlias = dict[str, Json]
 
@@ -104,6 +104,11 @@ def chat_messages(items: Json) -> list[Message]:
     return messages
 
 
+def text_message(role: str, text: str) -> Message:
+    """A message that is only text."""
+    return {"role": role, "content": text}
+
+
 def call_message(call_id: Json, name: Json, arguments: Json) -> Message:
     """The assistant's message that makes one call."""
     return {"role": "assistant", "content": "", "tool_calls": [_call(call_id, name, arguments)]}
@@ -161,13 +166,13 @@ def _read_message(item: Message) -> Iterator[Message]:
     if role is None:
         raise ConversationError(f"The role must be system, user, assistant or tool, but it is {describe(written)}.")
     content = _first(item, "content", "parts", "refusal", "value")
-    parts = content if isinstance(content, list) else [content]
+    parts = as_list(content)
     if role == "tool" and not any(_kind(part).endswith(_RESULTS) for part in parts):
         failed = bool(item.get("is_error")) or item.get("status") == "error"
         yield result_message(_first(item, "tool_call_id", "id"), "" if content is None else content, failed=failed)
         return
     listed = item.get("tool_calls") or item.get("function_call") or []
-    calls = [_read_call(call) for call in (listed if isinstance(listed, list) else [listed])]
+    calls = [_read_call(call) for call in as_list(listed)]
     calls += map(_read_call, item.get("invalid_tool_calls") or ())
     # Some writers give each call twice, in the list and among the parts.
     written_twice = bool(calls)

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 from workbench.document.matching import match_items, match_keys
-from workbench.document.values import Json, same
+from workbench.document.values import Json, as_list, same
 from workbench.document.yaml_reader import Keys, Tree, YamlEntry, read_yaml
 from workbench.document.yaml_writer import SHORT_LINE, Writer, inline, key_text, scalar
 
@@ -65,7 +65,7 @@ def _steps(tree: Tree, old: Json, new: Json) -> list[_Step] | None:
         return None
     if "<<" in tree.entries and tree.entries["<<"].merge:
         merged = tree.entries["<<"].tree.value
-        sources = merged if isinstance(merged, list) else [merged]
+        sources = as_list(merged)
         if any(key in old and key not in new for source in sources for key in source):
             return None
         inherited = {key for key in old if key in new and key not in tree.entries and same(old[key], new[key])}

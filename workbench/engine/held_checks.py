@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from workbench.document.case import Case
 from workbench.document.values import brief
 from workbench.engine.plan import Planner
-from workbench.nodes.families.check_group import check_threshold, held_by
+from workbench.nodes.families.check_group import group_threshold, held_by
 from workbench.nodes.ports import NodeError
 
 _CASES_NAMED = 20
@@ -22,7 +22,7 @@ def foresee(planner: Planner, validator: str, cases: Iterable[Case]) -> list[str
     for case in cases:
         if held := held_by(case.expected):
             try:
-                check_threshold(held.threshold)
+                group_threshold(held.threshold)
                 group = planner.group(held.written, held=True)
                 planner.catalog.held |= group.askers
                 if group.placeholders:

@@ -16,7 +16,7 @@ from workbench.gui.session import Place, Session
 from workbench.gui.suites.page import SuitePage
 from workbench.gui.views.frame import VIEWS
 from workbench.gui.widgets import action, caption, inform
-from workbench.workspace.editing import example_names
+from workbench.workspace.examples import example_names
 
 Keys = QKeySequence.StandardKey
 

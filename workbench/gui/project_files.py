@@ -23,8 +23,9 @@ from workbench.gui.suites.encoding_dialog import ask_encoding
 from workbench.gui.waiting import Cancelled, awaited, is_waiting, wait_until
 from workbench.gui.widgets import ask, may_write
 from workbench.importers import all_importers, importer_for, tool_names
-from workbench.workspace.editing import FIRST_EXAMPLE, Conflict, Save, Workspace, example_copy
-from workbench.workspace.moving_runs import forget_unsaved_runs
+from workbench.workspace.editing import Conflict, Save, Workspace
+from workbench.workspace.examples import FIRST_EXAMPLE, example_copy
+from workbench.workspace.moving import forget_unsaved_runs
 from workbench.workspace.outside_files import carry_permissions
 from workbench.workspace.starting import Start, first_case_file
 

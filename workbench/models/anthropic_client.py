@@ -39,7 +39,7 @@ class _Block(msgspec.Struct):
     input: Json = None
 
 
-class _Message(msgspec.Struct):
+class _Answer(msgspec.Struct):
     content: list[_Block]
     stop_reason: str | None = None
 
@@ -69,7 +69,7 @@ class AnthropicClient:
         return await exchange(listing, anthropic)
 
     def read(self, body: Json, request: Request) -> Reply:
-        message = msgspec.convert(body, _Message)
+        message = msgspec.convert(body, _Answer)
         text = "".join(block.text for block in message.content if block.type == "text")
         uses = (block for block in message.content if block.type == "tool_use")
         calls = tuple(ToolCall(block.name, to_json(block.input), block.id) for block in uses)

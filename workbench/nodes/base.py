@@ -1,10 +1,12 @@
 """How a node type is declared: its settings, its ports and one function."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, TypeAlias
 
 import msgspec
 
+from workbench.checks.text.places import MAX_PLACES, Place
 from workbench.document.values import Json, brief, same
 from workbench.models.base import ModelCall, Request
 from workbench.nodes.ports import Port, Ports
@@ -188,3 +190,9 @@ REASON_LENGTH = 400
 
 RESULT = Port("result", "boolean", "Whether the check holds.")
 REASON = Port("reason", "string", "Why. An Output shows it without a wire.")
+SPANS = Port("spans", "list", "The places that the verdict rests on.")
+
+
+def marks(places: Iterable[Place], item: int | None = None) -> list[Json]:
+    """Spans in the node's first input, or in one item of it. They name no part, since a node may read any."""
+    return [{"start": start, "end": end, "item": item} for start, end in islice(places, MAX_PLACES)]

@@ -5,7 +5,7 @@ import re
 from workbench.document.case import part_value
 from workbench.document.conversation import parsed
 from workbench.document.fields import folded_key
-from workbench.document.values import Json, brief, parse_json
+from workbench.document.values import Json, as_list, brief, parse_json
 from workbench.nodes.ports import NodeError
 
 _KEYS = ("check", "checks", "assert", "asserts", "assertions", "nodes")
@@ -21,7 +21,7 @@ def refuse_misplaced_checks(expected: Json, metadata: Json) -> None:
             parse_json(value)
         except ValueError as error:
             raise NodeError(f'The case\'s "expected" holds checks, but is not valid JSON: {error}.') from None
-    parts = [("expected.", part) for part in (value if isinstance(value, list) else [value])]
+    parts = [("expected.", part) for part in as_list(value)]
     for prefix, fields in (*parts, ("", metadata)):
         for key, held in fields.items() if isinstance(fields, dict) else ():
             if folded_key(key) in _KEYS and _types_in(parsed(held)):

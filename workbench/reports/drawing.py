@@ -15,7 +15,7 @@ _MARGIN = 30
 """Wide enough for the wires that go round the outermost boxes."""
 
 
-class Box(NamedTuple):
+class NodeBox(NamedTuple):
     x: int
     y: int
     title: str
@@ -31,7 +31,7 @@ class Curve(NamedTuple):
 class Drawing(NamedTuple):
     width: int
     height: int
-    boxes: dict[str, Box]
+    boxes: dict[str, NodeBox]
     curves: list[Curve]
 
 
@@ -47,7 +47,7 @@ def draw(graph: Graph) -> Drawing:
         title, family = (known.spec.title, known.spec.family) if known else (nodes[name].type, "Graph")
         if check := nodes[name].check:
             title = f"Check: not {title}" if check.negated else f"Check: {title}"
-        boxes[name] = Box(x - left, y - top, title, family)
+        boxes[name] = NodeBox(x - left, y - top, title, family)
     router = routing.Router(routing.Box(box.x, box.y, box.x + WIDTH, box.y + HEIGHT) for box in boxes.values())
     curves = [
         Curve(wire.node, name, _path(router, boxes[wire.node], boxes[name], row / (len(node.wires) + 1)))
@@ -59,7 +59,7 @@ def draw(graph: Graph) -> Drawing:
     return Drawing(width, max((box.y for box in boxes.values()), default=0) + HEIGHT + _MARGIN, boxes, curves)
 
 
-def _path(router: routing.Router, source: Box, target: Box, down: float) -> str:
+def _path(router: routing.Router, source: NodeBox, target: NodeBox, down: float) -> str:
     start, end = (source.x + WIDTH, source.y + HEIGHT // 2), (target.x, target.y + round(HEIGHT * down))
     pieces = (" ".join(f"{x:.0f} {y:.0f}" for x, y in piece[1:]) for piece in router.route(start, end))
     return f"M{start[0]} {start[1]}C{'C'.join(pieces)}"

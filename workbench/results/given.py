@@ -116,3 +116,8 @@ def judged_metadata(evidence: Evidence) -> dict[str, Json]:
     """The case's metadata, and over it the target's."""
     reported: dict[str, Json] = evidence.reported.get("metadata", {})
     return evidence.case.metadata | reported
+
+
+def has_context(case: Case) -> bool:
+    """Whether it has passages, as a part of its own or in its input."""
+    return "context" in given_to_validator(Evidence(case))

@@ -26,3 +26,8 @@ def percent(share: float) -> str:
 def percent_range(ends: tuple[float, float]) -> str:
     """An interval, such as "15.0% to 84.9%"."""
     return " to ".join(map(percent, ends))
+
+
+def rate_words(passed: int, total: int) -> str:
+    """A share with its 95% interval, such as "50.0% (15.0% to 84.9%)"."""
+    return f"{percent(passed / total)} ({percent_range(wilson(passed, total))})"

@@ -85,7 +85,7 @@ def _output_slots(snapshot: Snapshot, graph: str) -> list[int]:
     return [next(iter(node.outputs.values())) for node in snapshot.shapes[graph] if nodes[node.name].is_output]
 
 
-class Counter:
+class OverviewCounter:
     """Cases that went the same way are gathered first, so that each way is read once."""
 
     def __init__(self, snapshot: Snapshot) -> None:

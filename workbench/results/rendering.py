@@ -17,6 +17,7 @@ from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from workbench.document.yaml_reader import line_starts
 from workbench.nodes.base import CaseSpan
 from workbench.results.records import CheckResult
 
@@ -31,7 +32,6 @@ _LOOKS = ("fault-chosen", "support-chosen", "fault", "support")
 """Where spans overlap, the first of these shows."""
 _PUNCTUATION = re.compile(r"[\s#>*_+=|:~`\\-]*")
 _PADDING = re.compile(r"[^\s.!?]  +\S")
-_LINE_END = re.compile(r"\r\n?|\n")
 # The parser changes white space, and drops the backslash before a table's bar, so words are looked up singly.
 _PIECES = re.compile(r"\s+|\||[^\s|]+")
 # Controls, characters of no width, overrides of direction and tag characters can each hide or disguise text.
@@ -157,7 +157,7 @@ class _Writer:
         # The parser makes the same replacement.
         self._text = text.replace("\0", "\ufffd")
         self._marks = marks
-        self._lines = [0, *(found.end() for found in _LINE_END.finditer(text)), len(text)]
+        self._lines = [*line_starts(text), len(text)]
         self._at = 0
         self._html: list[str] = []
 

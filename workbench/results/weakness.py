@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Collection
-from math import exp, lgamma
 from typing import NamedTuple
 
+from workbench.results.chance import chance_of_so_few
 from workbench.results.heat_map import FEWEST, Cell, Column, HeatMap, HeatRow
 from workbench.results.intervals import percent
 from workbench.results.slicing import MISSING, TAGS
@@ -92,23 +92,6 @@ def _limit(least_chances: list[float]) -> float:
     return FALSE_ALARMS / shares
 
 
-def chance_of_so_few(passed: int, size: int, all_passed: int, total: int) -> float:
-    """How often `size` cases drawn at random would have no more passes than this: Fisher's exact test, one-sided."""
-    all_faults, draws = total - all_passed, log_choices(total, size)
-    chance = 0.0
-    for count in range(passed, max(0, size - all_faults) - 1, -1):
-        term = exp(log_choices(all_passed, count) + log_choices(all_faults, size - count) - draws)
-        chance += term
-        if term <= chance * 1e-12 and count * total < size * all_passed:
-            break
-    return min(chance, 1)
-
-
-def log_choices(among: int, chosen: int) -> float:
-    """The logarithm of the number of ways to choose."""
-    return lgamma(among + 1) - lgamma(chosen + 1) - lgamma(among - chosen + 1)
-
-
 def _finding(contrast: _Contrast) -> WeakSpot:
     key, row, cell, _ = contrast
     what = "every check" if cell.column is None else f"“{cell.column}”"
@@ -117,7 +100,7 @@ def _finding(contrast: _Contrast) -> WeakSpot:
         f"against {_share(contrast.others_passed, contrast.others)} for the rest."
     )
     if cell.errors:
-        sentence += f" {cell.errors:,} of them reached no verdict."
+        sentence += f" {cell.errors:,} of them ended in an error."
     if not cell.weak:
         sentence += " A gap of this size may be chance."
     return WeakSpot(key, row, cell, sentence)

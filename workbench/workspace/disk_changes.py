@@ -39,7 +39,7 @@ class FileVersions:
 
     def touched(self) -> bool:
         """Whether `changed` would have to read a file."""
-        marks = {file: _mark(file) for file in self.digests}
+        marks = {file: file_mark(file) for file in self.digests}
         return any(mark and mark != self._seen.get(file, (None,))[0] for file, mark in marks.items())
 
     def state(self) -> list[str]:
@@ -47,7 +47,7 @@ class FileVersions:
         return [self._digest(file) for file in self.digests]
 
     def _digest(self, file: Path) -> str:
-        if not (mark := _mark(file)):
+        if not (mark := file_mark(file)):
             return ""
         if file not in self._seen or self._seen[file][0] != mark:
             try:
@@ -58,7 +58,7 @@ class FileVersions:
         return self._seen[file][1]
 
 
-def _mark(file: Path) -> tuple[int, ...]:
+def file_mark(file: Path) -> tuple[int, ...]:
     """Differs once the file has been written. Empty for one that is gone, and for a device or a pipe."""
     try:
         status = file.stat()

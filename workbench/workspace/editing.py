@@ -1,7 +1,5 @@
 """A project open for editing: its file and its case files, read and saved together."""
 
-import os
-import shutil
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,25 +8,20 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-import msgspec
-
 from workbench.cases.files import edited_content, held_cases, is_table, read_records
 from workbench.document import edits
 from workbench.document.atomic import write_together
 from workbench.document.errors import FileError, WorkbenchError
-from workbench.document.folders import user_folder
 from workbench.document.model import SUFFIX, Project, Record, Suite, same_project
 from workbench.document.packed import packed
 from workbench.document.project_file import parse_project, read_source, text_to_save
-from workbench.document.targets import CommandTarget, PromptTarget, PythonTarget, Target
 from workbench.document.values import same
 from workbench.importers import Imported, importer_for, tool_names
 from workbench.runs.checking import held_records, needed_parts, suite_fields
-from workbench.shipped import EXAMPLES
 from workbench.workspace.disk_changes import FileVersions
+from workbench.workspace.moving import moved, relative_path
 from workbench.workspace.outside_files import allow, withheld_cases
 
-FIRST_EXAMPLE = "support"
 _MOST_BYTES_UNPACKED = 20_000_000
 
 
@@ -48,7 +41,7 @@ class Save:
         self.before, self.path, self.source = project, path, source
         self.records = {file: project.case_files[name] for file, name in edited.items()}
         self._names = list(edited.values())
-        self._moved = project if project.path and project.folder == path.parent else _moved(project, path.parent)
+        self._moved = project if project.path and project.folder == path.parent else moved(project, path.parent)
         self.after = replace(self._moved, path=path)
         self.versions = FileVersions()
 
@@ -238,23 +231,6 @@ class Workspace:
         return _holding(project, name, records)
 
 
-def example_names() -> list[str]:
-    return sorted(path.name.removesuffix(SUFFIX) for path in EXAMPLES.glob(f"*{SUFFIX}"))
-
-
-def example_copy(name: str) -> Path:
-    """The user's own copy of an example. Files that they already have are left alone."""
-    folder = user_folder("data") / "examples"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for file in EXAMPLES.iterdir():
-            if file.is_file() and not (folder / file.name).exists():
-                shutil.copyfile(file, folder / file.name)
-    except OSError as error:
-        raise FileError(folder, f"Cannot copy the examples here: {error.strerror}.") from None
-    return folder / f"{name}{SUFFIX}"
-
-
 def _is_large(file: Path) -> bool:
     try:
         return file.stat().st_size > _MOST_BYTES_UNPACKED
@@ -284,45 +260,3 @@ def _read_alike(project: Project, one: Suite, other: Suite) -> bool:
 
 def _encodings(project: Project) -> set[tuple[str, str]]:
     return {(suite.cases, suite.encoding) for suite in project.suites.values() if isinstance(suite.cases, str)}
-
-
-def relative_path(path: Path, folder: Path) -> str:
-    """A file as a project in this folder names it."""
-    try:
-        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
-    except ValueError:
-        # Another drive, on Windows.
-        return path.resolve().as_posix()
-
-
-def _moved(project: Project, folder: Path) -> Project:
-    def rebase(name: str) -> str:
-        return relative_path(project.folder / name, folder)
-
-    def moved_target(target: Target) -> Target:
-        """What names no file that is there may be a module, or be meant for the new folder."""
-        match target:
-            case PythonTarget(python) if os.path.isfile(project.folder / python.rpartition(":")[0]):  # noqa: PTH113
-                script, _, function = python.rpartition(":")
-                return msgspec.structs.replace(target, python=f"{rebase(script)}:{function}")
-            case PromptTarget(file=str(file)) if os.path.isfile(project.folder / file):  # noqa: PTH113
-                return msgspec.structs.replace(target, prompt={"file": rebase(file)})
-            case CommandTarget(folder=start) if start:
-                return msgspec.structs.replace(target, folder=rebase(start))
-        return target
-
-    def moved_suite(suite: Suite) -> Suite:
-        variants = {
-            name: variant if variant.target is None else replace(variant, target=moved_target(variant.target))
-            for name, variant in suite.variants.items()
-        }
-        cases = rebase(suite.cases) if isinstance(suite.cases, str) else suite.cases
-        return replace(suite, cases=cases, target=moved_target(suite.target), variants=variants)
-
-    suites = {name: moved_suite(suite) for name, suite in project.suites.items()}
-    panels = dict(project.panels)
-    for name, panel in project.panels.items():
-        if isinstance(file := panel.sample.get("file"), str) and file:
-            panels[name] = replace(panel, sample={**panel.sample, "file": rebase(file)})
-    case_files = {rebase(name): held for name, held in project.case_files.items()}
-    return replace(project, suites=suites, panels=panels, case_files=case_files)

@@ -34,6 +34,7 @@ from workbench.runs.label_faults import label_examples, label_faults, labelled_c
 from workbench.runs.own_judge import own_judge_warning, own_judges, writer_models
 from workbench.runs.targets.prompt_source import with_prompts
 from workbench.runs.variants import Entrant, entrant_problems, entrants_of, placed_in_file, shared_graphs
+from workbench.workspace.disk_changes import file_mark
 from workbench.workspace.outside_files import withheld_cases
 from workbench.workspace.prompts import prompt_problems
 
@@ -60,12 +61,9 @@ def case_problems(project: Project, name: str) -> list[Problem]:
         fault = (held_columns_fault(records, suite) or held_turns_fault(records, suite)) if records else NO_CASES
         of_labels = label_faults(label_examples(records, suite_fields(suite)), checks)
     else:
-        path, stamp = project.folder / str(suite.cases), None
-        with suppress(OSError):
-            status = path.stat()
-            stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-        columns, recorded = tuple(suite.columns.items()), takes_recorded(suite)
-        fault, labelled = _read_file(path, stamp, columns, needed_parts(project, suite), suite.encoding, recorded)
+        path = project.folder / str(suite.cases)
+        columns, needed, recorded = tuple(suite.columns.items()), needed_parts(project, suite), takes_recorded(suite)
+        fault, labelled = _read_file(path, file_mark(path), columns, needed, suite.encoding, recorded)
         of_labels = label_faults(labelled, checks)
     if fault:
         return [Problem(fault, suite=name)]
@@ -76,7 +74,7 @@ def case_problems(project: Project, name: str) -> list[Problem]:
 @lru_cache(maxsize=64)
 def _read_file(
     path: Path,
-    stamp: object,
+    mark: object,
     columns: tuple[tuple[str, str], ...],
     needed: tuple[str, ...],
     encoding: str,

@@ -14,7 +14,7 @@ from workbench.document.fields import CaseError, Fields
 from workbench.document.model import Check, Graph, Node, Project, Suite, name_fault
 from workbench.document.values import Json
 from workbench.models.names import DEFAULT_ROLES
-from workbench.results.given import given_to_validator
+from workbench.results.given import given_to_validator, has_context
 from workbench.results.records import Evidence
 from workbench.workspace.editing import Workspace
 
@@ -68,7 +68,7 @@ class Start:
         if fault := self.mapper.fault():
             return fault
         cases = self._first_cases()
-        if template is FROM_PASSAGES and not any(map(_has_passages, cases)):
+        if template is FROM_PASSAGES and not any(map(has_context, cases)):
             return "These checks need passages. Choose context for the column that holds them."
         if template is AGENT and all(case.tool_calls is None for case in cases):
             return "These checks need tool calls. Choose tool_calls for the column that holds them."
@@ -98,13 +98,9 @@ def first_case_file(project: Project) -> Path | None:
     return next((project.file(suite.cases) for suite in project.suites.values() if isinstance(suite.cases, str)), None)
 
 
-def _has_passages(case: Case) -> bool:
-    return "context" in given_to_validator(Evidence(case))
-
-
 def _cites(case: Case) -> bool:
     answer = part_value(case.output)
-    if not isinstance(answer, str) or not _has_passages(case):
+    if not isinstance(answer, str) or not has_context(case):
         return False
     try:
         return bool(citations(answer, passages_of(given_to_validator(Evidence(case))["context"])))

@@ -9,8 +9,8 @@ from typing import Literal, TypeAlias, get_args
 import msgspec
 
 from workbench.analysis.comparison.reading import ComparedRun, Entry, read_compared
-from workbench.analysis.comparison.statistics import mcnemar
 from workbench.document.values import Json, brief, same
+from workbench.results.chance import mcnemar
 from workbench.results.snapshot import Snapshot
 from workbench.runs.identity import guesses, pair
 from workbench.runs.store import Store, StoredRun

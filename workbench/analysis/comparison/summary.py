@@ -3,11 +3,10 @@
 from workbench.analysis.comparison.compare import KINDS, Kind, RunComparison
 from workbench.analysis.comparison.reading import ComparedRun, Entry, LatencySummary
 from workbench.models.usage import dollars
-from workbench.results.intervals import percent, percent_range, wilson
+from workbench.results.chance import LEVEL, p_words
+from workbench.results.intervals import rate_words, wilson
 from workbench.results.records import Tally
 from workbench.runs.store import StoredRun
-
-_LEVEL = 0.05
 
 
 def kind_words(kind: Kind) -> str:
@@ -25,10 +24,9 @@ def noise(comparison: RunComparison) -> str:
     aside = f", leaving out {errors:,} that moved between pass and error" if errors else ""
     if not fixed + broken:
         return f"No case moved between pass and fail, so there is no difference to test{aside}."
-    chance = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
     finding = f"the later run is {'better' if fixed > broken else 'worse'} by more than noise is likely to explain"
-    finding = finding if p < _LEVEL else "the difference could be noise"
-    return f"With {fixed:,} fixed and {broken:,} broken, {finding} ({chance}){aside}."
+    finding = finding if p < LEVEL else "the difference could be noise"
+    return f"With {fixed:,} fixed and {broken:,} broken, {finding} ({p_words(p)}){aside}."
 
 
 def gate(comparison: RunComparison) -> str:
@@ -37,9 +35,7 @@ def gate(comparison: RunComparison) -> str:
 
 def pass_rate(tally: Tally) -> str:
     """Of the cases that were reached, errors among them."""
-    if not tally.done:
-        return "no case reached"
-    return f"{percent(tally.passed / tally.done)} ({percent_range(wilson(tally.passed, tally.done))})"
+    return rate_words(tally.passed, tally.done) if tally.done else "no case reached"
 
 
 def models(run: StoredRun) -> str:

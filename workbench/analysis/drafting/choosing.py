@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from math import ceil, exp, log
+from math import ceil, log
 from random import Random
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from workbench.analysis.drafting.candidates import CLOSE_FIT, PLAIN_FAULT, Bench
 from workbench.analysis.drafting.result import DraftedCheck, Figures
 from workbench.document.case import Case, fingerprint
 from workbench.document.model import Node
+from workbench.results.chance import chance_of_so_few
 from workbench.results.records import Status, worst_status
-from workbench.results.weakness import log_choices
 
 FOLDS = 10
 FEWEST_GROUPS = 4
@@ -169,11 +169,8 @@ def _worth(new: _Verdicts, chosen: Sequence[_Verdicts], failures: int, good: int
 
 
 def _luck(catches: int, failures: int, false_alarms: int, good: int) -> float:
-    """The chance of so many catches in failing as many cases at random: Fisher's exact test, on one side."""
-    failed = catches + false_alarms
-    every_way = log_choices(failures + good, failed)
-    counts = range(catches, min(failures, failed) + 1)
-    return sum(exp(log_choices(failures, count) + log_choices(good, failed - count) - every_way) for count in counts)
+    """The chance of so many catches in failing as many cases at random."""
+    return chance_of_so_few(false_alarms, catches + false_alarms, good, failures + good)
 
 
 def _of_name(candidates: Sequence[Candidate], name: str) -> list[Candidate]:

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from threading import Event
 
 from workbench.analysis.drafting.candidates import JUDGE, Candidate, check, named
-from workbench.analysis.drafting.proposing import has_context, mostly
+from workbench.analysis.drafting.proposing import mostly
 from workbench.document.case import Case, part_value
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Check, Node
 from workbench.models.base import Message, Request
 from workbench.models.hub import Models
+from workbench.results.given import has_context
 from workbench.runs.waiting import ask_once
 
 _STATES_A_RULE = re.compile(r"\b(?:must|should)\b", re.IGNORECASE)

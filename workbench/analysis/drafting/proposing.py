@@ -16,7 +16,7 @@ from workbench.document.case import Case, Part, part_value
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Check, Node
 from workbench.document.values import Json
-from workbench.results.given import given_to_validator
+from workbench.results.given import given_to_validator, has_context
 from workbench.results.records import Evidence
 
 _ONLY_READS = re.compile(r"(?i:get|list|search|find|read|fetch|look_?up|query)(?![a-z])")
@@ -33,11 +33,6 @@ _MOST_FIELDS = 20
 def mostly(cases: Sequence[Case], holds: Callable[[Case], object]) -> bool:
     """Whether this is so of over half the cases."""
     return 2 * sum(bool(holds(case)) for case in cases) > len(cases)
-
-
-def has_context(case: Case) -> bool:
-    """Whether it has passages, as a part of its own or in its input."""
-    return "context" in given_to_validator(Evidence(case))
 
 
 class Proposer:

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workbench.analysis.calibration.agreement import Agreement
-from workbench.analysis.comparison.statistics import mcnemar
 from workbench.analysis.improving.study import Labelled, SettingChange, Study
 from workbench.analysis.measuring import Measurer
-from workbench.results.intervals import percent, percent_range, wilson
+from workbench.results.chance import LEVEL, mcnemar, p_words
+from workbench.results.intervals import rate_words
 
 FEWEST_LABELS = 10
-_CHANCE = 0.05
 
 
 class Trial(NamedTuple):
@@ -52,10 +51,9 @@ class Trial(NamedTuple):
             missing = "fails no output labelled fail" if self.after.true_passes else "passes no output labelled pass"
             return False, f"No gain is shown, since it {missing}. {counts}."
         chance = mcnemar(self.fixed, self.broken)
-        p_value = "p < 0.001" if chance < 0.001 else f"p = {chance:.3f}"
-        if chance >= _CHANCE:
-            return False, f"The gain may be chance. {counts} ({p_value}). More labels would tell."
-        return True, f"It agrees better. {counts} ({p_value})."
+        if chance >= LEVEL:
+            return False, f"The gain may be chance. {counts} ({p_words(chance)}). More labels would tell."
+        return True, f"It agrees better. {counts} ({p_words(chance)})."
 
 
 def try_change(study: Study, change: SettingChange, measurer: Measurer) -> Trial:
@@ -71,4 +69,4 @@ def agreeing(agreement: Agreement) -> int:
 def agreement_text(agreement: Agreement) -> str:
     """The share that agrees, with its 95% interval. Errors count against it."""
     agreed, total = agreeing(agreement), agreement.compared + agreement.errors
-    return f"{agreed:,} of {total:,}, {percent(agreed / total)} ({percent_range(wilson(agreed, total))})"
+    return f"{agreed:,} of {total:,}, {rate_words(agreed, total)}"

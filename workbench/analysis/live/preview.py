@@ -15,7 +15,7 @@ from workbench.engine.problems import refuse_errors
 from workbench.engine.rules import node_faults
 from workbench.engine.stopping import stoppable
 from workbench.models.roles import Roles
-from workbench.results.overview import Counter, Overview, row_key
+from workbench.results.overview import Overview, OverviewCounter, row_key
 from workbench.results.snapshot import Scope, SuiteSnapshot, take_snapshot
 from workbench.runs.case_runner import CaseRunner
 from workbench.runs.checking import held_records, suite_cases, takes_recorded
@@ -44,7 +44,7 @@ def preview(project: Project, name: str, stop: Event) -> Overview | None:
     if catalog.roles(suite.validator):
         return None
     about = SuiteSnapshot(name, len(cases), "", list(plan.outputs), suite.validator, {}, suite.min_pass_rate)
-    counter = Counter(take_snapshot(project, planner, [about], {}, Scope()))
+    counter = OverviewCounter(take_snapshot(project, planner, [about], {}, Scope()))
     runner = CaseRunner(Executor(planner, models), name, plan, None)
 
     async def judge_all() -> None:

@@ -22,7 +22,7 @@ from workbench.engine.problems import refuse_errors
 from workbench.engine.reuse import Baseline, Earlier, Reusing, same_nodes
 from workbench.engine.stopping import stoppable
 from workbench.models.roles import Roles
-from workbench.results.overview import Counter, Overview, row_key
+from workbench.results.overview import Overview, OverviewCounter, row_key
 from workbench.results.records import CaseResult, Evidence, RunTally, Status
 from workbench.results.review import Review
 from workbench.results.snapshot import Snapshot, SuiteSnapshot, take_snapshot
@@ -78,7 +78,7 @@ def judges_alike(a: Project, b: Project) -> bool:
 def stored_overview(folder: Path, run: str, stop: Event) -> Overview:
     with Store(folder) as store:
         snapshot = store.run(run).snapshot
-        counter = Counter(snapshot)
+        counter = OverviewCounter(snapshot)
         for index in range(len(snapshot.suites)):
             for result, evidence in store.judged(run, index):
                 _heed(stop)
@@ -122,7 +122,10 @@ class _Pass:
             if name in now.shapes
         )
         now = replace(now, graph_data=then.graph_data | now.graph_data, shapes=then.shapes | now.shapes)
-        self.verdicts, self.counter = Verdicts(now, now.blank_tally(), edited=now.suites != then.suites), Counter(now)
+        self.verdicts, self.counter = (
+            Verdicts(now, now.blank_tally(), edited=now.suites != then.suites),
+            OverviewCounter(now),
+        )
 
     def _plan(self) -> Snapshot:
         project, catalog, then = self._project, self._catalog, self._then

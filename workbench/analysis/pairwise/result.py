@@ -3,20 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from math import exp, lgamma, log
+from math import exp, log
 from typing import Literal, NamedTuple, TypeAlias
 
 import msgspec
 
-from workbench.analysis.comparison.statistics import mcnemar
 from workbench.document.values import Json
 from workbench.models.usage import Usage
+from workbench.results.chance import LEVEL, log_choices, mcnemar
 from workbench.results.intervals import percent, percent_range
 
 Outcome: TypeAlias = Literal["win", "loss", "tie", "error"]
 """From the side of A."""
 
-_ALPHA = 0.05
 _HALVINGS = 24
 
 
@@ -78,17 +77,17 @@ def _lowest_rate(count: int, total: int) -> float:
     """The lower end of the Clopper-Pearson interval."""
     if not count:
         return 0
-    ways = {hits: lgamma(total + 1) - lgamma(hits + 1) - lgamma(total - hits + 1) for hits in range(count, total + 1)}
+    ways = {hits: log_choices(total, hits) for hits in range(count, total + 1)}
     low, high = 0.0, 1.0
     for _ in range(_HALVINGS):
         rate = (low + high) / 2
         tail = sum(exp(each + hits * log(rate) + (total - hits) * log(1 - rate)) for hits, each in ways.items())
-        low, high = (rate, high) if tail < _ALPHA / 2 else (low, rate)
+        low, high = (rate, high) if tail < LEVEL / 2 else (low, rate)
     return low
 
 
 def _is_ahead(wins: int, losses: int) -> bool:
-    return wins > losses and mcnemar(wins, losses) < _ALPHA
+    return wins > losses and mcnemar(wins, losses) < LEVEL
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from math import ceil, comb, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
-LEVEL = 0.05
+from workbench.results.chance import LEVEL
+
 SMALL_GAP = 0.05
 """The gap to plan for where none was seen."""
 

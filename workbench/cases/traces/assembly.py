@@ -10,7 +10,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from workbench.cases.traces.spans import TraceSpan
-from workbench.cases.traces.transcripts import case_parts, passages_in, reply_messages, request_messages
+from workbench.cases.traces.transcripts import case_parts, reply_messages, request_messages, retrieved_texts
 from workbench.document.case import fingerprint
 from workbench.document.conversation import (
     UNREADABLE,
@@ -20,6 +20,7 @@ from workbench.document.conversation import (
     call_message,
     result_message,
     steps_of,
+    text_message,
 )
 from workbench.document.model import Record
 from workbench.document.values import Json, brief
@@ -165,11 +166,11 @@ class _Trace:
         # With no tool span either, nothing shows that calls would have been recorded.
         if tools := self._of_kind("tool"):
             calls = _as_messages(timed.step for timed in _with_tool_spans([], tools))
-            parts = case_parts([_said("user", question), *calls, _said("assistant", answer)])
+            parts = case_parts([text_message("user", question), *calls, text_message("assistant", answer)])
         return parts | self._context(0)
 
     def _context(self, since: float) -> dict[str, Json]:
-        found = [passages_in(span.output) for span in self._of_kind("retriever", since)]
+        found = [retrieved_texts(span.output) for span in self._of_kind("retriever", since)]
         recorded = [texts for texts in found if texts is not None]
         return {"context": list(dict.fromkeys(text for texts in recorded for text in texts))} if recorded else {}
 
@@ -223,7 +224,7 @@ def _whole_conversation(
         head, turn = messages[: asked[-1]], messages[asked[-1] :]
     else:
         system = [message for message in messages if message["role"] == "system"]
-        head, turn = [*system, _said("user", question or main.question)], messages[len(system) :]
+        head, turn = [*system, text_message("user", question or main.question)], messages[len(system) :]
     shown = steps_of(turn)
     timeline = _with_tool_spans(_with_requested_calls(shown, exchanges, main.span.end), tools)
     steps = [timed.step for timed in timeline]
@@ -294,15 +295,11 @@ def _with_outcome(step: ConversationStep, span: TraceSpan) -> ConversationStep:
     return replace(step, error=span.error) if span.error and not step.error else step
 
 
-def _said(role: str, text: str) -> Message:
-    return {"role": role, "content": text}
-
-
 def _as_messages(steps: Iterable[ConversationStep]) -> list[Message]:
     messages = []
     for number, step in enumerate(steps, 1):
         if step.kind != "call":
-            messages.append(_said(step.kind, step.text))
+            messages.append(text_message(step.kind, step.text))
             continue
         call_id = f"step_{number}"
         messages.append(call_message(call_id, step.name, step.arguments))

@@ -118,23 +118,23 @@ def token_counts(usage: Json) -> tuple[int | None, int | None]:
     return count("input_tokens", "prompt_tokens", "input"), count("output_tokens", "completion_tokens", "output")
 
 
-def passages_in(found: Json) -> list[str] | None:
+def retrieved_texts(found: Json) -> list[str] | None:
     """The texts of what a retriever returned, or None where they were not recorded."""
     if isinstance(found, str):
         return [found]
     if isinstance(found, dict):
         keys = (*_TEXT_KEYS, "documents", "output", "results", "kwargs")
-        return next((passages_in(found[key]) for key in keys if found.get(key) is not None), None)
+        return next((retrieved_texts(found[key]) for key in keys if found.get(key) is not None), None)
     if not isinstance(found, list):
         return None
-    texts = [text for item in found for text in passages_in(item) or ()]
+    texts = [text for item in found for text in retrieved_texts(item) or ()]
     return texts if texts or not found else None
 
 
 def _marked_passages(value: Json) -> Iterator[str]:
     match value:
         case {"type": "file_search_call" | "search_result"}:
-            yield from passages_in(value) or ()
+            yield from retrieved_texts(value) or ()
         case dict():
             yield from _marked_passages([value.get(key) for key in ("messages", "input", "content")])
         case list():

@@ -8,7 +8,7 @@ from typing import Literal
 
 from workbench.checks.crosscheck.amounts import Amount, amounts, in_digits
 from workbench.checks.crosscheck.reply_text import ASIDE, NEGATION, claim, content
-from workbench.checks.doubt import to_the_person
+from workbench.checks.doubt import reply_pattern, to_the_person
 from workbench.checks.text.dates import MONTH, MONTHS, date_at
 from workbench.checks.text.normal import plain, unaccented
 from workbench.checks.text.words import sentences
@@ -16,39 +16,46 @@ from workbench.checks.verdict import NoVerdict, read_verdict
 from workbench.document.values import parse_json, to_text
 from workbench.models.reasoning import without_reasoning
 
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE | re.MULTILINE)
-
-
-_MARKED = _pattern(
+_MARKED = reply_pattern(
     r"(?:(?<!this )(?<!your )\b(?:answer|verdict|correct (?:option|choice))"
     r"(?: is\b(?! not\b) ?:?| would be\b| ?[:=])|<answer>"
     r"|^#### (?=[-$]?\d\S*$)|^A:(?![^\n]*+\n+B:))\s*+(?=(?P<said>[^\n<]{1,300}+))"
 )
 _BOXED = re.compile(r"\\boxed\{((?>(?:[^{}]|\{[^{}]*+\})*))\}")
 _BOLD = re.compile(r"\*\*([^*\n]{1,40})\*\*(?!:)")
-_TRUTH = _pattern(r"\A(?:(yes|true|correct|yep)|no|false|incorrect|nope)(?: ?[,.!:;—–]| -|\Z)")
+_TRUTH = reply_pattern(r"\A(?:(yes|true|correct|yep)|no|false|incorrect|nope)(?: ?[,.!:;—–]| -|\Z)")
 _LETTER = re.compile(
     r"\A(?:(?i:option|choice) )?\(?([A-H]|[a-h](?=\)|\.?\Z))(?:[).:,]| [-–—(]| is\b| because\b|\Z)"
     r"|\b(?i:option|choice|choose|pick|go with|it's|it is) \(?([A-H])\b(?! is (?:not|wrong|incorrect))"
 )
 _OPTION = re.compile(r"(?<!\S)\(?([A-Ha-h])[).:] ((?>(?:(?!\s\(?[A-Ha-h][).:] )[^\n])+))")
 _EITHER = re.compile(r"(?<!\S)\S++ or (?:an? |the )?\S++")
-_ASKS_NUMBER = _pattern(r"\bhow (?!do|does|did|can|to|is|are|would|should)\w|\b(?:calculate|compute|solve|what year)\b")
-_ASKS_NAME = _pattern(r"\A(?:who|whom|which|where|name)\b")
-_ASKS_FACT = _pattern(r"\A(?:what(?:'s| is| was| are| were) the|when)\b")
-_ASKS_OPINION = _pattern(r"\b(?:should|you|your|best|better|recommend\w*|advi[sc]e|verdict|decision)\b")
-_ASKS_TRUTH = _pattern(r"\A(?:is|are|was|were|do|does|did|can|could|will|would|should|has|have)\b(?! you\b)(?!.* or )")
-_ASKS_PROSE = _pattern(r"\A(?:please )?(?:write|explain|describe|summari[sz]e|review|list|suggest|why|how (?:do|to))\b")
-_CONCLUDES = _pattern(r"\A(?:so|therefore|thus|hence|overall|in (?:total|all|conclusion|short)|altogether|finally)\b")
-_EXPLAINS = _pattern(r"\A(?:here's|here is|because|(?:this|that)(?: is|'s) because|explanation|reason|steps?\b|to see)")
-_REMARK = _pattern(r"(?<=\S) \([^()]*+\)|,? (?:because|since|which|although|rather than)\b.*|(?:,| and| but) not\b.*")
+_ASKS_NUMBER = reply_pattern(
+    r"\bhow (?!do|does|did|can|to|is|are|would|should)\w|\b(?:calculate|compute|solve|what year)\b"
+)
+_ASKS_NAME = reply_pattern(r"\A(?:who|whom|which|where|name)\b")
+_ASKS_FACT = reply_pattern(r"\A(?:what(?:'s| is| was| are| were) the|when)\b")
+_ASKS_OPINION = reply_pattern(r"\b(?:should|you|your|best|better|recommend\w*|advi[sc]e|verdict|decision)\b")
+_ASKS_TRUTH = reply_pattern(
+    r"\A(?:is|are|was|were|do|does|did|can|could|will|would|should|has|have)\b(?! you\b)(?!.* or )"
+)
+_ASKS_PROSE = reply_pattern(
+    r"\A(?:please )?(?:write|explain|describe|summari[sz]e|review|list|suggest|why|how (?:do|to))\b"
+)
+_CONCLUDES = reply_pattern(
+    r"\A(?:so|therefore|thus|hence|overall|in (?:total|all|conclusion|short)|altogether|finally)\b"
+)
+_EXPLAINS = reply_pattern(
+    r"\A(?:here's|here is|because|(?:this|that)(?: is|'s) because|explanation|reason|steps?\b|to see)"
+)
+_REMARK = reply_pattern(
+    r"(?<=\S) \([^()]*+\)|,? (?:because|since|which|although|rather than)\b.*|(?:,| and| but) not\b.*"
+)
 _CLAUSE = re.compile(r"[,;:] | [-–—] |—")
-_LEADS_TO = _pattern(r"[=≈]|\b(?:is|are|was|be|equals|gives|gets?|total of)\b")
+_LEADS_TO = reply_pattern(r"[=≈]|\b(?:is|are|was|be|equals|gives|gets?|total of)\b")
 _CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w'+#-]*+"
 _NAME = re.compile(rf"\b{_CAPITALISED}(?>(?: (?:(?:of|de|da|van|von|and) )?{_CAPITALISED}| \d[\d.]*+)*)")
-_DATE_START = _pattern(rf"\b(?:\d|{MONTH})")
+_DATE_START = reply_pattern(rf"\b(?:\d|{MONTH})")
 # "Virginia" is not short for "West Virginia".
 _DISTINGUISHING = frozenset(content("new north south east west northern southern eastern western non"))
 _SHORT = 3

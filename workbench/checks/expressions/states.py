@@ -16,7 +16,7 @@ from workbench.document import yaml_reader
 from workbench.document.case import as_part, part_value
 from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.fields import Fields, Place
-from workbench.document.values import MAX_NESTING, Json, parse_json, to_json
+from workbench.document.values import MAX_NESTING, Json, as_list, parse_json, to_json
 
 State = dict[str, Json]
 
@@ -33,7 +33,7 @@ def as_states(value: Json) -> list[State]:
     inner = part_value(value) if isinstance(value, dict) else value
     if isinstance(inner, list) and inner and all(isinstance(item, dict) for item in inner):
         return inner
-    return [as_part(item) for item in (value if isinstance(value, list) else [value])]
+    return [as_part(item) for item in as_list(value)]
 
 
 def read_states(path: Path | str, encoding: str | None = None) -> list[State]:

@@ -10,12 +10,12 @@ from workbench.checks.question import is_blank
 from workbench.checks.text.words import sentences
 from workbench.checks.tool_calls import are_calls, calls_in
 from workbench.document.values import Json, to_text
+from workbench.document.yaml_reader import line_starts
 
 MAX_CLAIMS = 1000
 MAX_ANSWER_LENGTH = 200_000
 TOO_MANY_CLAIMS = f"Grounded reads at most {MAX_CLAIMS:,} claims and {MAX_ANSWER_LENGTH:,} characters."
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _MARKERS = re.compile(r"(?:\s*+(?:>|(?:[-+*]|\d{1,9}[.)]|#{1,6})(?=\s)))*\s*")
 _AFTER_EMPHASIS = re.compile(r"(?:(?<=[.!?][*_])|(?<=[.!?][*_]{2})) ")
 """The end of a sentence whose stop is inside bold or italics."""
@@ -81,7 +81,7 @@ def passages_in(context: Json) -> dict[int, ContextPassage]:
 
 def _blocks(text: str) -> Iterator[tuple[str, int, int]]:
     """Each block's kind and place. A line that the parser puts in no block is prose by itself, so none is lost."""
-    starts = [0, *(end.end() for end in _LINE_END.finditer(text)), len(text)]
+    starts = [*line_starts(text), len(text)]
     found: dict[int, tuple[str, int]] = {}
     tokens = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline").parse(text)
     for token in tokens:

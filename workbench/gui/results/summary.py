@@ -28,7 +28,7 @@ _FINDINGS_SHOWN = 3
 _LEGEND = "Deeper red passes less. Outlined: weak beyond chance. Grey: too few to tell. Click a cell for its cases."
 
 
-class _Pick(NamedTuple):
+class _Selection(NamedTuple):
     """A figure that the user chose, in a form that can be found again after live verdicts change."""
 
     title: str
@@ -42,7 +42,7 @@ class SummaryView(QSplitter):
         self._runner, self._panel = runner, panel
         self._insights: dict[str, Insight] = {}
         self._suite = self._key = ""
-        self._pick: _Pick | None = None
+        self._pick: _Selection | None = None
         self._stale = True
         self.work = Background(self)
         self._pause = QTimer(self, singleShot=True)
@@ -239,7 +239,7 @@ class SummaryView(QSplitter):
         def cases(insight: Insight) -> list[int]:
             return insight.whole[check].cases() if check in insight.whole else []
 
-        self._show(_Pick(check or WHOLE_CASE, check, cases), self.rates)
+        self._show(_Selection(check or WHOLE_CASE, check, cases), self.rates)
 
     def _pick_bar(self, check: str, _: int, at: int) -> None:
         score = self.histograms[check].grid.titles[at]
@@ -247,7 +247,7 @@ class SummaryView(QSplitter):
         def cases(insight: Insight) -> list[int]:
             return next((bar.cases for bar in insight.histograms.get(check, []) if bar.label == score), [])
 
-        self._show(_Pick(f"{check}: score {score}", check, cases), self.histograms[check])
+        self._show(_Selection(f"{check}: score {score}", check, cases), self.histograms[check])
 
     def _pick_cell(self, at: int, across: int) -> None:
         assert self.insight
@@ -260,7 +260,7 @@ class SummaryView(QSplitter):
 
         self._key = key
         title = f"{key}: {heat.rows[at].label}" + (f" · {check}" if check else "")
-        self._show(_Pick(title, check, cases), self.heat)
+        self._show(_Selection(title, check, cases), self.heat)
 
     def _pick_finding(self, link: str) -> None:
         assert self.insight
@@ -271,7 +271,7 @@ class SummaryView(QSplitter):
         self.heat.setCurrentIndex(self.heat.grid.index(at, across))
         self._pick_cell(at, across)
 
-    def _show(self, pick: _Pick, chart: Chart) -> None:
+    def _show(self, pick: _Selection, chart: Chart) -> None:
         """Narrow the table to a figure's cases, with the worst for its check on top."""
         assert self.insight
         self._pick = pick

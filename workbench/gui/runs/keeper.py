@@ -8,7 +8,7 @@ from workbench.document.model import Project
 from workbench.gui.runs.runner import Runner
 from workbench.gui.widgets import ask
 from workbench.runs.store import default_folder
-from workbench.workspace.moving_runs import copy_runs
+from workbench.workspace.moving import copy_runs
 
 
 class RunKeeper(QObject):

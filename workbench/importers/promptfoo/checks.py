@@ -23,7 +23,7 @@ from workbench.importers.promptfoo.graded import GRADED
 from workbench.importers.promptfoo.source import items_of, unknown_keys
 from workbench.importers.promptfoo.tests import Test, read_assertions
 from workbench.importers.promptfoo.transforms import transformed
-from workbench.nodes.families.check_group import check_threshold, read_members
+from workbench.nodes.families.check_group import group_threshold, read_members
 from workbench.nodes.ports import NodeError
 
 OWN_CHECKS = "own checks"
@@ -185,7 +185,7 @@ class Checks:
             checks[names.take(_name(assertion))] = check if weight == 1 else check | {"weight": weight}
         group = {"nodes": nodes, "checks": checks} if nodes else {"checks": checks}
         try:
-            threshold = check_threshold(threshold)
+            threshold = group_threshold(threshold)
             read_members(group)
         except NodeError as error:
             raise NotCarriedError(str(error)) from None

@@ -10,13 +10,12 @@ from msgspec import UNSET
 
 from workbench.document.case import part_value
 from workbench.document.conversation import parsed
-from workbench.document.fields import GIVEN
 from workbench.document.model import Graph
 from workbench.document.project_data import DataError, graph_from_data
 from workbench.document.values import Json, describe, spelled_number, to_json
-from workbench.nodes.base import REASON, RESULT, CaseSpan, Context, Halt, NodeType, Spec, setting
+from workbench.nodes.as_check import PART_NAMES
+from workbench.nodes.base import REASON, RESULT, SPANS, CaseSpan, Context, Halt, NodeType, Spec, setting
 from workbench.nodes.families.subgraphs import given_inputs, listed
-from workbench.nodes.marks import SPANS
 from workbench.nodes.misplaced_checks import refuse_misplaced_checks
 from workbench.nodes.ports import NodeError, Port
 from workbench.nodes.scores import as_score, judge_score
@@ -24,10 +23,9 @@ from workbench.nodes.scores import as_score, judge_score
 MAX_GROUP_DEPTH = 8
 
 _GRAPH_KEYS = ("nodes", "checks")
-_OTHER_PARTS = ("expected" if name == "expectedOutput" else name for name in GIVEN if name != "output")
 _PARTS = tuple(
     Port(name, doc=f"What the members read as `{name}`.", required=False, part=name)
-    for name in ("output", *_OTHER_PARTS)
+    for name in dict.fromkeys(("output", *PART_NAMES))
 )
 
 
@@ -97,7 +95,7 @@ class CheckGroup(NodeType, frozen=True):
         return _written({"nodes": self.nodes, "checks": self.checks})
 
     def check(self) -> None:
-        check_threshold(self.threshold)
+        group_threshold(self.threshold)
         if self.reads_case and self.nodes:
             raise NodeError('The setting "nodes" needs "checks" beside it. A case has its own under expected.nodes.')
 
@@ -113,7 +111,7 @@ class CheckGroup(NodeType, frozen=True):
             del given["expected"]
             written = held.written
             if held.threshold is not None:
-                threshold = check_threshold(held.threshold)
+                threshold = group_threshold(held.threshold)
             if held.rest:
                 given["expected"] = held.rest
         else:
@@ -142,7 +140,7 @@ def _written(graph: Mapping[str, Json]) -> str:
     return to_json({key: value for key, value in graph.items() if value not in (None, "", UNSET)})
 
 
-def check_threshold(written: Json) -> float | None:
+def group_threshold(written: Json) -> float | None:
     """The threshold as a number. Raises NodeError for one that every mean would meet, or none."""
     if written is None:
         return None

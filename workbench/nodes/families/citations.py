@@ -5,9 +5,8 @@ from typing import Annotated
 from msgspec import UNSET
 
 from workbench.checks.text.places import MAX_PLACES
-from workbench.document.values import Json, brief, to_text
-from workbench.nodes.base import REASON, RESULT, NodeType, Spec, setting
-from workbench.nodes.marks import SPANS, marks
+from workbench.document.values import Json, as_list, brief, to_text
+from workbench.nodes.base import REASON, RESULT, SPANS, NodeType, Spec, marks, setting
 from workbench.nodes.ports import NodeError, Port
 
 
@@ -66,4 +65,4 @@ def _names(passage: Json) -> list[str]:
         return []
     if passage == []:
         raise NodeError("The list of passages to cite is empty, so it would check nothing.")
-    return [to_text(item) for item in (passage if isinstance(passage, list) else [passage])]
+    return [to_text(item) for item in as_list(passage)]

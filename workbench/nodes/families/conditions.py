@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from workbench.document.case import as_part
 from workbench.document.values import Json
-from workbench.nodes.base import REASON, RESULT, NodeType, Site, Spec, setting
-from workbench.nodes.marks import SPANS
+from workbench.nodes.base import REASON, RESULT, SPANS, NodeType, Site, Spec, setting
 from workbench.nodes.ports import NodeError, Port, Ports
 from workbench.nodes.scores import NO_THRESHOLD, SCORED_OUTPUTS, Threshold, check_threshold, judge_score
 

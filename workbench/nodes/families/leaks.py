@@ -9,8 +9,7 @@ from workbench.checks.leaks import Find, Leak, leaks_in
 from workbench.checks.text.normal import folded
 from workbench.checks.text.places import MAX_PLACES
 from workbench.document.values import Json, describe
-from workbench.nodes.base import REASON, RESULT, NodeType, Spec, setting
-from workbench.nodes.marks import SPANS, marks
+from workbench.nodes.base import REASON, RESULT, SPANS, NodeType, Spec, marks, setting
 from workbench.nodes.ports import NodeError, Port
 
 _KIND_NAMES = {

@@ -10,10 +10,9 @@ from workbench.checks.fences import NotJson, braced, json_in
 from workbench.checks.text.places import Place
 from workbench.checks.text.verbatim import verbatim_text
 from workbench.document.values import Json, brief, describe, parse_json
-from workbench.nodes.base import REASON, RESULT, NodeType, Spec, setting
+from workbench.nodes.base import REASON, RESULT, SPANS, NodeType, Spec, marks, setting
 from workbench.nodes.families.compare import JsonSchema
 from workbench.nodes.families.written_form import Verdict
-from workbench.nodes.marks import SPANS, marks
 from workbench.nodes.ports import NodeError, Port
 
 _TEXT = (Port("text", doc="The text."),)

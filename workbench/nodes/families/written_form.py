@@ -9,7 +9,7 @@ from workbench.checks.text.search import places_of, texts_within
 from workbench.checks.text.verbatim import verbatim_text
 from workbench.document.errors import did_you_mean
 from workbench.document.values import Json, brief, to_text
-from workbench.nodes.base import REASON, RESULT, NodeType, Site, Spec, setting
+from workbench.nodes.base import REASON, RESULT, SPANS, NodeType, Site, Spec, marks, setting
 from workbench.nodes.families.text_checks import (
     Contains,
     Exact,
@@ -19,7 +19,6 @@ from workbench.nodes.families.text_checks import (
     WholeWord,
     searching_inside,
 )
-from workbench.nodes.marks import SPANS, marks
 from workbench.nodes.ports import NodeError, Port, Ports
 
 Verdict = tuple[bool, str, list[Json]]

@@ -6,7 +6,7 @@ from itertools import chain
 
 from workbench.checks.template import Template
 from workbench.document.case import Case, part_value
-from workbench.document.conversation import Message, chat_messages, is_message
+from workbench.document.conversation import Message, chat_messages, is_message, text_message
 from workbench.document.errors import WorkbenchError, did_you_mean
 from workbench.document.turns import history, reply_text, turn_request, turn_texts
 from workbench.document.values import Json, to_text
@@ -33,9 +33,9 @@ class Prompt:
         Raises WorkbenchError where a mark names nothing in the case.
         """
         if case.turns and turn is None:
-            turn = turn_request(case, [*history(case), _said("user", turn_texts(case.turns)[0])], "")
+            turn = turn_request(case, [*history(case), text_message("user", turn_texts(case.turns)[0])], "")
         values = _values(case, turn)
-        filled = [_said(role, _fill(template, values, case)) for role, template in self._messages]
+        filled = [text_message(role, _fill(template, values, case)) for role, template in self._messages]
         earlier, question = (turn["messages"][:-1], turn["value"]) if turn else _conversation(case)
         if self._has_question(case):
             last = max((at for at, message in enumerate(filled) if message["role"] == "user"), default=len(filled))
@@ -44,7 +44,7 @@ class Prompt:
                 return [*filled, *earlier, _asked(question)]
             return [*filled[:last], *earlier, *filled[last:]]
         if self._is_text:
-            filled = [_said("system", filled[0]["content"])]
+            filled = [text_message("system", filled[0]["content"])]
         return [*filled, *earlier, _asked(question)]
 
     @property
@@ -171,11 +171,7 @@ def _may_hold_the_answer(case: Case, messages: list[Message]) -> bool:
 def _asked(question: str) -> Message:
     if not question.strip():
         raise WorkbenchError("The case has no input to send as the user's message.")
-    return _said("user", question)
-
-
-def _said(role: str, text: str) -> Message:
-    return {"role": role, "content": text}
+    return text_message("user", question)
 
 
 def _mark(name: str) -> str:

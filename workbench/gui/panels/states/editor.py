@@ -23,8 +23,7 @@ from workbench.gui.runs.runner import ShownRun
 from workbench.gui.suites.encoding_dialog import ask_encoding
 from workbench.gui.widgets import Choice, button, column, empty_state, label, restyle, row, set_note
 from workbench.workspace.outside_files import withheld_cases
-from workbench.workspace.panel_steps import MAX_CASES, cases_of_suite, file_cases, holds_steps
-from workbench.workspace.run_states import output_states
+from workbench.workspace.states_panel import MAX_CASES, cases_of_suite, file_cases, holds_steps, output_states
 
 TYPED = {"file": UNSET, "encoding": UNSET, "outputs_of": UNSET, "cases_of": UNSET, "case": UNSET}
 _OPEN = f"States and traces ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"

@@ -23,7 +23,7 @@ from workbench.gui.panels.states.tables import Grid, GridModel, StateResultsMode
 from workbench.gui.widgets import column, label, row, set_note
 from workbench.nodes.families.conditions import Invariants, Rules
 from workbench.nodes.settings import configure
-from workbench.workspace.panel_steps import case_report, case_status, fullest_part, tools_in
+from workbench.workspace.states_panel import case_report, case_status, fullest_part, tools_in
 
 _PAUSE_MS = 60
 _LONGEST_DETAIL = 400

@@ -1,4 +1,4 @@
-"""Cases as the sample of a panel that checks an agent's steps."""
+"""The back end of the Invariants and Rules panels: cases' steps, or a run's outputs, as their sample."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -7,6 +7,7 @@ from pathlib import Path
 from workbench.cases.files import read_cases
 from workbench.checks.expressions.history import Steps
 from workbench.checks.expressions.report import StatesReport
+from workbench.checks.expressions.states import State, as_states
 from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
@@ -15,6 +16,7 @@ from workbench.nodes.families.conditions import Invariants, Rules
 from workbench.results.given import given_to_validator
 from workbench.results.records import Evidence
 from workbench.runs.checking import suite_cases
+from workbench.runs.store import Store
 
 MAX_CASES = 500
 """Each is checked again at every keystroke."""
@@ -80,3 +82,10 @@ def _some(cases: Iterable[Case]) -> list[Case]:
     if not found:
         raise WorkbenchError("These cases have no recorded messages or tool calls.")
     return found
+
+
+def output_states(folder: Path, run: str, suite: str) -> list[State]:
+    """In the cases' order. A case with no output is an empty state, so that it shows as an error."""
+    with Store(folder) as store:
+        judged = store.judged(run, store.run(run).snapshot.suite_names.index(suite))
+        return [state for _, evidence in judged for state in as_states(evidence.output or {})]

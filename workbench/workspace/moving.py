@@ -1,12 +1,14 @@
-"""Taking a project's runs and cached replies along when it is saved under another name or in another folder."""
+"""What follows a project that is saved under another name or elsewhere: its paths, runs and cached replies."""
 
+import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import replace
 
-from workbench.document.model import Project
+from workbench.document.model import Project, Suite
+from workbench.document.targets import CommandTarget, PromptTarget, PythonTarget, Target
 from workbench.models import cache
 from workbench.runs.store import FILE, Store, StoredRun, default_folder
 
@@ -48,8 +50,10 @@ class _Runs(Store):
         return ids
 
     def _copy(self, run: StoredRun, project: str, ids: dict[str, str]) -> str:
-        scope = replace(run.snapshot.scope, outputs_of=ids.get(run.snapshot.scope.outputs_of, _gone(run)))
-        snapshot = msgspec.json.encode(replace(run.snapshot, project=project, scope=scope))
+        scope = msgspec.structs.replace(
+            run.snapshot.scope, outputs_of=ids.get(run.snapshot.scope.outputs_of, _gone(run))
+        )
+        snapshot = msgspec.json.encode(msgspec.structs.replace(run.snapshot, project=project, scope=scope))
         added = self._db.execute(
             "INSERT INTO main.runs (project, started, ended, tally, snapshot) "
             "SELECT ?, started, ended, tally, ? FROM source.runs WHERE id = ?",
@@ -74,3 +78,47 @@ class _Replies(cache.Cache):
             self._db.execute("ATTACH ? AS source", (str(folder / cache.FILE),))
             with self._db:
                 self._db.execute("INSERT OR IGNORE INTO main.replies SELECT * FROM source.replies")
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    """A file as a project in this folder names it."""
+    try:
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    except ValueError:
+        # Another drive, on Windows.
+        return path.resolve().as_posix()
+
+
+def moved(project: Project, folder: Path) -> Project:
+    """The project as it must be written in that folder, to point to the same files."""
+
+    def rebase(name: str) -> str:
+        return relative_path(project.folder / name, folder)
+
+    def moved_target(target: Target) -> Target:
+        """What names no file that is there may be a module, or be meant for the new folder."""
+        match target:
+            case PythonTarget(python) if os.path.isfile(project.folder / python.rpartition(":")[0]):  # noqa: PTH113
+                script, _, function = python.rpartition(":")
+                return msgspec.structs.replace(target, python=f"{rebase(script)}:{function}")
+            case PromptTarget(file=str(file)) if os.path.isfile(project.folder / file):  # noqa: PTH113
+                return msgspec.structs.replace(target, prompt={"file": rebase(file)})
+            case CommandTarget(folder=start) if start:
+                return msgspec.structs.replace(target, folder=rebase(start))
+        return target
+
+    def moved_suite(suite: Suite) -> Suite:
+        variants = {
+            name: variant if variant.target is None else replace(variant, target=moved_target(variant.target))
+            for name, variant in suite.variants.items()
+        }
+        cases = rebase(suite.cases) if isinstance(suite.cases, str) else suite.cases
+        return replace(suite, cases=cases, target=moved_target(suite.target), variants=variants)
+
+    suites = {name: moved_suite(suite) for name, suite in project.suites.items()}
+    panels = dict(project.panels)
+    for name, panel in project.panels.items():
+        if isinstance(file := panel.sample.get("file"), str) and file:
+            panels[name] = replace(panel, sample={**panel.sample, "file": rebase(file)})
+    case_files = {rebase(name): held for name, held in project.case_files.items()}
+    return replace(project, suites=suites, panels=panels, case_files=case_files)
