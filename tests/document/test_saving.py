@@ -267,3 +267,10 @@ def test_any_edits_reload_equal_and_keep_other_comments(source, data):
         assert project_text(project, text) == text
         kept = [comment for part in COMMENTS.keys() - touched for comment in COMMENTS[part] if comment in source]
         assert [comment for comment in kept if comment not in text] == []
+
+
+def test_a_file_that_must_be_written_afresh_keeps_its_comments():
+    damaged = "# Why these checks\r\nformat: 1\r\nmodels: {judge: local  # the free one\r\n"
+    text = project_text(Project(models={"judge": "local"}), damaged)
+    assert text.endswith("\n# Why these checks\n# the free one\n")
+    assert parse_project(text, Path("p.workbench.yaml")).models == {"judge": "local"}

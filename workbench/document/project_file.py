@@ -24,6 +24,7 @@ from workbench.document.yaml_reader import (
     read_yaml,
 )
 
+_COMMENT = re.compile(r"(?<!\S)#[^\x00-\x08\n-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]*")
 _FORMAT_LINE = re.compile(r"^\ufeff?format: +([1-9][0-9]{0,8})\b", re.MULTILINE)
 
 # The text that a save has just verified is the source of the next one.
@@ -83,10 +84,16 @@ def project_text(project: Project, source: str | None = None) -> str:
                 with suppress(YamlError, DataError):
                     if same(_meaning(text), data):
                         return _within_limit(text)
-    text = _within_limit(Writer(_prefers_flow).document(data))
+    text = _within_limit(Writer(_prefers_flow).document(data) + _comments_of(source or ""))
     if not same(_meaning(text), data):
         raise WorkbenchError("The project holds a value that is not JSON, such as an infinite number.")
     return text
+
+
+def _comments_of(source: str) -> str:
+    """For the end of a file that is written afresh. A `#` inside a text is taken too, which loses nothing."""
+    comments = _COMMENT.findall(source)
+    return "".join(f"\n{comment}" for comment in comments) + "\n" * bool(comments)
 
 
 def _refuse_newer(text: str, path: Path) -> None:
