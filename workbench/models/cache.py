@@ -66,6 +66,13 @@ class Cache(Database):
         with self._faults(), self._db:
             self._db.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", (key, stored))
 
+    def copy_from(self, folder: Path) -> None:
+        """Take in the replies of another folder's cache."""
+        with self._faults():
+            self._db.execute("ATTACH ? AS source", (str(folder / FILE),))
+            with self._db:
+                self._db.execute("INSERT OR IGNORE INTO main.replies SELECT * FROM source.replies")
+
 
 class InFlight:
     """Calls that have not been answered yet, by their cache key."""

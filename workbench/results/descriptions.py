@@ -1,5 +1,7 @@
 """What every report says in the same way."""
 
+import re
+
 from workbench.document.case import Case, Part, part_value
 from workbench.document.values import to_text
 from workbench.models.base import ModelCall
@@ -9,8 +11,14 @@ from workbench.results.records import CaseResult, CheckResult, Evidence, Tally
 from workbench.results.snapshot import Snapshot
 
 VALUE_LENGTH = 2000
+_PADDING = re.compile(r"[^\s.!?]  +\S")
 NARRATIVE_OUTCOMES = {"valid": "pass", "invalid": "fail", "unchecked": "error", "error": "error"}
 """What each status of a narrative is as a check."""
+
+
+def is_aligned(text: str) -> bool:
+    """Whether spaces line the text up in columns, which takes a fixed-width font."""
+    return "\n" in text and _PADDING.search(text) is not None
 
 
 def shortened(text: str, limit: int = VALUE_LENGTH) -> str:

@@ -31,7 +31,6 @@ LONGEST_MARKDOWN = 50_000
 _LOOKS = ("fault-chosen", "support-chosen", "fault", "support")
 """Where spans overlap, the first of these shows."""
 _PUNCTUATION = re.compile(r"[\s#>*_+=|:~`\\-]*")
-_PADDING = re.compile(r"[^\s.!?]  +\S")
 # The parser changes white space, and drops the backslash before a table's bar, so words are looked up singly.
 _PIECES = re.compile(r"\s+|\||[^\s|]+")
 # Controls, characters of no width, overrides of direction and tag characters can each hide or disguise text.
@@ -56,11 +55,6 @@ def render_markdown(text: str, spans: Iterable[CaseSpan] = (), chosen: Iterable[
     if len(text) > LONGEST_MARKDOWN:
         return render_plain(text, spans, chosen)
     return _Writer(text, _Marks(text, spans, chosen)).write()
-
-
-def is_aligned(text: str) -> bool:
-    """Whether spaces line the text up in columns, which takes a fixed-width font."""
-    return "\n" in text and _PADDING.search(text) is not None
 
 
 def as_html(text: str) -> str:

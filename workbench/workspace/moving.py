@@ -9,15 +9,16 @@ import msgspec
 
 from workbench.document.model import Project, Suite
 from workbench.document.targets import CommandTarget, PromptTarget, PythonTarget, Target
-from workbench.models import cache
 from workbench.runs.store import FILE, Store, StoredRun, default_folder
 
 
 def copy_runs(before: Project, after: Project) -> dict[str, str]:
     """Returns the new id of each run, by its old one. Projects in one folder share a store, so ids can change."""
+    from workbench.models import cache
+
     source, destination = default_folder(before), default_folder(after)
     if (source / cache.FILE).exists() and source.resolve() != destination.resolve():
-        with _Replies(destination) as replies:
+        with cache.Cache(destination) as replies:
             replies.copy_from(source)
     if not (source / FILE).exists():
         return {}
@@ -70,14 +71,6 @@ class _Runs(Store):
 def _gone(run: StoredRun) -> str:
     """What stands for a deleted run whose outputs were judged again: its id may be another run's in this store."""
     return "(deleted)" if run.snapshot.scope.outputs_of else ""
-
-
-class _Replies(cache.Cache):
-    def copy_from(self, folder: Path) -> None:
-        with self._faults():
-            self._db.execute("ATTACH ? AS source", (str(folder / cache.FILE),))
-            with self._db:
-                self._db.execute("INSERT OR IGNORE INTO main.replies SELECT * FROM source.replies")
 
 
 def relative_path(path: Path, folder: Path) -> str:

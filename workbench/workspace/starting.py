@@ -11,6 +11,7 @@ from workbench.checks.citations import citations, passages_of
 from workbench.document.case import Case, part_value, read_case
 from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.fields import CaseError, Fields
+from workbench.document.gradual import empty_gradually
 from workbench.document.model import Check, Graph, Node, Project, Suite, name_fault
 from workbench.document.values import Json
 from workbench.models.names import DEFAULT_ROLES
@@ -53,6 +54,7 @@ class Start:
         """Transcripts and traces have no columns to ask about."""
         self.mapper = Mapper(records[:PREVIEW_ROWS], Fields(table=is_table(path)), ())
         self.mapper.choices = guess_choices(records)
+        empty_gradually(records)
 
     def fitting_template(self) -> StarterChecks:
         """The one that suits the first cases, as the columns now stand."""

@@ -12,6 +12,7 @@ from workbench.analysis.live.current import listed_cases
 from workbench.analysis.live.shelf import Shelf
 from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
+from workbench.document.gradual import empty_gradually
 from workbench.document.model import Project, Suite
 from workbench.engine.catalog import Catalog
 from workbench.engine.contract import contract_problems, runnable_problems
@@ -191,6 +192,8 @@ class _Pass:
         total = len(current) if of_the_suite and not scope.narrowed else suite.total - removed
         verdicts.tally.suites[suite.name].total = total
         verdicts.edited |= bool(removed) or total != suite.total
+        if isinstance(current, list):
+            empty_gradually(current)
 
     async def _judge_case(self, judge: CaseRunner, key: int, found: Followed, *, outdated: bool) -> None:
         verdicts, stored, past = self.verdicts, found.result, found.evidence.repeats()

@@ -10,11 +10,11 @@ from workbench.document.values import Json, to_text
 from workbench.gui import theme
 from workbench.gui.reader.steps import StepsPage
 from workbench.gui.results.page import SIGNS, score_text
-from workbench.results.descriptions import deciders
+from workbench.results.descriptions import deciders, is_aligned
 from workbench.results.given import given_to_validator
 from workbench.results.own_checks import TITLE, Line, expected_text, field_lines, own_checks
 from workbench.results.records import CheckResult, status_rank
-from workbench.results.rendering import Render, is_aligned, render_markdown, render_plain, spans_in
+from workbench.results.rendering import Render, render_markdown, render_plain, spans_in
 from workbench.results.review import MemberRow, Review
 from workbench.results.transcript import transcripts
 

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from workbench.gui import theme
 from workbench.gui.widgets import column
-from workbench.results.descriptions import shortened
+from workbench.results.descriptions import is_aligned, shortened
 from workbench.results.overview import NodeTotals
-from workbench.results.rendering import is_aligned
 from workbench.results.review import Review
 from workbench.results.snapshot import Snapshot
 
