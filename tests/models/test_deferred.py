@@ -16,7 +16,7 @@ async def main():
     await endpoint.aclose()
 
 asyncio.run(main())
-assert "openai.types.responses.response" not in sys.modules
+assert not {"openai.types.responses.response", "openai.types.chat.chat_completion"} & sys.modules.keys()
 
 import openai
 from openai.types import Batch
@@ -24,6 +24,8 @@ from openai.types.responses import Response
 
 assert openai.types.Batch is Batch and openai.types.responses.Response is Response
 assert openai.types.shared.ErrorObject is openai.types.ErrorObject
+assert openai.lib.azure.AzureOpenAI is openai.AzureOpenAI
+assert openai.lib.pydantic_function_tool is openai.pydantic_function_tool
 assert not hasattr(openai.types, "no_such_name")
 with openai.OpenAI(base_url=sys.argv[1], api_key="none") as client:
     reply = client.chat.completions.create(model="m", messages=[{"role": "user", "content": "Hello"}])

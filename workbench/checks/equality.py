@@ -1,9 +1,10 @@
 """Whether two values are equal, and if not, where they differ."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
+
+import msgspec
 
 from workbench.checks.paths import Steps, spell
 from workbench.checks.text.normal import canonical, folded, plain
@@ -24,8 +25,7 @@ class UnclearEquality(WorkbenchError):
     """The values may or may not be equal."""
 
 
-@dataclass(frozen=True)
-class Equality:
+class Equality(msgspec.Struct, frozen=True):
     tolerance: float = 0.0
     relative_tolerance: float = 0.0
     ignore_case: bool = False
@@ -153,8 +153,7 @@ class Equality:
         return f"expected {brief(expected)}, got {brief(actual)}{note}"
 
 
-@dataclass(frozen=True)
-class NumericEquality(Equality):
+class NumericEquality(Equality, frozen=True):
     """Equality in which two texts that spell one number in digits, as `6,000` and `6000` do, are equal too."""
 
     def _same_scalar(self, actual: Json, expected: Json) -> bool:
@@ -164,8 +163,7 @@ class NumericEquality(Equality):
         return in_digits and self._same_number(actual, expected)
 
 
-@dataclass(frozen=True)
-class StrictEquality(Equality):
+class StrictEquality(Equality, frozen=True):
     """Equality as a program sees it: no text equals a number or a Boolean, and typography counts."""
 
     exact: bool = True

@@ -1,13 +1,12 @@
 """A graph made ready to run: its nodes in order, and every wire turned into an index into one list of values."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from inspect import iscoroutinefunction
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
-from msgspec import UNSET
+from msgspec import UNSET, Struct, field
 
 from workbench.document.case import is_wrapper, part_value
 from workbench.document.model import Wire
@@ -36,8 +35,7 @@ EXACT_TYPES = {"string": str, "number": int, "boolean": bool, "object": dict, "l
 GROUPS_KEPT = 1000
 
 
-@dataclass(slots=True, eq=False)
-class Step:
+class Step(Struct, eq=False):
     name: str
     index: int
     node: NodeType | None
@@ -71,7 +69,7 @@ class Step:
     takes_context: bool = False
     waits: bool = False
     after: set[int] = field(default_factory=set)
-    called: list["Plan"] = field(default_factory=list, repr=False)
+    called: list["Plan"] = field(default_factory=list)
     """The graphs that it runs."""
     of_check: bool = False
     """It is one of the nodes that a check stands for, and has the check's name."""
@@ -93,8 +91,7 @@ class Step:
         return self.gives_part
 
 
-@dataclass(slots=True, eq=False)
-class Plan:
+class Plan(Struct, eq=False):
     name: str
     nodes: list[Step]
     """Every node but comments, in topological order. Those that only serve a check have indexes past the shape's."""

@@ -12,7 +12,7 @@ import msgspec
 from workbench.models.base import ModelCall, ModelSetupError, Request, ToolCall
 from workbench.models.client import Client, HttpResponse, Reply, TooLarge
 from workbench.models.context import Ollama, cut_by_count, may_be_ollama
-from workbench.models.deferred import defer
+from workbench.models.deferred import import_deferring
 from workbench.models.faults import is_busy, is_failing, lasting_advice, read_complaint, retry_after
 from workbench.models.limits import Budget, Deadlines, Pace
 from workbench.models.prices import Tokens, cost_of, load_prices
@@ -26,6 +26,7 @@ _CLIENTS = {
     "responses": "workbench.models.responses_client:ResponsesClient",
     "anthropic": "workbench.models.anthropic_client:AnthropicClient",
 }
+_SELDOM_USED_IN_OPENAI = ("lib", "types", "types.chat", "types.responses", "types.shared", "types.shared_params")
 _TRIES = 3
 _TRIES_AS_TOLD = 10
 _FIRST_WAIT = 0.5
@@ -224,7 +225,7 @@ class Endpoint:
 
     def _make_client(self) -> Client:
         if self._server.api == "openai":
-            defer("openai", "types", "types.chat", "types.responses", "types.shared", "types.shared_params")
+            import_deferring("openai", *_SELDOM_USED_IN_OPENAI)
         made = pkgutil.resolve_name(_CLIENTS["responses" if self._server.responses else self._server.api])
         client: Client = made(self._server, self._key, built_in=self._name in BUILT_IN)
         return client

@@ -6,6 +6,7 @@ from typing import Any
 
 def proxy_options(url: str) -> dict[str, Any]:
     """Options for an httpx2 client that calls only `url`. A proxy would take this computer's address for its own."""
+    from ssl import PROTOCOL_TLS_CLIENT, SSLContext
     from urllib.request import getproxies, proxy_bypass
 
     import httpx2
@@ -20,7 +21,10 @@ def proxy_options(url: str) -> dict[str, Any]:
     else:
         return {}
     # A client that is given its transport reads no proxy from the environment, and still reads the certificates.
-    return {"transport": httpx2.AsyncHTTPTransport(proxy=proxy, limits=httpx2.Limits(max_connections=None))}
+    # Those are slow to read, and a direct call without TLS needs none: it gets a context that trusts nobody.
+    verify = SSLContext(PROTOCOL_TLS_CLIENT) if address.scheme == "http" and not proxy else True
+    limits = httpx2.Limits(max_connections=None)
+    return {"transport": httpx2.AsyncHTTPTransport(verify, proxy=proxy, limits=limits)}
 
 
 def _is_this_computer(host: str) -> bool:

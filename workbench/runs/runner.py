@@ -22,7 +22,8 @@ from workbench.runs.selection import Item
 from workbench.runs.store import Store
 from workbench.runs.waiting import TICK_SECONDS, until_stopped, wait_for
 
-_BATCH = 500
+# With larger batches, memory goes back to the system after each, and getting it again costs more than the writes.
+_BATCH = 200
 
 _Task = tuple[CaseRunner, Item]
 

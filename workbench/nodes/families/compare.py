@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, fields
 from functools import cached_property
 from math import inf
 from typing import Annotated, Literal
@@ -92,7 +91,7 @@ class Compare(NodeType, frozen=True):
 
     @cached_property
     def _equality(self) -> Equality:
-        return Equality(**{option.name: getattr(self, option.name) for option in fields(Equality)})
+        return Equality(**{option: getattr(self, option) for option in Equality.__struct_fields__})
 
     def ports(self, site: Site) -> Ports:
         kind: Kind = "any"
@@ -139,7 +138,7 @@ class Compare(NodeType, frozen=True):
 
     @cached_property
     def _numeric_equality(self) -> Equality:
-        return NumericEquality(**asdict(self._equality))
+        return NumericEquality(**msgspec.structs.asdict(self._equality))
 
     def _refuse_respelling(self, actual: Json, expected: Json) -> None:
         if not (self.exact or self.verbatim) and self._numeric_equality.equal(actual, expected):
