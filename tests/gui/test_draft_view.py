@@ -3,6 +3,7 @@ from random import Random
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 
 from tests.gui import gestures as do
 from tests.gui.test_trust_views import CONTAINS, measure, opened
@@ -127,3 +128,16 @@ def test_no_permission_is_asked_for_a_target_that_is_not_called(window, tmp_path
     measure(page)
     assert not asked
     assert page.found.draft
+
+
+def test_no_name_is_cut_beside_its_tick_box(window, tmp_path):
+    view = drafted(window, tmp_path, replies()).proposals.view
+    option = QStyleOptionViewItem()
+    view.initViewItemOption(option)
+    for row in range(view.model().rowCount()):
+        index = view.model().index(row, 0)
+        view.itemDelegate().initStyleOption(option, index)
+        option.rect = view.visualRect(index)
+        room = view.style().subElementRect(QStyle.SubElement.SE_ItemViewItemText, option, view).width()
+        margins = 2 * (view.style().pixelMetric(QStyle.PixelMetric.PM_FocusFrameHMargin) + 1)
+        assert room - margins >= view.fontMetrics().horizontalAdvance(index.data())

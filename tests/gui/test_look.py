@@ -129,6 +129,16 @@ def test_the_settings_pane_grows_to_show_a_whole_form(opened):
     assert opened.inspector.height() > 100
 
 
+def test_a_check_offers_wires_once_there_is_a_node_to_wire_it_to(opened):
+    canvas = opened.graph_page.canvas
+    do.click_node(canvas, "short")
+    assert not opened.settings.widget().findChild(QComboBox, "in.value").isVisible()
+    do.add_by_search(canvas, "constant")
+    canvas.fit()
+    do.click_node(canvas, "short")
+    do.wait_until(opened.settings.widget().findChild(QComboBox, "in.value").isVisible)
+
+
 def test_the_grid_has_a_column_for_each_field_and_each_invariant(opened):
     do.go(opened, "panel", "limits")
     model = opened.panel_frame.page.grid_model

@@ -5,6 +5,7 @@ import json
 from PySide6.QtGui import QTextDocument
 
 import workbench
+from tests.gui import gestures as do
 from workbench.gui import theme
 from workbench.gui.reader.pages import CasePages
 from workbench.results.review import Review
@@ -39,3 +40,15 @@ def test_a_cases_own_checks_are_listed_and_other_data_stays_as_it_is(usual_look,
         "<b>polite</b> not contains part: <i>sorry</i> either check_group weight: 2 short length max: 9"
     )
     assert shown == [listed, listed, 'EXPECTED { "checks": [ "oil", "tyres" ] }']
+
+
+def test_the_inspector_lists_them_too(window, tmp_path):
+    graphs = {"main": {"checks": {"own": {"type": "check_group"}}}}
+    cases = [{"output": "Hello, <i>sorry</i>", "expected": {"checks": CHECKS}}]
+    project = {"format": 1, "graphs": graphs, "suites": {"suite": {"validator": "main", "cases": cases}}}
+    (path := tmp_path / "own.workbench.yaml").write_text(json.dumps(project))
+    window.files.open(path)
+    do.run_suite(window)
+    do.wait_until(lambda: window.focus.review)
+    shown = " ".join(window.inspector.toPlainText().split())
+    assert "own checks: <b>polite</b> (not contains) part: <i>sorry</i> either (check_group) weight: 2" in shown

@@ -21,7 +21,12 @@ class _Wrapping(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         sized = QStyleOptionViewItem(option)
-        sized.rect.setRect(0, 0, self._tree.columnWidth(index.column()), 1)
+        width = self._tree.columnWidth(index.column())
+        if not index.parent().isValid():
+            width = self._tree.viewport().width()
+        elif index.column() == 0:
+            width -= 2 * self._tree.indentation()
+        sized.rect.setRect(0, 0, width, 1)
         return super().sizeHint(sized, index) + QSize(0, 6)
 
 
@@ -35,9 +40,9 @@ class ImportReport(Dialog):
         self.tree.setAccessibleName("Import report")
         self.tree.setHeaderLabels(["Where", "What"])
         self.tree.setWordWrap(True)
-        self.tree.setItemDelegateForColumn(1, _Wrapping(self.tree))
+        self.tree.setItemDelegate(_Wrapping(self.tree))
         self.tree.header().sectionResized.connect(self.tree.doItemsLayout)
-        self.tree.setColumnWidth(0, 260)
+        self.tree.setColumnWidth(0, 320)
         self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         numbers = {note: number for number, note in enumerate(imported.notes)}
         for topic, notes in imported.by_topic().items():
@@ -55,7 +60,7 @@ class ImportReport(Dialog):
         head = label(f"{imported.summary} Saving makes a new file, and leaves the original as it is.", wrap=True)
         hint = label("Choose an entry to go there. File › Import Report shows this again.", "muted")
         self.setLayout(column(head, self.tree, row(hint, None, close), margin=12, spacing=8))
-        self.resize(900, 380)
+        self.resize(980, 420)
         session.opened.connect(self.close)
 
     def _jump(self, item: QTreeWidgetItem) -> None:

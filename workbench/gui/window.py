@@ -224,6 +224,8 @@ class Window(QMainWindow):
         for way in self.results_page.switch.triggered, self.results_page.open_summary.clicked, self.run_bar.switched:
             way.connect(self.focus_editor)
         self.results_page.turned.connect(self.focus_editor)
+        for new_panel in self.tree.panel_actions.values():
+            new_panel.triggered.connect(self.focus_editor)
         self.history.named.connect(self.results_page.run_named)
         # Queued, so that at start-up the window is there before its dialog.
         session.opened.connect(self._show_import_report, Qt.ConnectionType.QueuedConnection)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
 
 from workbench.document import edits
 from workbench.engine import editing
@@ -93,12 +93,16 @@ class PanelFrame(QWidget):
         return page
 
     def _swap(self, page: QWidget) -> None:
-        self._layout.removeWidget(self.page)
-        self.page.hide()
-        retire(self.page)
-        self.page = page
+        old, self.page = self.page, page
+        self._layout.removeWidget(old)
         self._layout.addWidget(page, 1)
         self.setFocusProxy(page)
+        # Hidden with the keyboard, the old page would pass it to the tool bar.
+        if old.isAncestorOf(QApplication.focusWidget()):
+            page.show()
+            page.setFocus()
+        old.hide()
+        retire(old)
 
     def _list_graphs(self) -> None:
         self._graphs.clear()

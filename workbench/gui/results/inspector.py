@@ -20,7 +20,7 @@ from workbench.nodes.base import Halt
 from workbench.results.descriptions import deciders, turn_outcome
 from workbench.results.given import given_to_validator
 from workbench.results.looks import node_status
-from workbench.results.own_checks import expected_text
+from workbench.results.own_checks import expected_text, field_lines
 from workbench.results.records import CheckResult, Evidence
 from workbench.results.review import Review
 
@@ -160,10 +160,17 @@ def _other_parts(page: Page, evidence: Evidence) -> None:
     elif context is not None:
         page.value("Context", _shown(context))
     if metadata := given.get("metadata"):
-        page.value("Metadata", "\n".join(f"{key}: {to_text(value)}" for key, value in metadata.items()))
-    for title, part in ("Messages", "messages"), ("Tool calls", "tool_calls"), ("Target", "target"):
+        page.value("Metadata", _as_lines(metadata))
+    for title, part in ("Messages", "messages"), ("Tool calls", "tool_calls"):
         if part in given:
             page.value(title, _shown(given[part]))
+    if target := given.get("target"):
+        rounded = {key: round(value, 6) if isinstance(value, float) else value for key, value in target.items()}
+        page.value("Target", _as_lines(rounded))
+
+
+def _as_lines(fields: dict[str, Json]) -> str:
+    return "\n".join(map(str, field_lines(fields)))
 
 
 def _call(page: Page, call: ModelCall) -> None:

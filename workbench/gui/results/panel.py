@@ -77,6 +77,8 @@ class ResultsPanel(QStackedWidget):
         self.clear_filter = button("", lambda: self.narrow(None))
         self.clear_filter.setIcon(theme.icon("close"))
         self.clear_filter.setToolTip("Clear this filter")
+        # Or a caption that was cut for the Results page would squeeze the docks beside the canvas.
+        self.clear_filter.setMinimumWidth(90)
         self.clear_filter.setMaximumWidth(320)
         self.summary = ElidedLabel()
         self._tools = tools = row(*self.filters.buttons(), self.flipped, margin=4, spacing=4)

@@ -60,7 +60,7 @@ def _write_any(value: Json) -> str:
 
 
 _TOOLS_IN_VIEW, _FEWEST_LINES, _CAPTION_LETTERS = 6, 2, 18
-_TITLES = {"negated": "Not (invert)", "min_pass_rate": "Minimum pass rate"}
+_TITLES = {"negated": "Not (invert)", "min_pass_rate": "Minimum pass rate", "json_text": "JSON text"}
 _TEXT = _Spelling(to_text, str)
 _NUMBER = _Spelling(lambda value: "" if value is None else to_text(value), _read_number)
 _SHARE = _NUMBER._replace(read=_read_share, hint="Such as 0.8 or 80%")
@@ -267,10 +267,11 @@ class _Tools(_Typed):
             ticks, area = QWidget(), QScrollArea()
             ticks.setLayout(column(*self._ticks.values(), margin=2, spacing=2))
             area.setWidget(ticks)
-            area.setFrameShape(QScrollArea.Shape.NoFrame)
             area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            area.setFixedHeight(ticks.height() * min(len(offered), _TOOLS_IN_VIEW) // len(offered))
+            area.ensurePolished()
+            in_view = ticks.sizeHint().height() * min(len(offered), _TOOLS_IN_VIEW) // len(offered)
+            area.setFixedHeight(in_view + 2 * area.frameWidth())
             layout.addWidget(area)
 
     def _show(self, value: Json) -> None:

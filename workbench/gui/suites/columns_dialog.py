@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QInputDialog, QTableWidget, QTableWidgetItem, QWidget
 
 from workbench.cases.columns import Mapper
@@ -31,6 +32,8 @@ class ColumnsDialog(Dialog):
         self.preview.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.preview.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         self.preview.setTabKeyNavigation(False)
+        # It would hand the keyboard on to a drop-down, which Shift+Tab could then never leave.
+        self.preview.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.preview.setWordWrap(False)
         self.preview.setHorizontalHeaderLabels(list(mapper.choices))
         self.preview.setVerticalHeaderLabels(["Holds", *(str(at + 1) for at in range(len(mapper.records)))])

@@ -1,5 +1,7 @@
 """A cell in an editor of its own: text of several lines, or JSON."""
 
+import re
+
 from msgspec import UNSET
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
@@ -36,6 +38,14 @@ class ValueDialog(Dialog):
         try:
             self.value = parse_strictly(text) if self.as_json.isChecked() else text
         except ValueError as error:
-            fault = f"This is not JSON: {error}."
+            fault = f"This is not JSON: {_by_line(str(error), text)}."
         self.fault.setText(fault)
         self.ok.setEnabled(not fault)
+
+
+def _by_line(cause: str, text: str) -> str:
+    """The parser counts bytes, which nobody can find in a box."""
+    if not (byte := re.search(r"\(byte (\d+)\)$", cause)):
+        return cause
+    line = text.encode()[: int(byte[1])].count(b"\n") + 1
+    return f"{cause[: byte.start()]}in line {line}"

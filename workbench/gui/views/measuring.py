@@ -6,9 +6,19 @@ from functools import partial
 from threading import Event
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, Qt
+from PySide6.QtCore import QAbstractTableModel, QEvent, QSize, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHeaderView, QLayout, QSplitter, QTableView, QTextBrowser, QWidget
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QSplitter,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QTextBrowser,
+    QWidget,
+)
 
 from workbench.analysis.measuring import Measurer
 from workbench.document.errors import WorkbenchError
@@ -44,12 +54,20 @@ Rows = Sequence[Sequence[object]]
 _LONGEST_CELL, _LONGEST_LAST_CELL = 60, 300
 
 
+class _Roomy(QStyledItemDelegate):
+    """Keeps neighbouring figures apart. The theme's tick box is also wider than Qt allows for."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return super().sizeHint(option, index) + QSize(12, 0)
+
+
 class FiguresModel(QAbstractTableModel):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.heads: Sequence[str] = ()
         self.rows: Rows = ()
         self.view = table_view(self, name)
+        self.view.setItemDelegate(_Roomy(self.view))
         self.view.verticalHeader().hide()
         self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -85,7 +103,16 @@ class FiguresModel(QAbstractTableModel):
         return tip(text) if role == Role.ToolTipRole else None
 
 
-def confirm_calls(parent: QWidget, work: Background, stop: Event, expected: Estimate) -> None:
+def window_measurer(parent: QWidget, work: Background, status: QLabel, stop: Event) -> Measurer:
+    """One that asks before paid calls and shows its progress. For the worker's thread."""
+
+    def progress(done: int, total: int) -> None:
+        work.post(stop, partial(set_note, status, f"Judged {done:,} of {total:,}…", "muted"))
+
+    return Measurer(partial(_confirm_calls, parent, work, stop), progress, stop)
+
+
+def _confirm_calls(parent: QWidget, work: Background, stop: Event, expected: Estimate) -> None:
     """Ask before paid calls, and raise if they are declined. For the worker's thread, which waits for the answer."""
     if (cost := expected.cost()) == 0:
         return
@@ -211,11 +238,7 @@ class MeasuringPage(QWidget):
             return
 
         def work(stop: Event) -> object:
-            def progress(done: int, total: int) -> None:
-                self.work.post(stop, partial(set_note, self.status, f"Judged {done:,} of {total:,}…", "muted"))
-
-            confirm = partial(confirm_calls, self, self.work, stop)
-            return measure(Measurer(confirm, progress, stop))
+            return measure(window_measurer(self, self.work, self.status, stop))
 
         set_note(self.status, f"Running {commands.suite}…", "muted")
         self.work.start(work, partial(self._done, project), self._failed)

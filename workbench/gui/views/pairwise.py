@@ -7,7 +7,6 @@ from threading import Event
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QLineEdit, QSplitter, QTextBrowser, QWidget
 
-from workbench.analysis.measuring import Measurer
 from workbench.analysis.pairwise.judging import ROLE, judge_pairwise
 from workbench.analysis.pairwise.result import JudgedPair, Pairwise
 from workbench.analysis.pairwise.sides import Side, sides_of
@@ -16,7 +15,7 @@ from workbench.document.errors import WorkbenchError
 from workbench.gui.background import Background
 from workbench.gui.results.page import Page, show_whole
 from workbench.gui.views.frame import Host
-from workbench.gui.views.measuring import FiguresModel, confirm_calls
+from workbench.gui.views.measuring import FiguresModel, window_measurer
 from workbench.gui.widgets import Choice, button, column, label, row, set_note
 from workbench.runs.store import StoredRun
 
@@ -35,7 +34,7 @@ class PairwisePanel(QWidget):
         self.found: Pairwise | None = None
         self._sides: list[Side] = []
         self.a, self.b = Choice("Side A"), Choice("Side B")
-        self.judge = QLineEdit(placeholderText="The project's judge")
+        self.judge = QLineEdit(placeholderText="The project's judge, or one such as openai:NAME")
         self.judge.setAccessibleName("Judge")
         self.criteria = QLineEdit(placeholderText=DEFAULT_CRITERIA)
         self.criteria.setAccessibleName("Criteria")
@@ -95,10 +94,7 @@ class PairwisePanel(QWidget):
         options = self.host.commands.options.current.within(model=f"{ROLE}={model}" if model else None)
 
         def work(stop: Event) -> Pairwise:
-            def progress(done: int, total: int) -> None:
-                self.work.post(stop, partial(set_note, self.status, f"Judged {done:,} of {total:,}…", "muted"))
-
-            measurer = Measurer(partial(confirm_calls, self, self.work, stop), progress, stop)
+            measurer = window_measurer(self, self.work, self.status, stop)
             return judge_pairwise(project, a, b, criteria, options, measurer)
 
         self._show(None)

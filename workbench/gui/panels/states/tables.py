@@ -165,7 +165,7 @@ class GridModel(_ReportModel):
 
 
 class Grid(QTableView):
-    """Fields are as wide as their values, and the checks share what is left."""
+    """Fields are as wide as their values, and the checks share what is left. A note has no column."""
 
     def __init__(self, model: GridModel) -> None:
         super().__init__()
@@ -189,7 +189,7 @@ class Grid(QTableView):
 
     def _share_width(self) -> None:
         header, report = self.horizontalHeader(), self._model.report
-        room, checks = self.viewport().width(), len(report.results)
+        room, checks = self.viewport().width(), sum(not result.check.skipped for result in report.results)
         widths = [
             min(max(self.sizeHintForColumn(column) + 12, header.sectionSizeHint(column)), _WIDEST_FIELD)
             for column in range(len(self._model.fields))
@@ -197,8 +197,10 @@ class Grid(QTableView):
         if report.over_steps:
             widths = [max(room - checks * _CHECK_BESIDE_STEP, _STEP_WIDTH)]
         share = (room - sum(widths)) // max(checks, 1)
-        widths += [min(max(share, _NARROWEST_CHECK), _WIDEST_CHECK)] * checks
+        check_width = min(max(share, _NARROWEST_CHECK), _WIDEST_CHECK)
+        widths += [0 if result.check.skipped else check_width for result in report.results]
         for column, width in enumerate(widths):
+            self.setColumnHidden(column, not width)
             self.setColumnWidth(column, width)
 
 

@@ -24,7 +24,7 @@ from workbench.runs.job import Job
 
 _INVITATION = "Calibrate runs the toolbar's suite and compares each check's verdicts with your labels."
 _NOTHING_LISTED = "No output has a label for this yet. Choose Label outputs, which hides the verdict until you decide."
-_NO_SAMPLE = "Label outputs from the random queue to see the true pass rate."
+_NO_SAMPLE = "Label a random sample of the outputs to see the true pass rate."
 _WHOLE = "Whole output"
 _WIDEST_NAME = 200
 

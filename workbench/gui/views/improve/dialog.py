@@ -17,7 +17,7 @@ from workbench.gui.background import Background
 from workbench.gui.tab_order import Dialog
 from workbench.gui.views.frame import Host
 from workbench.gui.views.improve.ways import WAYS, Way
-from workbench.gui.views.measuring import FiguresModel, confirm_calls
+from workbench.gui.views.measuring import FiguresModel, window_measurer
 from workbench.gui.widgets import button, column, empty_state, label, row, set_note
 
 _FIGURES = "Held out", "Agrees (95%)", "Kappa (95%)", "False passes", "False failures", "Errors"
@@ -120,10 +120,7 @@ class ImproveDialog(Dialog):
 
     def _start(self, task: Callable[[Measurer], object], done: Callable[[Any], object]) -> None:
         def work(stop: Event) -> object:
-            def progress(judged: int, total: int) -> None:
-                self.work.post(stop, partial(set_note, self.status, f"Judged {judged:,} of {total:,}…", "muted"))
-
-            return task(Measurer(partial(confirm_calls, self, self.work, stop), progress, stop))
+            return task(window_measurer(self, self.work, self.status, stop))
 
         def finish(found: object) -> None:
             self._session.machine_changed.emit()
