@@ -229,9 +229,10 @@ def main(project: Path, *, is_realistic: bool) -> None:
     # A workbook is edited only as a copy in another format.
     if cases.suffix != ".xlsx":
         give_labels(window)
-        calibrate_and_mutate(window)
         rename_check(window)
         edit_and_save(window, every_row=not is_realistic)
+        calibrate_and_mutate(window)
+        window.session.undo_stack.setClean()
     if not is_realistic:
         measure(window, "open with its run", partial(window.files.open, project))
         start_from_file(window, cases)

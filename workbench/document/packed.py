@@ -12,7 +12,7 @@ import zstandard
 from workbench.document.model import Record
 from workbench.document.values import Json, same
 
-_LEAST_PACKED = 2000
+LEAST_PACKED = 2000
 _encode, _decode = msgspec.json.Encoder().encode, msgspec.json.Decoder().decode
 
 
@@ -45,13 +45,18 @@ class PackedRecord(Mapping[str, Json]):
 
 def packed(record: Record) -> Record:
     """The record itself, unless it is long."""
-    return PackedRecord(record) if len(_encode(record)) >= _LEAST_PACKED else record
+    return PackedRecord(record) if len(_encode(record)) >= LEAST_PACKED else record
 
 
 def _packed_value(value: Json) -> Json:
     data = _encode(value)
-    if len(data) < _LEAST_PACKED or _decode(data) != value:
+    if len(data) < LEAST_PACKED or _decode(data) != value:
         return value
+    return compressed(data)
+
+
+def compressed(data: bytes) -> bytes:
+    """For holding in memory."""
     # The compressor's own answer keeps the room that it would have needed for text that does not shrink.
     return bytes(memoryview(zstandard.compress(data, 1)))
 

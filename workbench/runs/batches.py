@@ -9,6 +9,7 @@ import msgspec
 import zstandard
 
 from workbench.document.errors import WorkbenchError
+from workbench.document.packed import LEAST_PACKED, compressed
 from workbench.results.records import CaseResult, Evidence
 from workbench.runs.sharing import read_evidence, without_repeats
 
@@ -31,6 +32,16 @@ def pack(judged: Iterable[tuple[CaseResult, Evidence]]) -> BatchRow:
     faults = sum(result.status != "pass" for result in results)
     packed = (zstandard.compress(_encode(part), 1) for part in (results, list(map(without_repeats, evidence))))
     return BatchRow(results[0].position, results[-1].position, faults, *packed)
+
+
+def pack_evidence(evidence: Evidence) -> bytes:
+    """One case's on its own, for `unpack_evidence`."""
+    data = _encode(without_repeats(evidence))
+    return compressed(data) if len(data) >= LEAST_PACKED else data
+
+
+def unpack_evidence(data: bytes) -> Evidence:
+    return read_evidence(_unpack(data) if data.startswith(zstandard.FRAME_HEADER) else data)
 
 
 def _unpack(data: bytes) -> bytes:

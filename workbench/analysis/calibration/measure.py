@@ -15,6 +15,7 @@ from workbench.engine.trace import calls_in
 from workbench.models.usage import Usage, usage_of
 from workbench.results.given import with_output
 from workbench.results.records import Evidence
+from workbench.runs.batches import pack_evidence
 from workbench.runs.checking import suite_cases
 from workbench.runs.job import Job
 from workbench.runs.masking import was_masked
@@ -39,7 +40,8 @@ def calibrate(job: Job, measurer: Measurer, others: Sequence[str] = (), *, rando
                 f'The target gave a key away in the case "{result.id}", so no second judge can see it.'
             )
         if not evidence.case.must_fail:
-            items.append(Judged(evidence.case, (result,), (evidence,), suite.checks))
+            proofs = (pack_evidence(evidence),)
+            items.append(Judged(evidence.case, (result,), proofs, suite.checks, evidence.output, not evidence.fault))
     judges = [(_name(job), usage)]
     for model in others:
         items, usage = _judged_again(job, measurer, items, model)
@@ -65,7 +67,7 @@ def _judged_again(job: Job, measurer: Measurer, items: list[Judged], model: str)
     for item in items:
         result, proof = next(second) if item.made else (item.results[0], item.evidence)
         usage += _usage(proof)
-        extended.append(replace(item, results=(*item.results, result), proofs=(*item.proofs, proof)))
+        extended.append(replace(item, results=(*item.results, result), proofs=(*item.proofs, pack_evidence(proof))))
     return extended, usage
 
 
@@ -81,12 +83,13 @@ def _usage(evidence: Evidence) -> Usage:
 def relabelled(calibration: Calibration, project: Project) -> Calibration:
     """With the labels as they are now. Those of a case that was edited since are stale."""
     suite = project.suites.get(calibration.suite)
-    cases = {case.id: case for case in suite_cases(project, suite)} if suite else {}
-    items = []
-    for item in calibration.items:
-        now = cases.get(item.case.id)
-        if now is None or not unchanged(item.case, now):
-            stale = tuple(msgspec.structs.replace(label, given_for="changed") for label in item.case.check_labels)
-            now = msgspec.structs.replace(item.case, label_for="changed", check_labels=stale)
-        items.append(item if now == item.case else replace(item, case=now))
-    return replace(calibration, items=items)
+    then, now = {item.case.id: item for item in calibration.items}, {}
+    for case in suite_cases(project, suite) if suite else ():
+        if (item := then.get(case.id)) and unchanged(item.case, case):
+            now[item.case.id] = item if case == item.case else replace(item, case=case)
+    return replace(calibration, items=[now.get(item.case.id) or _made_stale(item) for item in calibration.items])
+
+
+def _made_stale(item: Judged) -> Judged:
+    stale = tuple(msgspec.structs.replace(label, given_for="changed") for label in item.case.check_labels)
+    return replace(item, case=msgspec.structs.replace(item.case, label_for="changed", check_labels=stale))

@@ -15,6 +15,7 @@ from workbench.results.records import CaseResult, CheckResult, Evidence
 from workbench.results.review import Review
 from workbench.results.sample import Sample
 from workbench.results.true_rate import TrueRates
+from workbench.runs.batches import unpack_evidence
 from workbench.runs.job import Job
 
 STANDINGS = {"False pass": 0, "False failure": 0, "Error": 1, "Verdicts differ": 1, "Stale label": 2, "Agrees": 3}
@@ -27,24 +28,18 @@ class Judged:
 
     case: Case
     results: tuple[CaseResult, ...]
-    proofs: tuple[Evidence, ...]
-    """Both are by judge."""
+    proofs: tuple[bytes, ...]
+    """Both are by judge. The evidence is packed, since a trace repeats its case at every check."""
     checks: Sequence[str]
     """The validator's."""
+    output: Part
+    made: bool
+    """False where the target failed, so that there is nothing to label."""
 
     @property
     def evidence(self) -> Evidence:
         """The first judge's."""
-        return self.proofs[0]
-
-    @property
-    def output(self) -> Part:
-        return self.evidence.output
-
-    @property
-    def made(self) -> bool:
-        """False where the target failed, so that there is nothing to label."""
-        return not self.evidence.fault
+        return unpack_evidence(self.proofs[0])
 
     @cached_property
     def labels(self) -> dict[str | None, Label]:
@@ -175,7 +170,7 @@ class Calibration:
         """The case with that judge's trace, for the canvas."""
         # A second judge's run knows nothing of variants.
         result = msgspec.structs.replace(item.results[judge], suite=item.results[0].suite)
-        return Review(self.job.snapshot, result, item.proofs[judge])
+        return Review(self.job.snapshot, result, unpack_evidence(item.proofs[judge]))
 
     def reasoning(self, item: Judged, check: str, judge: int = 0) -> str:
         """Why the check gave its verdict, whether that was a pass or not."""
