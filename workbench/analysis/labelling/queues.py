@@ -61,7 +61,15 @@ class _Scale(NamedTuple):
 
 def random_queue(cases: Iterable[T], seed: int = 0) -> list[T]:
     """Cases or results in an order that the seed and their ids alone decide. Any start of it is a random sample."""
-    return sorted(cases, key=lambda case: blake2b(f"{seed} {case.id}".encode(), digest_size=8).digest())
+
+    def draw(case: T) -> bytes:
+        return blake2b(f"{seed} {case.id}".encode(), digest_size=8).digest()
+
+    # In parts, since no other thread runs while a list is sorted.
+    by_first_byte: list[list[T]] = [[] for _ in range(256)]
+    for case in cases:
+        by_first_byte[draw(case)[0]].append(case)
+    return [case for part in by_first_byte for case in sorted(part, key=draw)]
 
 
 def thresholds_of(graphs: Mapping[str, Graph], validator: str) -> dict[str, float]:

@@ -183,7 +183,8 @@ class LabelPage(QStackedWidget):
         def draw() -> Queues:
             results = [result for result in shown if result.suite == part.name]
             cases = current.of(project, suite)
-            if not results or source.snapshot.scope.cases or cases.keys() - {result.id for result in results}:
+            judged = {result.id for result in results}
+            if not results or source.snapshot.scope.cases or any(name not in judged for name in cases):
                 raise WorkbenchError("The last run left some cases out, and a sample is drawn from all. Run the suite.")
             queues = Queues(source.snapshot, results, source.review, cases, check)
             if not queues.order["random"]:
