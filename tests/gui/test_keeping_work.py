@@ -50,6 +50,15 @@ def held_judge(model_server):
     go_on.set()
 
 
+def test_a_new_project_lists_none_of_the_last_ones_runs(window, tmp_path):
+    untitled(window, tmp_path, HAS, ["a"])
+    do.run_suite(window)
+    assert history(window)
+    window.session.undo_stack.setClean()
+    window.files.new()
+    do.wait_until(lambda: not window.history.runs)
+
+
 def test_a_new_projects_runs_and_replies_move_with_it(window, tmp_path, model_server):
     start(window, tmp_path, HAS, ["a neighbour in the same store"])
     window.files.new()

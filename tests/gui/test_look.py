@@ -1,5 +1,7 @@
 """What the window looks like and how Tab moves through it, judged by pixels and sizes at 1440 by 900."""
 
+import re
+
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtTest import QTest
@@ -10,6 +12,7 @@ from workbench.document.fields import TABLE_COLUMNS
 from workbench.gui import theme
 from workbench.gui.reader.side_by_side import AnswerColumn
 from workbench.gui.widgets import column
+from workbench.results.listing import INPUT, OUTPUT
 
 PROJECT = """\
 format: 1
@@ -137,6 +140,16 @@ def test_a_check_offers_wires_once_there_is_a_node_to_wire_it_to(opened):
     canvas.fit()
     do.click_node(canvas, "short")
     do.wait_until(opened.settings.widget().findChild(QComboBox, "in.value").isVisible)
+
+
+def test_results_show_the_output_where_the_cases_have_no_input(window, tmp_path):
+    path = tmp_path / "bare.workbench.yaml"
+    path.write_text(re.sub(r"input: \w, ", "", PROJECT), encoding="utf-8")
+    window.files.open(path)
+    do.run_suite(window)
+    table, columns = window.results.table, window.results.model.columns
+    do.wait_until(lambda: table.isColumnHidden(columns.index(INPUT)))
+    assert not table.isColumnHidden(columns.index(OUTPUT))
 
 
 def test_the_grid_has_a_column_for_each_field_and_each_invariant(opened):

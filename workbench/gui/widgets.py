@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractItemModel, QObject, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QPersistentModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QIcon, QKeyEvent, QKeySequence, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QPushButton,
     QSizePolicy,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
     QTableView,
     QVBoxLayout,
     QWidget,
@@ -274,6 +276,19 @@ def set_up_table(table: QTableView, model: QAbstractItemModel, name: str) -> Non
     header.setHighlightSections(False)
     header.setResizeContentsPrecision(30)
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+
+
+class _Roomy(QStyledItemDelegate):
+    """Keeps neighbouring figures apart. The theme's tick box is also wider than Qt allows for."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return super().sizeHint(option, index) + QSize(12, 0)
+
+
+def fit_to_contents(table: QTableView) -> None:
+    """Make each column as wide as what it holds."""
+    table.setItemDelegate(_Roomy(table))
+    table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
 
 
 def selected_rows(table: QTableView) -> list[int]:

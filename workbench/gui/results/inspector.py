@@ -60,7 +60,8 @@ class Inspector(QTextBrowser):
                 page.verdict(status, f"{len(keys):,} {status}", link=partial(self._focus.count_chosen.emit, count))
             if totals.scored:
                 page.text(mean_text(totals))
-            for port, keys in totals.taken.items():
+            wires = self._session.project.graphs[self._focus.graph].nodes[node].wires
+            for port, keys in ((port, keys) for port, keys in totals.taken.items() if port in wires):
                 count = Count(self._focus.graph, node, port=port)
                 link = partial(self._focus.count_chosen.emit, count)
                 page.verdict("skipped", f"{len(keys):,} had a value for {port}", link=link)

@@ -57,7 +57,9 @@ class SummaryView(QSplitter):
         self.findings.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
         self._by, self._legend = label("Slice by", "muted"), ElidedLabel()
         self._legend.set_text(_LEGEND)
-        self._no_slices = empty_state("Give the cases tags or metadata, such as a topic, to compare them here.")
+        self._no_slices = empty_state(
+            "Cases that share a tag, or a topic or other value in their metadata, are compared here."
+        )
         self._lay_out()
 
         self._pause.timeout.connect(self._refresh)

@@ -41,6 +41,7 @@ class ResultsTable(QTableView):
         self.column_menu.aboutToShow.connect(self._list_columns)
         header.sectionResized.connect(self._resized)
         results.arranged.connect(self.fit_columns)
+        results.dataChanged.connect(self._drop_empty_input)
 
     def prefer(self, columns: list[Column]) -> None:
         """Give these columns room before the checks have any."""
@@ -73,7 +74,17 @@ class ResultsTable(QTableView):
         sample = self._results.results[:_ROWS_MEASURED]
         found = (check for result in sample for check in result.checks if check.score is not None)
         scored = dict.fromkeys(Column("check", check.name) for check in found)
-        return [*([column] for column in self._first), checks, *([column] for column in scored), [INPUT]]
+        groups = [*([column] for column in self._first), checks, *([column] for column in scored), [INPUT]]
+        return [[OUTPUT] if group == [INPUT] else group for group in groups] if self._lacks_input() else groups
+
+    def _lacks_input(self) -> bool:
+        sample = self._results.results[:_ROWS_MEASURED]
+        return bool(sample) and not any(self._results.cell_text(result, INPUT) for result in sample)
+
+    def _drop_empty_input(self) -> None:
+        """The texts are read after the rows have come."""
+        if self._lacks_input():
+            self.fit_columns()
 
     def _width(self, column: Column) -> int:
         if column == WHY:

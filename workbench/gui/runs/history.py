@@ -71,8 +71,10 @@ class HistoryPanel(QWidget):
         self.setFocusProxy(self.list)
         self.list.itemSelectionChanged.connect(self._enable)
         self.list.itemActivated.connect(self.open.trigger)
-        for signal in session.opened, runner.busy_changed, runner.relocated, self._work.busy_changed:
+        for signal in runner.busy_changed, runner.relocated, self._work.busy_changed:
             signal.connect(self.refresh)
+        # Queued, since the runs of an unsaved project are deleted only once the next one is open.
+        session.opened.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
 
     @property
     def folder(self) -> Path:

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Suite, Variant
 from workbench.document.targets import target_to_data
 from workbench.document.values import to_text
-from workbench.gui.widgets import button, column, label, row, set_note, table_view, tip
+from workbench.gui.widgets import button, column, fit_to_contents, label, row, set_note, table_view, tip
 from workbench.models.names import LOCAL, SUGGESTED_MODELS, WRITER
 from workbench.models.roles import Roles
 from workbench.results.descriptions import shortened
@@ -39,7 +39,7 @@ class CellsPane(QWidget):
         self.table = table_view(self.cells, "Variants")
         self.table.setEditTriggers(self.table.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        fit_to_contents(self.table)
         self.others = label(_listed(grid.others, suite), "muted", wrap=True)
         self.others.setVisible(bool(grid.others))
         adding = row(label("Models", "title"), self.choice, self.add, self.remove)

@@ -6,15 +6,12 @@ from functools import partial
 from threading import Event
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QEvent, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
-    QHeaderView,
     QLabel,
     QLayout,
     QSplitter,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTableView,
     QTextBrowser,
     QWidget,
@@ -38,6 +35,7 @@ from workbench.gui.widgets import (
     ask,
     button,
     column,
+    fit_to_contents,
     label,
     row,
     set_note,
@@ -54,24 +52,16 @@ Rows = Sequence[Sequence[object]]
 _LONGEST_CELL, _LONGEST_LAST_CELL = 60, 300
 
 
-class _Roomy(QStyledItemDelegate):
-    """Keeps neighbouring figures apart. The theme's tick box is also wider than Qt allows for."""
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return super().sizeHint(option, index) + QSize(12, 0)
-
-
 class FiguresModel(QAbstractTableModel):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.heads: Sequence[str] = ()
         self.rows: Rows = ()
         self.view = table_view(self, name)
-        self.view.setItemDelegate(_Roomy(self.view))
         self.view.verticalHeader().hide()
         self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        fit_to_contents(self.view)
 
     def fill(self, heads: Sequence[str], rows: Rows) -> None:
         """The current row stays while the shape does."""
