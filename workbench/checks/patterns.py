@@ -13,7 +13,7 @@ from workbench.document.errors import WorkbenchError
 SECONDS = 1.0
 # The regex package unrolls counted repeats, so nested counts can fill the memory while compiling.
 MAX_UNROLLED = 1_000_000
-_COUNT = regex.compile(r"(\)?)\{(\d{1,12})")
+_PIECE = regex.compile(r"\{(\d{1,12})[\d,]*\}?|\\.|\[\^?\]?(?:\\.|[^\]\\]){0,200}\]|.", regex.DOTALL)
 _APOSTROPHE = regex.compile(r"(?<=\w)’(?=\w)(?![^\[]*\])")
 # A pattern for "ASCII only" must not be shown the plain spelling.
 _BY_CODE = regex.compile(r"\\[xuUN0]|(?i:ascii)|[ !]-~|\(\?[a-z]*a")
@@ -122,11 +122,16 @@ def whole_word(word: str, ignore_case: bool) -> TextPattern:
 
 
 def _unrolled(source: str) -> int:
-    """An upper bound: counts on groups may nest, so they multiply."""
-    groups = single = 1
-    for closes_group, count in _COUNT.findall(source):
-        if closes_group:
-            groups *= max(int(count), 1)
+    """About how many pieces the pattern has once its counts are written out."""
+    open_groups, last = [0], 0
+    for piece in _PIECE.finditer(source):
+        if piece[0] == "(":
+            open_groups.append(0)
+            continue
+        if piece[1]:
+            added = last * max(int(piece[1]) - 1, 0)
+            last += added
         else:
-            single = max(single, int(count))
-    return groups * single
+            added = last = open_groups.pop() if piece[0] == ")" and len(open_groups) > 1 else 1
+        open_groups[-1] += added
+    return sum(open_groups)

@@ -128,3 +128,7 @@ def test_a_true_claim_about_a_stretch_that_could_not_be_placed_is_no_finding(tex
         [{"date": f"2024-{3 + at // 4:02}-{1 + at % 4 * 7:02}", "errors": n} for at, n in enumerate(counts)]
     )
     assert validate(text, weekly).valid
+
+
+def test_a_zero_with_a_vast_exponent_is_no_figure():
+    assert not validate("Revenue averaged 0e999.", DATA)

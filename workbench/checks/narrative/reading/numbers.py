@@ -114,7 +114,7 @@ def _number(text: str, at: int) -> Number | None:
     number = number_at(text, at)
     if not number and (scale := _BARE_SCALE.match(text, at)) and (number := number_at(f"one {scale[0]}", 0)):
         number = number._replace(start=at, end=scale.end())
-    return number if number and abs(number.value) < _LARGEST else None
+    return number if number and max(abs(number.value), number.step) < _LARGEST else None
 
 
 def _count(word: str | None) -> float:
