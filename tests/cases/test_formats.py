@@ -10,12 +10,14 @@ from tests.projects import SAME, command, run, statuses, write_project, write_re
 from workbench import load
 from workbench.cases import json_list, workbook
 from workbench.cases.export import export
-from workbench.cases.files import read_cases, read_records
+from workbench.cases.files import edited_content, read_cases, read_records
 from workbench.cases.spreadsheet import read_block, write_block
+from workbench.document.atomic import write_atomically
 from workbench.document.case import part_value
 from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.field_edits import with_field
 from workbench.document.fields import PLAIN
+from workbench.document.packed import packed
 
 AWKWARD = [
     "=1+1",
@@ -223,3 +225,12 @@ def test_clipboard_blocks():
 def test_other_code_pages_read_right(tmp_path, text, encoding):
     (tmp_path / "cases.csv").write_bytes(f"input,output\nq,{text}\n".encode(encoding))
     assert [case.output for case in read_cases(tmp_path / "cases.csv", encoding=encoding)] == [{"value": text}]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_packed_records_are_saved_in_the_files_own_encoding_and_spelling(tmp_path, encoding):
+    path, long = tmp_path / "a.jsonl", "“word” " * 500
+    kept = f'{{ "output":  "{long}" }}\r\n'
+    path.write_bytes(f'{kept}{{"output": "old"}}\r\n'.encode(encoding))
+    write_atomically(path, edited_content(path, [packed({"output": long}), {"output": "new"}]))
+    assert path.read_bytes() == f'{kept}{{"output": "new"}}\r\n'.encode(encoding)

@@ -18,13 +18,14 @@ from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.fields import FIELDS, CaseError, Fields, how_to_map, listed, short_name
 from workbench.document.guessing import guess_columns
 from workbench.document.model import Record
+from workbench.document.packed import PackedContent, PackedRecord
 from workbench.document.values import Json, brief, same
 
 Columns = Mapping[str, str] | None
 _Rows = Callable[[], Iterable[tuple[int, Json]]]
 _Fault = Callable[[str, int], WorkbenchError]
 
-# Each module has `read`, and `render` if its files can be written back.
+# Each module has `read`, and `render` if its files can be written back. `lines_for` renders a piece at a time.
 _MODULES = {
     "delimited": (".csv", ".tsv", ".tab", ".txt"),
     "workbook": (".xlsx", ".xlsm"),
@@ -111,7 +112,9 @@ def first_records(path: Path, columns: Columns, count: int | None, encoding: str
     return [record for _, record in islice(rows, count) if isinstance(record, dict)]
 
 
-def edited_content(path: Path, records: Iterable[Record], columns: Columns = None, encoding: str = "") -> bytes:
+def edited_content(
+    path: Path, records: Iterable[Record], columns: Columns = None, encoding: str = ""
+) -> bytes | PackedContent:
     """What the file is to hold. Records that would not read back as they are, or not as cases, are refused."""
     if is_workbook(path):
         raise FileError(path, "A workbook is never overwritten. Continue in a CSV or JSON Lines copy.")
@@ -121,7 +124,7 @@ def edited_content(path: Path, records: Iterable[Record], columns: Columns = Non
     # These two formats take a record at a time, so packed ones are not all unpacked at once.
     wanted = list(records if fields.table or SUFFIXES.get(path.suffix.lower()) == "jsonl" else map(dict, records))
     try:
-        data: bytes = _format(path).render(Source(path, None if path.exists() else b"", encoding), wanted, fields)
+        data = _rendered(Source(path, None if path.exists() else b"", encoding), wanted, fields)
         rows = partial(read_rows, Source(path, data, encoding), fields)
         back = (record for record, _ in _read(path, rows, fields, ()))
         if fields.table:
@@ -138,6 +141,14 @@ def edited_content(path: Path, records: Iterable[Record], columns: Columns = Non
 def new_content(path: Path, records: Sequence[Record]) -> bytes:
     """Of a file that keeps nothing from before."""
     data: bytes = _format(path).render(Source(path, b""), records, Fields())
+    return data
+
+
+def _rendered(source: Source, records: Sequence[Record], fields: Fields) -> bytes | PackedContent:
+    module = _format(source.path)
+    if hasattr(module, "lines_for") and PackedRecord in map(type, records):
+        return PackedContent(source.encoded(module.lines_for(source, records)))
+    data: bytes = module.render(source, records, fields)
     return data
 
 

@@ -94,12 +94,12 @@ def read(source: Source, fields: Fields) -> Iterator[tuple[int, Json]]:
 
 def render(source: Source, records: Sequence[Record], fields: Fields) -> bytes:
     """The file's new content. A record that it already holds keeps its line, and the blank lines above that."""
+    return source.encode_pieces(lines_for(source, records))
+
+
+def lines_for(source: Source, records: Sequence[Record]) -> Iterator[str]:
+    """The text of `render`. The old file is read twice and never held, as it may be as large as all else in memory."""
     newline = line_end(next(source.read_lines(), ""))
-    return source.encode_pieces(_lines_for(source, records, newline))
-
-
-def _lines_for(source: Source, records: Sequence[Record], newline: str) -> Iterator[str]:
-    """The old file is read twice and never held whole, since it may be as large as all else in memory."""
     places: dict[bytes, list[int]] = {}
     ending = ""
     for at, (blanks, line) in enumerate(_spellings(source)):

@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 from workbench.document.encoding import MARK, encoding_fault, marked_encoding
 from workbench.document.errors import FileError
+from workbench.document.packed import PackedContent, opened
 from workbench.document.values import brief
 
 MAX_LINE = 50_000_000
@@ -32,7 +33,7 @@ class Source(NamedTuple):
     """A file is read as its byte order mark says. With no mark it is in `encoding`, or else in UTF-8."""
 
     path: Path
-    data: bytes | None = None
+    data: bytes | PackedContent | None = None
     """Stands in for what is on disk."""
     encoding: str | None = None
 
@@ -42,7 +43,7 @@ class Source(NamedTuple):
         try:
             if self.data is None and not S_ISREG(self.path.stat().st_mode):
                 raise FileError(self.path, "Cannot read the file: it is a folder, a device or a pipe.")
-            with self.path.open("rb") if self.data is None else io.BytesIO(self.data) as file:
+            with self.path.open("rb") if self.data is None else opened(self.data) as file:
                 yield file
         except OSError as error:
             raise FileError(self.path, f"Cannot read the file: {error.strerror}.") from error
@@ -77,17 +78,22 @@ class Source(NamedTuple):
 
     def encode_pieces(self, pieces: Iterable[str]) -> bytes:
         """As `encode`, without ever holding the whole text."""
+        content = io.BytesIO()
+        content.writelines(self.encoded(pieces))
+        return content.getvalue()
+
+    def encoded(self, pieces: Iterable[str]) -> Iterator[bytes]:
+        """That content, a piece at a time."""
         encoding, mark = self._codec()
-        content, encoder = io.BytesIO(), getincrementalencoder(encoding)()
+        encoder = getincrementalencoder(encoding)()
+        yield mark
         try:
-            content.write(mark)
             for piece in pieces:
-                content.write(encoder.encode(piece))
-            content.write(encoder.encode("", final=True))
+                yield encoder.encode(piece)
+            yield encoder.encode("", final=True)
         except UnicodeEncodeError as error:
             cause = f"Its encoding, {encoding}, has no {brief(error.object[error.start])}. Continue in a copy."
             raise FileError(self.path, cause) from None
-        return content.getvalue()
 
     def _codec(self) -> tuple[str, bytes]:
         """The encoding in force, and the file's byte order mark."""

@@ -6,17 +6,19 @@ import stat
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from shutil import copyfileobj
 from typing import BinaryIO
 
 from workbench.document.errors import FileError
+from workbench.document.packed import PackedContent, opened
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes | PackedContent) -> None:
     """Replace one file, or raise FileError and leave it as it was."""
     write_together({path: data})
 
 
-def write_together(contents: Mapping[Path, bytes]) -> None:
+def write_together(contents: Mapping[Path, bytes | PackedContent]) -> None:
     """No file is replaced until all have been written. Then they are replaced in the order given."""
     with ExitStack() as everything:
         replacements = {}
@@ -24,7 +26,7 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
             for path, data in contents.items():
                 replacements[path] = everything.enter_context(ExitStack())
                 file = replacements[path].enter_context(replacing(path))
-                file.write(data)
+                copyfileobj(opened(data), file)
                 # A full disk may only show here.
                 file.flush()
                 os.fsync(file.fileno())

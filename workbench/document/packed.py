@@ -3,8 +3,10 @@
 As text, a long answer takes up to five times its size on disk, so a large case file would not fit in the window.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from io import BytesIO
+from typing import BinaryIO
 
 import msgspec
 import zstandard
@@ -41,6 +43,25 @@ class PackedRecord(Mapping[str, Json]):
         return isinstance(other, Mapping) and same(dict(self), dict(other))
 
     __hash__ = None  # type: ignore[assignment]
+
+
+class PackedContent:
+    """What a file of such records is to hold."""
+
+    def __init__(self, pieces: Iterable[bytes]) -> None:
+        data = BytesIO()
+        with zstandard.ZstdCompressor(1).stream_writer(data, closefd=False) as writer:
+            for piece in pieces:
+                writer.write(piece)
+        self._data = data.getvalue()
+
+    def open(self) -> BinaryIO:
+        """The bytes, which can be read forwards only."""
+        return zstandard.ZstdDecompressor().stream_reader(self._data, read_across_frames=True)
+
+
+def opened(content: bytes | PackedContent) -> BinaryIO:
+    return BytesIO(content) if isinstance(content, bytes) else content.open()
 
 
 def packed(record: Record) -> Record:

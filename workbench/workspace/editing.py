@@ -13,7 +13,7 @@ from workbench.document import edits
 from workbench.document.atomic import write_together
 from workbench.document.errors import FileError, WorkbenchError
 from workbench.document.model import SUFFIX, Project, Record, Suite, same_project
-from workbench.document.packed import packed
+from workbench.document.packed import PackedContent, packed
 from workbench.document.project_file import parse_project, read_source, text_to_save
 from workbench.document.values import same
 from workbench.importers import Imported, importer_for, tool_names
@@ -54,7 +54,7 @@ class Save:
     def write(self) -> None:
         """Replace all of the files, or raise WorkbenchError and replace none."""
         project, source = self.before, text_to_save(self._moved, self.path, self.source)
-        contents = {self.path: source.encode()}
+        contents: dict[Path, bytes | PackedContent] = {self.path: source.encode()}
         for name in self._names:
             suite = next(suite for suite in project.suites.values() if suite.cases == name)
             file = project.folder / name

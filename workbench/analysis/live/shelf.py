@@ -11,7 +11,7 @@ from workbench.document.errors import WorkbenchError
 from workbench.results.records import Evidence
 from workbench.runs.sharing import read_evidence, without_repeats
 
-_BYTES_IN_MEMORY = 16 << 20
+_BYTES_IN_MEMORY = 2 << 20
 _encode = msgspec.json.Encoder().encode
 
 

@@ -1,6 +1,6 @@
 """A stored run's outputs under the project as it is now. Nothing here calls a target, pays or writes to the run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
@@ -24,7 +24,7 @@ from workbench.engine.reuse import Baseline, Earlier, Reusing, same_nodes
 from workbench.engine.stopping import stoppable
 from workbench.models.roles import Roles
 from workbench.results.overview import Overview, OverviewCounter, row_key
-from workbench.results.records import CaseResult, Evidence, RunTally, Status
+from workbench.results.records import CaseResult, CheckResult, Evidence, RunTally, Status
 from workbench.results.review import Review
 from workbench.results.snapshot import Snapshot, SuiteSnapshot, take_snapshot
 from workbench.runs.case_runner import CaseRunner
@@ -88,11 +88,22 @@ def stored_overview(folder: Path, run: str, stop: Event) -> Overview:
 
 
 def judge_live(
-    project: Project, folder: Path, run: str, stop: Event, last: Verdicts | None = None, *, cache: bool = True
+    project: Project,
+    folder: Path,
+    run: str,
+    stop: Event,
+    last: Verdicts | None = None,
+    *,
+    cache: bool = True,
+    held: Sequence[CaseResult] = (),
 ) -> tuple[Verdicts, Overview]:
-    """`last` is an earlier answer for this run, whose work is reused too. Raises WorkbenchError if it cannot run."""
+    """`last` is an earlier answer for this run, whose work is reused too. Raises WorkbenchError if it cannot run.
+
+    `held` are any of the run's results that are in memory. Checks that come out the same are shared with those.
+    """
     with Store(folder) as store:
         work = _Pass(project, store, run, stop, last, cache)
+        work.share_with(held)
         if work.waits:
             wait_for(work.judge_all())
         else:
@@ -106,6 +117,7 @@ class _Pass:
     ) -> None:
         self._project, self._store, self._run, self._stop, self._last = project, store, run, stop, last
         self._then = then = store.run(run).snapshot
+        self._held: dict[int, tuple[CheckResult, ...]] = {}
         self._catalog = Catalog(project.graphs)
         self._models = CacheOnly(Roles(project.models, then.scope.model), store.path.parent if cache else None)
         self.planner = Planner(self._catalog)
@@ -127,6 +139,10 @@ class _Pass:
             Verdicts(now, now.blank_tally(), edited=now.suites != then.suites),
             OverviewCounter(now),
         )
+
+    def share_with(self, held: Sequence[CaseResult]) -> None:
+        suites = {name: index for index, name in enumerate(self._then.suite_names)}
+        self._held = {row_key(suites[result.suite], result.position): result.checks for result in held}
 
     def _plan(self) -> Snapshot:
         project, catalog, then = self._project, self._catalog, self._then
@@ -209,6 +225,8 @@ class _Pass:
             verdicts.flips[key] = stored.status
         if outdated:
             result = replace(result, checks=())
+        elif held := self._held.get(key):
+            result = replace(result, checks=_sharing(result.checks, held))
         verdicts.edited |= outdated or result.id != stored.id
         verdicts.results.append(result)
         verdicts.evidence[key] = evidence
@@ -226,6 +244,14 @@ class _Pass:
                 if one.validator and not one.masked:
                     traces.append(Earlier(self._latest, graph, one.validator))
         return found
+
+
+def _sharing(checks: tuple[CheckResult, ...], held: tuple[CheckResult, ...]) -> tuple[CheckResult, ...]:
+    """The same checks, as the very objects of `held` where those are equal. Their spans may take much memory."""
+    if checks == held:
+        return held
+    by_name = {check.name: check for check in held}
+    return tuple(by_name[check.name] if by_name.get(check.name) == check else check for check in checks)
 
 
 def _heed(stop: Event) -> None:

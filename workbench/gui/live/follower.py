@@ -1,5 +1,6 @@
 """Judges the shown run again after each edit, off the window's thread."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -69,8 +70,9 @@ class Follower(QObject):
             self._enter("working")
         elif self.on and not self._outside(project, run):
             earlier = [each for each in self._unjudged if each is not project and not self._outside(each, run)]
-            work = partial(_judge_newest, [*earlier, project], run, self._last, self._options.current.cache)
-            self._work.start(work, self._judged, self._failed)
+            cache, held = self._options.current.cache, self._runner.stored[:]
+            judge = partial(judge_live, folder=run.folder, run=run.id, last=self._last, cache=cache, held=held)
+            self._work.start(partial(_judge_newest, [*earlier, project], judge), self._judged, self._failed)
             self._enter("working")
         else:
             self._show(None, None, "withheld" if self.on else "settled")
@@ -154,12 +156,12 @@ class Follower(QObject):
         self.changed.emit()
 
 
-def _judge_newest(versions: list[Project], run: ShownRun, last: Verdicts | None, cache: bool, stop: Event) -> _Outcome:
+def _judge_newest(versions: list[Project], judge: Callable[..., tuple[Verdicts, Overview]], stop: Event) -> _Outcome:
     """Judge the newest version that can run, so that what is shown does not depend on how fast the edits came."""
     fault = None
     for project in reversed(versions):
         try:
-            return _Outcome(judge_live(project, run.folder, run.id, stop, last, cache=cache), fault)
+            return _Outcome(judge(project, stop=stop), fault)
         except CannotRun as error:
             fault = fault or error
     return _Outcome(None, fault)

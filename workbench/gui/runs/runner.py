@@ -64,7 +64,7 @@ class Runner(QObject):
         super().__init__(parent)
         self.run: ShownRun | None = None
         self.tally = RunTally()
-        self._stored: list[CaseResult] = []
+        self.stored: list[CaseResult] = []
         self.live: Verdicts | None = None
         """What is shown in place of the run's own results. `run` and `tally` are always the stored ones."""
         self._work = Background(self)
@@ -77,7 +77,7 @@ class Runner(QObject):
     @property
     def results(self) -> list[CaseResult]:
         """Those that are shown: the live ones, or else the run's own."""
-        return self.live.results if self.live else self._stored
+        return self.live.results if self.live else self.stored
 
     @property
     def busy(self) -> bool:
@@ -186,12 +186,12 @@ class Runner(QObject):
 
     def _show(self, run: ShownRun | None) -> None:
         self.run, self.tally = run, run.snapshot.blank_tally() if run else RunTally()
-        self.live, self._stored = None, []
+        self.live, self.stored = None, []
         self.run_changed.emit()
 
     def _add(self, results: list[CaseResult]) -> None:
         self.tally.add(results)
-        self._stored += results
+        self.stored += results
         self.arrived.emit(results)
 
 
