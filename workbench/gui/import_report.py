@@ -10,6 +10,7 @@ from workbench.gui.widgets import button, column, label, row, tip
 from workbench.importers import Imported
 
 _NOTE = Qt.ItemDataRole.UserRole
+_ABOVE_FOOT = 40
 
 
 class _Wrapping(QStyledItemDelegate):
@@ -60,7 +61,10 @@ class ImportReport(Dialog):
         head = label(f"{imported.summary} Saving makes a new file, and leaves the original as it is.", wrap=True)
         hint = label("Choose an entry to go there. File › Import Report shows this again.", "muted")
         self.setLayout(column(head, self.tree, row(hint, None, close), margin=12, spacing=8))
-        self.resize(980, 420)
+        self.resize(980, 340)
+        # Low, so that it does not hide the place that an entry leads to.
+        around = parent.geometry()
+        self.move(around.center().x() - self.width() // 2, around.bottom() - self.height() - _ABOVE_FOOT)
         session.opened.connect(self.close)
 
     def _jump(self, item: QTreeWidgetItem) -> None:

@@ -249,7 +249,7 @@ class ResultsPanel(QStackedWidget):
         self.flipped.setText(f"Flipped ({len(live.flips) if live else 0:,})")
         groups = overview.groups if overview else {}
         self._groups = list(islice(groups, _GROUPS_LISTED))
-        options: list[tuple[str, object]] = [(f"Reasons ({len(groups):,} group{'s' * (len(groups) != 1)})", None)]
+        options: list[tuple[str, object]] = [(f"Reasons ({len(groups):,})", None)]
         for at, group in enumerate(self._groups):
             words = " · ".join(filter(None, (group.status, group.check, group.reason[:200])))
             options.append((f"{len(groups[group]):,} × {words}", at))

@@ -45,6 +45,7 @@ class ValueDialog(Dialog):
 
 def _by_line(cause: str, text: str) -> str:
     """The parser counts bytes, which nobody can find in a box."""
+    cause = cause.removeprefix("JSON is malformed: ")
     if not (byte := re.search(r"\(byte (\d+)\)$", cause)):
         return cause
     line = text.encode()[: int(byte[1])].count(b"\n") + 1

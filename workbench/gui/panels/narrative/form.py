@@ -33,11 +33,12 @@ class Forms(QObject):
         profile.field.setFixedHeight(profile.fontMetrics().lineSpacing() * 8 + 18)
         self.editors["task"].heading.setText("Task, as a node")
         self.thresholds = self._form(
-            "strong_above weak_below sparse_days tolerance",
+            "strong_above weak_below",
+            "sparse_days tolerance",
             "higher_is_better lower_is_better aliases",
             "allow_unchecked",
         )
-        self.model = self._form("profile", "task max_tokens temperature reasoning_effort")
+        self.model = self._form("profile", "task reasoning_effort", "max_tokens temperature")
 
     def show_settings(self, settings: Mapping[str, Json]) -> None:
         for key, editor in self.editors.items():
@@ -46,7 +47,7 @@ class Forms(QObject):
     def _form(self, *lines: str) -> QScrollArea:
         rows: list[QLayout] = []
         for line in lines:
-            rows.append(layout := row(spacing=8))
+            rows.append(layout := row(spacing=16))
             for name in line.split():
                 layout.addWidget(self.editors[name], 1, Qt.AlignmentFlag.AlignTop)
         form, area = QWidget(), QScrollArea(widgetResizable=True)
