@@ -98,7 +98,7 @@ class PanelFrame(QWidget):
         self._layout.addWidget(page, 1)
         self.setFocusProxy(page)
         # Hidden with the keyboard, the old page would pass it to the tool bar.
-        if old.isAncestorOf(QApplication.focusWidget()):
+        if (typing_in := QApplication.focusWidget()) and old.isAncestorOf(typing_in):
             page.show()
             page.setFocus()
         old.hide()
