@@ -12,3 +12,8 @@ from workbench.document.errors import WorkbenchError
 def test_a_number_that_cannot_be_used_is_named_as_the_fault(read, path):
     with pytest.raises(WorkbenchError, match="is not a JSONPath: a number in it"):
         read(path)
+
+
+def test_a_path_with_too_many_steps_is_an_error():
+    with pytest.raises(WorkbenchError, match="too many steps"):
+        compile_search("..k" * 1200)({"k": 1})

@@ -177,6 +177,7 @@ def test_json_schema(tmp_path, schema, got, status, reason):
         ("regex", {}, "Give a pattern"),
         ("regex", {"pattern": "("}, "not a regular expression"),
         ("regex", {"pattern": "((a{1000}){1000}){1000}"}, "multiply"),
+        ("regex", {"pattern": "(?(²)a|b)"}, "not a regular expression"),
         ("regex", {"pattern": "(a rather long group|or another){300000}"}, "multiply"),
         ("length", {}, "gives a number"),
         ("length", {"min": 2, "max": 1}, "above the maximum"),

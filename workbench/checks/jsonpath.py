@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from jsonpath import CompoundJSONPath, JSONPath, JSONPathEnvironment, JSONPathError
+from jsonpath.exceptions import JSONPathRecursionError
 from jsonpath.function_extensions import ExpressionType, FilterFunction
 
 from workbench.checks.patterns import TextPattern
 from workbench.document.errors import WorkbenchError
-from workbench.document.values import Json
+from workbench.document.values import Json, brief
 
 
 class _SearchFunction(FilterFunction):
@@ -54,7 +55,12 @@ def compile_search(path: str) -> Callable[[Json], list[Json]]:
         # The library would parse text as JSON.
         if isinstance(value, str):
             return [value] if path == "$" else []
-        return query.findall(value)
+        try:
+            return query.findall(value)
+        except (JSONPathRecursionError, RecursionError):
+            raise WorkbenchError(
+                f"The path {brief(path)} has too many steps, or the value is nested too deeply."
+            ) from None
 
     return search
 

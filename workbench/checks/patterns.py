@@ -42,7 +42,7 @@ class TextPattern:
         flags = regex.IGNORECASE | regex.FULLCASE if ignore_case else 0
         try:
             self._compiled = regex.compile(source if verbatim else written, flags)
-        except (regex.error, RecursionError) as error:
+        except (regex.error, RecursionError, ValueError) as error:
             raise PatternError(f"/{from_code_units(source)}/ is not a regular expression: {error}.") from None
         self._ignore_case = ignore_case
         marks = canonical(_APOSTROPHE.sub("", source))
