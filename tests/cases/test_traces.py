@@ -251,6 +251,13 @@ def test_a_span_attribute_whose_key_is_no_text_ends_in_a_message(tmp_path):
     assert "no role" in first.metadata[UNREADABLE]
 
 
+def test_a_span_from_beyond_the_calendar_is_refused(tmp_path):
+    exported = json.loads((Path(__file__).parent / "traces/otel-genai.otlp.json").read_text(encoding="utf-8"))
+    exported["resourceSpans"][0]["scopeSpans"][0]["spans"][0]["startTimeUnixNano"] = "9" * 30
+    with pytest.raises(FileError, match="not a time"):
+        list(read_cases(lines(tmp_path, [exported])))
+
+
 def test_lines_of_traces_stream(tmp_path):
     rows = (seen(1, "GENERATION", [user("Q" * 20_000)], says("A"), trace_id=str(n)) for n in range(300))
     path = lines(tmp_path, rows)

@@ -22,6 +22,7 @@ from workbench.document.values import Json, describe
 Row: TypeAlias = tuple[int, Json]
 Rows: TypeAlias = Callable[[], Iterator[Row]]
 
+_LATEST_SECOND = 32_503_680_000
 _SPAN_READERS = (otlp, langsmith, langfuse)
 _SPAN_LISTS = ("data", "observations", "runs")
 
@@ -110,9 +111,15 @@ def _spans(source: Source, line: int, row: Json) -> list[TraceSpan]:
         if reader is None:
             raise FileError(source.path, f"The file holds traces, but this is no part of one: {describe(item)}.", line)
         try:
-            spans += reader.read(item)
+            spans += map(_timed_sanely, reader.read(item))
         except KeyError as error:
             raise FileError(source.path, f"A span here lacks its {error}.", line) from None
-        except (AttributeError, TypeError, ValueError) as error:
+        except (AttributeError, OverflowError, TypeError, ValueError) as error:
             raise FileError(source.path, f"A span here is not as its format requires: {error}.", line) from None
     return spans
+
+
+def _timed_sanely(span: TraceSpan) -> TraceSpan:
+    if not (0 <= span.start < _LATEST_SECOND and 0 <= span.end < _LATEST_SECOND):
+        raise ValueError("its start or end is not a time between 1970 and 3000")
+    return span

@@ -47,4 +47,5 @@ def seconds_at(written: Json) -> float:
     if not written:
         return 0
     time = datetime.fromisoformat(written)
-    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+    # Some exporters write the year 1 for a time that is not known.
+    return max((time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp(), 0)
