@@ -232,7 +232,7 @@ def main(project: Path, *, is_realistic: bool) -> None:
         rename_check(window)
         edit_and_save(window, every_row=not is_realistic)
         calibrate_and_mutate(window)
-        window.session.undo_stack.setClean()
+    window.session.undo_stack.setClean()
     if not is_realistic:
         measure(window, "open with its run", partial(window.files.open, project))
         start_from_file(window, cases)
