@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 
 from workbench.checks.local_judge.finding import RuleAnswer, exact
-from workbench.checks.local_judge.formats import EMAIL, URL
+from workbench.checks.local_judge.formats import COUNTED_MARKS, EMAIL, URL
 from workbench.checks.local_judge.grammar import QuestionClause
 from workbench.checks.local_judge.quantities import in_figures
 from workbench.checks.local_judge.subjects import Target, find_field, spoken, walk
@@ -40,10 +40,7 @@ _THINGS = (
     Thing(r"digits?|numerals?", r"\d"),
     Thing(r"numbers?", r"\d", r"\d"),
     Thing(r"emojis?", r"\p{Emoji_Presentation}|\ufe0f", r"\p{Extended_Pictographic}"),
-    Thing(r"hashtags?", r"(?<![\w&/])#\p{L}"),
-    Thing(r"exclamation (?:mark|point)s?", "[!！]"),
-    Thing(r"question marks?", "[?？؟]"),
-    Thing(r"commas?", "[,，、،]"),
+    *(Thing(names, pattern) for names, pattern in COUNTED_MARKS.items()),
     Thing(r"semicolons?", "[;；]"),
     Thing(r"hyphens?", "-"),
     Thing(r"spaces?", " "),

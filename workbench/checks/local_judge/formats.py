@@ -21,6 +21,14 @@ NUMBERED = r"\d{1,4}[.)]"
 BULLET = r"[-*•+]"
 EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?>\.[\w-]{1,63}){1,8}"
 URL = r"\bhttps?://[\w-]\S*"
+_QUESTION_MARK, _EXCLAMATION_MARK = "[?？؟]", "[!！]"
+COUNTED_MARKS = {
+    r"exclamation (?:mark|point)s?": _EXCLAMATION_MARK,
+    r"question marks?": _QUESTION_MARK,
+    r"commas?": "[,，、،]",
+    r"hashtags?": r"(?<![\w&/])#\p{L}",
+}
+"""The names of the marks that can be both looked for and counted, each with its pattern."""
 
 
 def list_items(text: str, marker: str) -> int:
@@ -113,9 +121,9 @@ _EDGE = re.compile(
 # Quotation marks and markdown, which may or may not count as the start or the end of a text.
 _WRAPPING = "\"'*_# "
 _MARKS = {
-    "a question mark": "[?？؟]",
-    "an exclamation mark": "[!！]",
-    "an exclamation point": "[!！]",
+    "a question mark": _QUESTION_MARK,
+    "an exclamation mark": _EXCLAMATION_MARK,
+    "an exclamation point": _EXCLAMATION_MARK,
     "a period": "[.．。]",
     "a full stop": "[.．。]",
     "a capital letter": r"\p{Lu}",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import regex
 
 from workbench.checks.local_judge.finding import RuleAnswer, exact
-from workbench.checks.local_judge.formats import BULLET, list_items
+from workbench.checks.local_judge.formats import BULLET, COUNTED_MARKS, list_items
 from workbench.checks.local_judge.grammar import QuestionClause
 from workbench.checks.local_judge.quantities import Bound, bound_in
 from workbench.checks.local_judge.subjects import Target
@@ -80,10 +80,7 @@ _COUNTERS: dict[str, Callable[[str], set[int]]] = {
     r"markdown bullet(?: point)?s?|bullet(?: point)?s? in markdown(?: format)?": lambda text: {
         list_items(text, BULLET)
     },
-    r"exclamation (?:mark|point)s?": _marks("[!！]"),
-    r"question marks?": _marks("[?？؟]"),
-    r"commas?": _marks("[,，、،]"),
-    r"hashtags?": _marks(r"(?<![\w&/])#\p{L}"),
+    **{names: _marks(pattern) for names, pattern in COUNTED_MARKS.items()},
 }
 
 
