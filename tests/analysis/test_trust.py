@@ -95,7 +95,7 @@ def test_a_label_in_a_csv_belongs_to_the_output_that_a_target_made(tmp_path):
     (tmp_path / "bot.py").write_text("def echo(given): return given['value']\ndef other(given): return 'b'\n")
     project = load(tmp_path, SAME, "cases.csv", target={"python": "bot:echo"})
     project = replace(project, case_files={"cases.csv": tuple(read_records(path))})
-    (item,) = calibrated(project).items
+    (item,) = [each.whole() for each in calibrated(project).items]
     labelled = set_label(project, "suite", item.case, item.output, "pass", note="Fine; really")
     write_records(path, labelled.case_files["cases.csv"])
     (item,) = calibrated(load(tmp_path, SAME, "cases.csv", target={"python": "bot:echo"})).items

@@ -85,9 +85,12 @@ def with_labels_of(case: Case, other: Case) -> Case:
 
 def unlabelled(case: Case) -> Case:
     """All of the case that a verdict can depend on. One with no label or note is given back itself."""
-    if case.label or case.check_labels or case.label_note or case.label_for or case.label_queue:
-        return with_labels_of(case, Case(""))
-    return case
+    return with_labels_of(case, Case("")) if has_label(case) else case
+
+
+def has_label(case: Case) -> bool:
+    """Or any trace of one, such as a note."""
+    return bool(case.label or case.check_labels or case.label_note or case.label_for or case.label_queue)
 
 
 def fingerprint(value: Json) -> str:

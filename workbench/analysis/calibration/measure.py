@@ -8,7 +8,7 @@ import msgspec
 from workbench.analysis.calibration.result import Calibration, Judged
 from workbench.analysis.labelling.edits import unchanged
 from workbench.analysis.measuring import Measurer, job_on, measured_suite
-from workbench.document.case import Case
+from workbench.document.case import Case, has_label
 from workbench.document.errors import WorkbenchError
 from workbench.document.model import Project
 from workbench.engine.trace import calls_in
@@ -41,7 +41,8 @@ def calibrate(job: Job, measurer: Measurer, others: Sequence[str] = (), *, rando
             )
         if not evidence.case.must_fail:
             proofs = (pack_evidence(evidence),)
-            items.append(Judged(evidence.case, (result,), proofs, suite.checks, evidence.output, not evidence.fault))
+            item = Judged(evidence.case, (result,), proofs, suite.checks, evidence.output, not evidence.fault)
+            items.append(item.lean())
     judges = [(_name(job), usage)]
     for model in others:
         items, usage = _judged_again(job, measurer, items, model)
@@ -59,7 +60,7 @@ def needed_kappa(job: Job, given: float | None) -> float | None:
 
 
 def _judged_again(job: Job, measurer: Measurer, items: list[Judged], model: str) -> tuple[list[Judged], Usage]:
-    outputs = [with_output(item.evidence, item.output) for item in items if item.made]
+    outputs = [with_output(proof, proof.output) for proof in (item.evidence for item in items if item.made)]
     if not outputs:
         raise WorkbenchError("The suite gave no output for a second judge to see.")
     second = measurer.judged(job_on(job, outputs, model))
@@ -85,8 +86,11 @@ def relabelled(calibration: Calibration, project: Project) -> Calibration:
     suite = project.suites.get(calibration.suite)
     then, now = {item.case.id: item for item in calibration.items}, {}
     for case in suite_cases(project, suite) if suite else ():
-        if (item := then.get(case.id)) and unchanged(item.case, case):
-            now[item.case.id] = item if case == item.case else replace(item, case=case)
+        item = then.get(case.id)
+        if item and not has_label(case) and not has_label(item.case):
+            now[case.id] = item
+        elif item and unchanged((item := item.whole()).case, case):
+            now[case.id] = item if case == item.case else replace(item, case=case)
     return replace(calibration, items=[now.get(item.case.id) or _made_stale(item) for item in calibration.items])
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from workbench.analysis.calibration.agreement import Agreement
 from workbench.analysis.calibration.reasoning import reasoning
-from workbench.document.case import Case, Part
+from workbench.document.case import Case, Part, has_label
 from workbench.document.labels import Label
 from workbench.models.usage import Usage
 from workbench.results.records import CaseResult, CheckResult, Evidence
@@ -27,6 +27,7 @@ class Judged:
     """One output, with what each judge made of it."""
 
     case: Case
+    """With no label, it may be `lean`."""
     results: tuple[CaseResult, ...]
     proofs: tuple[bytes, ...]
     """Both are by judge. The evidence is packed, since a trace repeats its case at every check."""
@@ -40,6 +41,19 @@ class Judged:
     def evidence(self) -> Evidence:
         """The first judge's."""
         return unpack_evidence(self.proofs[0])
+
+    def lean(self) -> "Judged":
+        """Most outputs have no label, and of those it is enough to hold the id and whether there was an output."""
+        if has_label(self.case):
+            return self
+        return replace(self, case=Case(self.case.id), output=None if self.output is None else {})
+
+    def whole(self) -> "Judged":
+        """Undoes `lean`."""
+        if has_label(self.case):
+            return self
+        evidence = self.evidence
+        return replace(self, case=evidence.case, output=evidence.output)
 
     @cached_property
     def labels(self) -> dict[str | None, Label]:

@@ -114,7 +114,7 @@ class Study:
     @cached_property
     def labelled(self) -> list[Labelled]:
         """Every output that has a label for the check and reached it."""
-        return [found for item in self.calibration.items if (found := self._read(item))]
+        return [found for item in self.calibration.items if item.labels and (found := self._read(item))]
 
     def can_measure(self, item: Labelled) -> bool:
         """Whether it may count as held out. An example may not, nor an output from which a key was masked."""
