@@ -7,7 +7,7 @@ import pytest
 import workbench
 from tests.projects import EXAMPLES, SAME, case, command, run, statuses, write_project, write_records
 from workbench.analysis.calibration.agreement import Agreement
-from workbench.analysis.calibration.measure import calibrate
+from workbench.analysis.calibration.measure import calibrate, relabelled
 from workbench.analysis.calibration.report import report
 from workbench.analysis.labelling.edits import set_label
 from workbench.analysis.measuring import Measurer, editable_sheet
@@ -97,6 +97,7 @@ def test_a_label_in_a_csv_belongs_to_the_output_that_a_target_made(tmp_path):
     project = replace(project, case_files={"cases.csv": tuple(read_records(path))})
     (item,) = [each.whole() for each in calibrated(project).items]
     labelled = set_label(project, "suite", item.case, item.output, "pass", note="Fine; really")
+    assert relabelled(calibrated(project), labelled).counts == {"labelled": 1, "stale": 0, "unlabelled": 0}
     write_records(path, labelled.case_files["cases.csv"])
     (item,) = calibrated(load(tmp_path, SAME, "cases.csv", target={"python": "bot:echo"})).items
     assert (item.labels[None].verdict, item.case.label_note) == ("pass", "Fine; really")

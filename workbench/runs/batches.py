@@ -30,7 +30,7 @@ class BatchRow(NamedTuple):
 def pack(judged: Iterable[tuple[CaseResult, Evidence]]) -> BatchRow:
     results, evidence = zip(*sorted(judged, key=lambda pair: pair[0].position), strict=True)
     faults = sum(result.status != "pass" for result in results)
-    packed = (zstandard.compress(_encode(part), 1) for part in (results, list(map(without_repeats, evidence))))
+    packed = (compressed(_encode(part)) for part in (results, list(map(without_repeats, evidence))))
     return BatchRow(results[0].position, results[-1].position, faults, *packed)
 
 
