@@ -8,7 +8,7 @@ from workbench.checks.text.places import Place
 from workbench.checks.text.search import texts_within
 from workbench.checks.text.visible import Visible, without_code
 from workbench.checks.text.words import find_whole, words
-from workbench.document.values import Json, kind_of, to_text
+from workbench.document.values import Json, as_list, kind_of, to_text
 
 _ID_KEYS = ("id", "doc_id", "source", "title", "url")
 _NOUN = r"(?:passage|source|doc|document|context)s?"
@@ -46,7 +46,7 @@ def passages_of(context: Json) -> list[CitablePassage]:
         starts = [label.start() for label in _LABEL.finditer(context)] or [0]
         pieces = [context[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
         context = [piece for piece in pieces if piece.strip()]
-    items = context if isinstance(context, list) else [context]
+    items = as_list(context)
     return [_passage(item, number) for number, item in enumerate(items, 1) if item is not None]
 
 

@@ -10,7 +10,7 @@ from workbench.document.conversation import (
 )
 from workbench.document.exchange import call_messages, made_up_ids
 from workbench.document.turns import calls_made, history, reply_text, turn_request, turn_texts
-from workbench.document.values import Json, to_json
+from workbench.document.values import Json, as_list, to_json
 from workbench.engine.trace import Child
 from workbench.results.given import calls_in_output
 from workbench.runs.identity import digest
@@ -114,7 +114,7 @@ def _passages(contexts: Sequence[Json]) -> Json:
     """Those of all turns, each once, since a reply may rest on what was retrieved earlier."""
     if all(context == contexts[0] for context in contexts):
         return contexts[0] if contexts else None
-    passages = (passage for context in contexts for passage in (context if isinstance(context, list) else [context]))
+    passages = (passage for context in contexts for passage in as_list(context))
     return list({to_json(passage): passage for passage in passages}.values())
 
 

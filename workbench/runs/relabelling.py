@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from workbench.document.case import Case, unlabelled, with_labels_of
+from workbench.document.case import Case, has_label, with_labels_of
 from workbench.models.secrets import Secrets
 from workbench.results.records import CaseResult, Evidence
 from workbench.runs.job import Job
@@ -15,7 +15,7 @@ from workbench.runs.store import Store
 def relabel(store: Store, run: str, job: Job) -> None:
     """Give the cases that the run has already judged their labels in the job that is to finish it."""
     for index, suite in enumerate(job.snapshot.suite_names):
-        labelled = {position: case for position, case, _ in job.items(suite) if unlabelled(case) is not case}
+        labelled = {position: case for position, case, _ in job.items(suite) if has_label(case)}
         store.amend(run, index, partial(_relabelled, labelled, job.secrets))
     store.revise(run, replace(store.run(run).snapshot, sampled=job.snapshot.sampled))
 

@@ -8,7 +8,7 @@ from tempfile import SpooledTemporaryFile
 
 import msgspec
 
-from workbench.document.case import unlabelled
+from workbench.document.case import has_label, unlabelled
 from workbench.document.errors import WorkbenchError
 from workbench.results.sample import has_sampled_label
 from workbench.runs.selection import Item
@@ -30,7 +30,7 @@ class Spool:
         self._sizes: list[int] = []
         self.count, digest, wanted = 0, sha256(), 1
         while chunk := list(islice(items, wanted)):
-            labelled = [case for _, case, _ in chunk if unlabelled(case) is not case]
+            labelled = [case for _, case, _ in chunk if has_label(case)]
             data = judged = _encode(chunk)
             if labelled:
                 # A label changes no verdict, so it changes neither the digest nor where its chunks end.

@@ -9,7 +9,7 @@ from workbench.cases.jsonl import parse_strictly
 from workbench.cases.source import MAX_BYTES, Source
 from workbench.checks.narrative.data import Data, fields_of, read_data
 from workbench.document.errors import FileError, WorkbenchError
-from workbench.document.values import Json, brief
+from workbench.document.values import Json, as_list, brief
 
 
 class NarrativeInput(NamedTuple):
@@ -46,7 +46,7 @@ def _document(source: Source, text: str, table: Data | None) -> list[NarrativeIn
         raise FileError(source.path, f"This is neither JSON nor JSON Lines: {_cause(error)}.") from None
     if value == []:
         raise FileError(source.path, "The file holds no narrative.")
-    items = value if isinstance(value, list) else [value]
+    items = as_list(value)
     return [_input(item, number, f"Object {number}", table) for number, item in enumerate(items, 1)]
 
 
