@@ -66,6 +66,8 @@ def test_a_verb_is_read_in_any_form(verb):
         "Revenue rose. The rats are multiplying.",
         "Revenue rose. We had several days without waits.",
         "Revenue rose month after month.",
+        "Revenue is getting higher every month.",
+        "Revenue was within the 130 limit.",
         "Revenue tax rose.",
         "Revenue growth rose.",
         "On the night shift, revenue averaged 120.",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeAlias, get_args
 
-from workbench.checks.narrative.claims import BOUNDS, Relation, Statistic
+from workbench.checks.narrative.claims import BOUNDS, Relation, Statistic, Value
 from workbench.checks.narrative.names import better_way, faster_way
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
@@ -47,6 +47,10 @@ def statistic_of(
         return extreme, relation
     if named := [statistic for statistic in _NAMED if having(cues[:1], statistic)]:
         return named[0], relation
+    if relation in BOUNDS and having(clause.after(mark, 3), "goal") and not clause.setting("every", "mostly"):
+        # A limit may be for every value, unless it is set against the mean that was just given.
+        is_for_mean = any(isinstance(claim, Value) and claim.statistic == "mean" for claim in context.claims[-1:])
+        return ("mean", relation) if is_for_mean else None
     if relation in BOUNDS:
         return _bound(clause, mark, relation)
     statistic = _implied(clause, mark, cues, name, context)
@@ -104,8 +108,6 @@ def _bound(clause: Clause, mark: Mark, relation: Relation) -> Meaning:
         return "typical", relation
     if clause.setting("every"):
         return "every", relation
-    if having(clause.after(mark, 3), "goal"):
-        return "mean", relation
     if relation in ("above", "below") and _is_daily(clause, mark) and not clause.setting("somewhere"):
         return "typical", relation
     return "some", "about" if relation == "at_most" else relation

@@ -244,7 +244,7 @@ def _read(
     negated, period = clause.denies(mark) and not mark.has("change"), context.period(clause, mark)
     if mark.text in ("dip", "spike") and saying(clause.before(mark, 4), "a", "one", "no", "the", "that"):
         period = period or SOMEWHERE
-    every = None if mark.has(*COMPARATIVES) and not context.has_series else _step(clause, negated, context)
+    every = _step(clause, negated, context)
     return [
         Trend(start=span[0], end=span[1], metric=name, direction=way, negated=negated, period=period, every=every)
         for name in names
