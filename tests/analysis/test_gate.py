@@ -159,3 +159,14 @@ def test_the_encoding_of_other_cases_is_kept_for_a_rerun(report, tmp_path):
     assert report([], "--cases", str(other))["exit"] == 2
     for way in ["--cases", str(other), "--encoding", "cp1250"], ["--rerun", "failed"], ["--rejudge", "last"]:
         assert "Dvořák" in report([], *way)["cases"][0]["checks"][0]["reason"]
+
+
+@pytest.mark.parametrize(("then", "now", "status"), [("a", "", 1), ("a", "b", 1), ("a", "aa", 0), ("", "a", 0)])
+def test_a_group_that_failed_excuses_only_the_members_that_did(run, then, now, status):
+    nodes = """
+    own: {type: check_group, in: {output: output}, checks: {
+      a: {type: contains, part: a}, inner: {type: check_group, checks: {b: {type: contains, part: b}}}}}
+    check: {type: output, in: {value: own}}
+    """
+    run([{"id": "it", **case(f"-{then}")}], nodes=nodes)
+    assert run([{"id": "it", **case(f"-{now}")}], *GATED, nodes=nodes) == status

@@ -183,6 +183,7 @@ def _paired(then: Entry, now: Entry, gated: set[str], guessed: bool) -> CasePair
     The `gated` checks answer to their own rates instead.
     """
     excused = set() if guessed else {check for check, status in then.faults if status == "fail"}
+    excused -= {names[0] for names, _ in now.members if (names, "fail") not in then.members}
     kind: Kind = "unchanged" if then.judged == now.judged else "output_changed"
     if (then.status, now.status) in _FLIPS:
         kind = _FLIPS[then.status, now.status]

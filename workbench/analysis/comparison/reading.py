@@ -10,6 +10,7 @@ import msgspec
 from workbench.document.errors import WorkbenchError
 from workbench.results.descriptions import part_text
 from workbench.results.records import CaseResult, Evidence, Status
+from workbench.results.review import Review
 from workbench.runs.identity import Identity, digest, identify
 from workbench.runs.lookup import lineage
 from workbench.runs.store import Store, StoredRun
@@ -29,6 +30,8 @@ class Entry(Identity, frozen=True, gc=False):
     """A digest of the output, recorded or made."""
     hint: str
     """The start of its input, or else of its output."""
+    members: frozenset[tuple[tuple[str, ...], str]] = frozenset()
+    """The members of its Check Groups that did not pass: the names from its check down to each, and its status."""
 
 
 class LatencySummary(msgspec.Struct, frozen=True):
@@ -55,7 +58,10 @@ def read_compared(store: Store, run: StoredRun, stop: Event | None = None) -> Co
     for index, suite in enumerate(run.snapshot.suite_names):
         found = entries[suite] = []
         for result, evidence in unless_stopped(store.judged(run.id, index), stop):
-            found.append(entry_of(result, evidence))
+            entry = entry_of(result, evidence)
+            if entry.faults and evidence.validator and any(one.children for one in evidence.validator.details.values()):
+                entry = msgspec.structs.replace(entry, members=_faulty_members(Review(run.snapshot, result, evidence)))
+            found.append(entry)
             for repeat in evidence, *evidence.others:
                 if not repeat.recorded:
                     target.append(repeat.seconds)
@@ -107,6 +113,17 @@ def _faults(result: CaseResult) -> tuple[tuple[str, Status], ...]:
     faults = tuple((check.name, check.status) for check in result.checks if check.status != "pass")
     # No check's own rate covers a fault of the case as a whole, such as a target that failed.
     return (*faults, ("", result.status)) if result.reason or not faults else faults
+
+
+def _faulty_members(review: Review) -> frozenset[tuple[tuple[str, ...], str]]:
+    found = set()
+    for check in review.result.checks:
+        names = [check.name]
+        for row in review.members(check.name) if check.status != "pass" else ():
+            names[row.depth + 1 :] = [row.member.name]
+            if row.member.weight and row.member.status in ("fail", "error"):
+                found.add((tuple(names), row.member.status))
+    return frozenset(found)
 
 
 def latency_of(seconds: list[float]) -> LatencySummary | None:
