@@ -207,3 +207,8 @@ def test_what_is_nearly_json_is_named(tmp_path, name, around, case, cause):
 def test_a_no_break_space_in_yaml_cases_is_named(tmp_path, text):
     with pytest.raises(FileError, match="no-break space"):
         outputs(saved(tmp_path, "a.yaml", text))
+
+
+def test_a_number_that_is_negative_only_by_its_colour_keeps_its_sign(tmp_path):
+    path = formatted(tmp_path / "a.xlsx", (-5, "0.00;[Red]0.00"), (5, "0.00;[Red]0.00"), (-5, "0;[Red]-0"))
+    assert outputs(path) == ["-5.00", "5.00", "-5"]

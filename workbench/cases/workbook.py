@@ -205,4 +205,6 @@ def _formatted(value: object, code: str) -> str:
     # Such a format hides the value, which would then be judged as empty text.
     if not text:
         raise ValueError(code)
-    return text
+    # Some usual formats show that a number is negative by its colour alone.
+    is_negative = isinstance(value, Decimal) and value < 0
+    return f"-{text}" if is_negative and "[red]" in code.lower() and not re.search("[-−(]", text) else text
