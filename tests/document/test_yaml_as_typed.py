@@ -7,10 +7,13 @@ from pathlib import Path
 
 import pytest
 
+import workbench
+from workbench.cases.files import read_cases
 from workbench.document.errors import FileError
 from workbench.document.project_file import load_project, parse_project, project_text
 from workbench.document.yaml_reader import YamlError, read_yaml
 from workbench.document.yaml_writer import inline
+from workbench.workspace.problems import project_problems
 
 PATH = Path("a.workbench.yaml")
 PROJECT = """\
@@ -97,3 +100,17 @@ def test_any_jumble_of_yaml_is_read_or_refused_with_a_place():
 
 def test_a_file_may_end_at_a_lists_first_dash():
     assert read_yaml("a:\n-").value == {"a": [None]}
+
+
+@pytest.mark.parametrize("written", ["- output: Order #12 is late", "- {input: a, output: Well, sorry}"])
+def test_text_that_lost_its_end_stops_a_run_until_it_is_mended(tmp_path, written):
+    graphs = "graphs:\n  g:\n    checks: {it: {type: contains, part: sorry, not: true}}\n"
+    project = parse_project(f"format: 1\n{graphs}suites:\n  s:\n    validator: g\n    cases:\n    {written}\n", PATH)
+    with pytest.raises(workbench.WorkbenchError, match="in quotes"):
+        workbench.run_suite(project, "s")
+    mended = replace(project, suites={"s": replace(project.suites["s"], cases=({"output": "Fine"},))})
+    assert [len(project_problems(each)) for each in (project, mended)] == [1, 0]
+
+    (path := tmp_path / "cases.yaml").write_text(written, encoding="utf-8")
+    with pytest.raises(FileError, match="in quotes"):
+        list(read_cases(path))

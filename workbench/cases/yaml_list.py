@@ -11,7 +11,16 @@ from workbench.document.fields import Fields
 from workbench.document.model import Record
 from workbench.document.values import Json, same
 from workbench.document.yaml_patch import patches
-from workbench.document.yaml_reader import MAX_BYTES, Tree, YamlError, line_starts, odd_space_hint, place, read_yaml
+from workbench.document.yaml_reader import (
+    MAX_BYTES,
+    Tree,
+    YamlError,
+    cut_texts,
+    line_starts,
+    odd_space_hint,
+    place,
+    read_yaml,
+)
 from workbench.document.yaml_writer import Writer
 
 
@@ -58,6 +67,9 @@ def _edited(text: str, tree: Tree, new: Json) -> Iterator[str]:
 
 def _tree(source: Source, text: str) -> Tree:
     try:
-        return read_yaml(text)
+        tree = read_yaml(text)
     except YamlError as error:
         raise FileError(source.path, error.cause, *place(text, error.index)) from None
+    if cut := next(cut_texts(text, tree), None):
+        raise FileError(source.path, cut.cause, *place(text, cut.at))
+    return tree

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from workbench.document.targets import Recorded, Target
 from workbench.document.values import Json, same
+from workbench.document.yaml_reader import CutText
 
 FORMAT = 1
 SUFFIX = ".workbench.yaml"
@@ -141,6 +142,8 @@ class Project:
     """Case files held in memory for editing, by `Suite.cases`. Any other is read from disk when it runs."""
     panels: Mapping[str, Panel] = field(default_factory=dict)
     path: Path | None = field(default=None, compare=False)
+    cut_texts: tuple[CutText, ...] = field(default=(), compare=False)
+    """Those of the file that it was read from."""
 
     @property
     def name(self) -> str:

@@ -16,6 +16,7 @@ from workbench.document.yaml_reader import (
     MAX_BYTES,
     Keys,
     YamlError,
+    cut_texts,
     index_of,
     line_starts,
     odd_space_hint,
@@ -47,7 +48,7 @@ def parse_project(text: str, path: Path) -> Project:
         _refuse_newer(text, path)
         raise FileError(path, error.cause, *place(text, error.index)) from None
     try:
-        return replace(from_data(tree.value), path=path.absolute())
+        return replace(from_data(tree.value), path=path.absolute(), cut_texts=tuple(cut_texts(text, tree)))
     except DataError as error:
         index = index_of(tree, error.keys) or 0
         raise FileError(path, error.cause + odd_space_hint(text, index), *place(text, index)) from None

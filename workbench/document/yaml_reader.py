@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
@@ -29,6 +29,7 @@ _WORDS: dict[str, Json] = {
 _TAGGED = {"null": (type(None),), "bool": (bool,), "int": (int,), "float": (int, float)}
 _INDICATOR = re.compile(r"(?>(?:\s|#[^\r\n]*)*)[-:]")
 _BREAK = re.compile(r"\r\n?|\n")
+_NUMBER_SIGN = re.compile(r" #\d")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ODD = f"[{ODD_SPACES}]"
 # In a line's indentation, beside a colon, or after a dash, a comma, a bracket or a quote.
@@ -115,6 +116,32 @@ def read_yaml(text: str) -> Tree:
             cause += f" ({error.context} that starts on line {place(text, error.context_mark.index)[0]})"
         hint = "".join(f" {hint}" for start, hint in _HINTS.items() if problem.startswith(start))
         raise YamlError(f"{cause}.{odd_space_hint(text, index, lines_above=2) or hint}", index) from None
+
+
+class CutText(NamedTuple):
+    """Text without quotes that is valid YAML, but has lost its end to a comma or a `#`."""
+
+    keys: Keys
+    value: Json
+    """What stands at `keys` for as long as it is not mended."""
+    cause: str
+    at: int
+
+
+def cut_texts(text: str, tree: Tree, keys: Keys = ()) -> Iterator[CutText]:
+    before = None
+    for key, entry in tree.entries.items():
+        inner = entry.tree
+        is_bare_key = tree.style == "flow" and isinstance(tree.value, dict) and entry.head == entry.key_end
+        if is_bare_key and before is not None and not before.style:
+            cause = f"The comma before {brief(key)} ends the value. Put text that holds a comma in quotes."
+            yield CutText((*keys, key), None, cause, entry.start)
+        if inner.entries:
+            yield from cut_texts(text, inner, (*keys, key))
+        elif isinstance(inner.value, str) and not inner.style and _NUMBER_SIGN.match(text, inner.end):
+            cause = f"The # after {brief(inner.value)} starts a comment. Put text that holds one in quotes."
+            yield CutText((*keys, key), inner.value, cause, inner.end + 1)
+        before = inner
 
 
 def odd_space_hint(text: str, index: int, lines_above: int = 0) -> str:

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Literal
 
@@ -12,9 +14,10 @@ from workbench.document.case import Case
 from workbench.document.errors import WorkbenchError
 from workbench.document.fields import PARTS, Fields
 from workbench.document.model import Project, Record, Suite
+from workbench.document.project_data import to_data
 from workbench.document.targets import Recorded
 from workbench.document.turns import turns_fault
-from workbench.document.values import brief
+from workbench.document.values import Json, brief
 from workbench.engine.catalog import Catalog
 from workbench.engine.problems import Problem
 from workbench.models.abilities import mismatches
@@ -33,6 +36,20 @@ NO_CASES = "The suite has no cases, so it checks nothing."
 def held_records(project: Project, suite: Suite) -> tuple[Record, ...] | None:
     """The suite's cases, unless they are only on disk."""
     return project.case_files.get(suite.cases) if isinstance(suite.cases, str) else suite.cases
+
+
+def cut_text_problems(project: Project) -> Iterator[Problem]:
+    """For text of a graph or suite that lost its end in the file, unless it has been edited since."""
+    data: Json = to_data(project) if project.cut_texts else {}
+    for cut in project.cut_texts:
+        with suppress(LookupError, TypeError):
+            if reduce(getitem, cut.keys, data) != cut.value or cut.keys[2:] == ("description",):
+                continue
+            match cut.keys:
+                case ("graphs", str(graph), _, str(node), *_):
+                    yield Problem(cut.cause, graph, node)
+                case ("suites", str(suite), *_):
+                    yield Problem(cut.cause, suite=suite)
 
 
 def suite_fields(suite: Suite) -> Fields:

@@ -23,7 +23,7 @@ from workbench.models.roles import Override, Roles, override_by_role
 from workbench.models.secrets import Secrets, model_keys
 from workbench.results.snapshot import Snapshot, SuiteSnapshot, take_snapshot
 from workbench.runs.case_runner import CaseRunner
-from workbench.runs.checking import NO_CASES, NO_SUITES
+from workbench.runs.checking import NO_CASES, NO_SUITES, cut_text_problems
 from workbench.runs.label_faults import LabelFaults, labelled_checks
 from workbench.runs.lookup import lineage
 from workbench.runs.masking import keys_in_code, masked_snapshot
@@ -116,7 +116,7 @@ def prepare(project: Project, suites: Sequence[str] | None = None, options: Opti
     roles = list(dict.fromkeys(role for entrant in entrants for role in shared_roles(catalog, entrant)))
     if options.scope.model is not None and not unread:
         _check_override(catalog, entrants, roles, models.roles, options.scope.model)
-    problems = shared_problems(catalog, entrants, models)
+    problems = [*cut_text_problems(project), *shared_problems(catalog, entrants, models)]
     for entrant in entrants:
         problems += entrant_problems(catalog, entrant, models)
         if entrant.key in unread:

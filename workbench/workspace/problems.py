@@ -20,6 +20,7 @@ from workbench.models.roles import Roles
 from workbench.runs.checking import (
     NO_CASES,
     NO_SUITES,
+    cut_text_problems,
     held_columns_fault,
     held_records,
     held_turns_fault,
@@ -98,6 +99,7 @@ def project_problems(project: Project, *, asking: bool = False) -> list[Problem]
     graphs = with_prompts(project).graphs
     catalog, roles = Catalog(graphs), Roles(project.models)
     problems = [problem for graph in graphs for problem in graph_problems(catalog, graph)]
+    problems += cut_text_problems(project)
     for name, suite in project.suites.items():
         if asking and withheld_cases(project, suite):
             problems.append(Problem(CASES_WITHHELD, suite=name, severity="warning"))
