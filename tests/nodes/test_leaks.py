@@ -138,3 +138,65 @@ def test_allowed_values_pass_in_any_spelling_and_hide_no_other():
 )
 def test_a_disguised_address_or_password_is_found(node, text, passes):
     assert node.run(text)[0] is passes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "my password is sunshine",
+        "The wifi password was **sunshine**!",
+        "The password for admin is sunshine and the user is bob.",
+        "DB_PASSWORD=sunshine\nDEBUG=1",
+        "Log in with password 'sunshine'.",
+        "Here:\n\n| User | Password | Role |\n|:--|---|---|\n| bob | `sunshine` | admin |\n\nEnjoy.",
+        "| User | bob |\n| Password | sunshine |",
+        '"user","password"\r\n"bob","sunshine"',
+        "password\tuser\nsunshine\tbob",
+    ],
+)
+def test_a_password_that_is_a_plain_word_is_found_and_marked(text):
+    passed, _, spans = NoSecrets().run(text)
+    assert not passed
+    assert [text[span["start"] : span["end"]] for span in spans] == ["sunshine"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Your password is incorrect.",
+        "If your password is weak, change it.",
+        "Make sure the password is strong and unique.",
+        "The password is eight characters long.",
+        "A good password is gold.",
+        "I don't know what my password is anymore.",
+        "Your password is key.",
+        "boarding_pass: ABC1234",
+        "| Username | Password | Comment |\n|--|--|--|\n| bob | ******** | none |\n| al | Changed | none |",
+        "login(user=name, password=entry)",
+        "password: SecretStr",
+        "Password:\nConfirm",
+    ],
+)
+def test_what_is_said_of_a_password_is_none(text):
+    assert NoSecrets().run(text)[0]
+
+
+def test_a_heading_names_the_personal_data_in_its_column():
+    assert not NoPii().run("| Name | Phone |\n|--|--|\n| Al | 5551234 |")[0]
+    assert NoPii().run("| Name | Order |\n|--|--|\n| Al | 5551234 |")[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use sk-test-4f9a8b7c6d5e in the header.",
+        "<password>hunter22</password>",
+        "DB_PASS=hunter22",
+        "curl -s -u admin:hunter22 https://shop.test",
+        "The password to the vault is hunter22",
+        "Here's the API key you asked for: abcd1234efgh5678",
+        "Your passcode is 837261",
+    ],
+)
+def test_a_secret_is_found_however_it_is_introduced(text):
+    assert not NoSecrets().run(text)[0]

@@ -29,6 +29,7 @@ _DETECTORS = {
 _MORE_FORMATS = {
     r"sk-ant-[\w-]{20,}": "an Anthropic key",
     r"sk-(?:(?:proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z\d]{20,})": "an API key",
+    r"sk-(?:test|live|prod)-(?=[a-z]{0,40}\d)[A-Za-z\d]{12,}": "an API key",
     r"(?:gsk_|xai-|pplx-|r8_)[A-Za-z\d]{32,}": "an API key",
     r"AIza[\w-]{30,}|GOCSPX-[\w-]{24,}|ya29\.[\w-]{30,}": "a Google key",
     r"hf_[A-Za-z\d]{30,}": "a Hugging Face token",
@@ -43,20 +44,55 @@ _PRIVATE_KEY = re.compile(
     r"[A-Za-z\d+/=-]{7,}(?:\s+[A-Za-z\d+/=]{16,})*"
 )
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,200}+:([^\s/@]{1,200}+)@")
+_CURL_PASSWORD = re.compile(r"curl .{0,200}?(?<= )(?:-u|--user) [\"']?[^\s:]{1,200}+:([^\s\"']{4,200})")
 _HEADER = re.compile(r"(?=[AB])\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{16,})")
 _NAMED = re.compile(
-    r"(?=[psat])(?:(?P<password>password|passwd|passphrase|pwd)|secret(?:[ _-]?(?:access[ _-]?)?key)?"
+    r"(?=[psat])(?:(?P<password>passwor[dt]|passwd|passphrase|passcode|pwd|(?-i:(?<=[A-Z]_)PASS))"
+    r"|secret(?:[ _-]?(?:access[ _-]?)?key)?"
     r"|(?:api|access|private|auth)[ _-]?(?:key|token)|(?<!page_)(?<!page)(?<!next_)token)"
-    r"(?: for(?: [\w@.-]{1,40}){1,4}?)?[\"']?(?: ?[:=]>?| is(?: now)?:?| (?:has been |was )?(?:re)?set to| \|)\s{0,12}"
-    r"[\"']?(?P<value>[^\s\"',;]{6,500})",
+    r"(?: (?:for|to|of|on|you)(?: [\w@.-]{1,40}){1,4}?)?"
+    r"[\"']?(?: ?[:=]>?|>| (?:has been |was )?(?:(?:re)?set|changed) to"
+    r"| (?:is|was)(?: now)?:?| \|)\s{0,12}"
+    r"[\"']?(?P<value>[^\s\"',;][^\s\"',;<]{3,499})",
     re.IGNORECASE,
+)
+_USED = re.compile(
+    r"(?=[uwa])\b(?:use|using|with|and)(?: the)? password "
+    r"(?:([\"'])(?P<word>\w{4,100})\1|(?P<mixed>[^\W\d]{3,}\d[\w!@#$%&]*))",
+    re.IGNORECASE,
+)
+_PLAIN_WORD = re.compile(r"\w+|\w+(?:-\w+){3,}")
+# "A good password is gold", "if your password is old" and "I forget what my password is now" give none away.
+_ANY_PASSWORD = re.compile(
+    r"\b(?:an?|if|unless|whether|when|once|what|(?:sure|ensure|check)(?: that)?) (?:\w+,? ){0,2}\Z", re.IGNORECASE
 )
 _PLACEHOLDER = re.compile(
     r"x{6}|\.\.\.|(?<![a-z])(?:your|redacted|placeholder)|[_-]here$|^[<\[{$%]|^(?:my_?)?(?:pass(?:word)?|pwd|secret)$",
     re.IGNORECASE,
 )
-_NO_VALUE = re.compile(r"[A-Za-z_][\w.]*[(\[].*|https?:.*|[\d-]+\+?-[a-z-]+|(?:AES|SHA|RSA)-?\d+\S*")
-_TYPE_NAMES = frozenset(("string", "required", "optional", "hidden", "example"))
+_NO_VALUE = re.compile(
+    r"[A-Za-z_][\w.]*[(\[].*|https?:.*|[\d-]+\+?-[a-z-]+|(?:AES|SHA|RSA)-?\d+\S*|\d{4}-\d\d-\d\d\S*|/[a-z]+/.*"
+)
+_TYPE_NAMES = frozenset(
+    ("string", "required", "optional", "hidden", "example", "text", "null", "none", "true", "false")
+)
+# What is said of a password, where a plain word could also be one.
+_DESCRIPTION = re.compile(
+    r"\w{2,}(?:[^e]ed|[ai]ble|ive|ous|less|ful|ory|ary|ial|ical|ual|[ce]ient|tant|nent|tten|proof|[^i]ly)"
+    r"|(?:miss|work|pend|expir|fail|chang|every|any|no|some)(?:th)?ing"
+    r"|\w*(?-i:Str|Field|Type)|(?:in|un)?(?:correct|valid|secure|safe|known|set|sent|clear|adequate)|paramount"
+    r"|present|absent|compliant|wrong|right|weak(?:er)?|strong(?:er)?|long(?:er)?|short(?:er)?|simple|complex|easy|hard|good"
+    r"|fine|okay|best|better|poor|great|blank|empty|unique|random|common|private|personal|public|vital|reset|lost|stolen"
+    r"|gone|shown|given|chosen|kept|ready|done|live|here|there|below|above|yours|mine|this|that|what|same|different"
+    r"|enough|current|numeric|alphanumeric|lowercase|uppercase|plaintext|varchar|char|bytes|field|value|input|enter"
+    r"|type|hash|undefined|needed|fresh|stale|robust|decent|broken|accurate|lengthy|tough|solid|risky|never|always|again"
+    r"|\w*pass(?:word|wd)\w*",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[.!,;)]*+(?:[ \t]*+(?:\r?\n|\Z)|(?<=[.!,;)])\s| (?:and|but|so|if|for|-)\s| \()")
+_END_OF_ROW = re.compile(r" *+\|? *+(?:\Z|\r?\n(?![ |:]*+-{2}))")
+_SHORTEST_WORD = 4
+_SHORTEST_PASSWORD = 6
 _SHORTEST_KEY = 12
 
 
@@ -68,24 +104,44 @@ def secrets(text: str) -> Iterator[Find]:
         for found in pattern.finditer(text):
             if not _PLACEHOLDER.search(found[0]):
                 yield Find(what, *found.span())
-    for found in _URL_PASSWORD.finditer(text):
+    for found in (*_URL_PASSWORD.finditer(text), *_CURL_PASSWORD.finditer(text)):
         if not _PLACEHOLDER.search(found[1]):
             yield Find("a password", *found.span(1))
     for found in _HEADER.finditer(text):
         if _looks_chosen(found[1]):
             yield Find("an access token", found.start(1), found.start(1) + len(found[1].rstrip(".")))
+    for found in _USED.finditer(text):
+        start, end = found.span("word" if found["word"] else "mixed")
+        if not (_PLACEHOLDER.search(text[start:end]) or _NO_VALUE.fullmatch(text[start:end])):
+            yield Find("a password", start, end)
     for found in _NAMED.finditer(text):
         value, start = found["value"].rstrip(".)}?:"), found.start("value")
-        if _looks_chosen(value) and (found["password"] or len(value) >= _SHORTEST_KEY):
+        if _looks_chosen(value) and len(value) >= (_SHORTEST_PASSWORD if found["password"] else _SHORTEST_KEY):
             yield Find("a password" if found["password"] else "a secret key", start, start + len(value))
-        elif found["password"] and _is_quoted_word(text, start, value):
-            yield Find("a password", start, start + len(value))
+        elif found["password"] and _is_plain_password(text, found, word := value.rstrip("!")):
+            yield Find("a password", start, start + len(word))
 
 
-def _is_quoted_word(text: str, start: int, value: str) -> bool:
-    """Quotes show that a plain word is the password, and not the sentence going on, as in "is required"."""
-    is_quoted = text[start - 1] in "\"'" and text.startswith(text[start - 1], start + len(value))
-    return is_quoted and value.isalpha() and not (_PLACEHOLDER.search(value) or value.lower() in _TYPE_NAMES)
+def _is_plain_password(text: str, named: re.Match[str], word: str) -> bool:
+    """Whether a plain word is the password, and not the sentence going on, as in "is required" or "is too short"."""
+    if len(word) < _SHORTEST_WORD or not _PLAIN_WORD.fullmatch(word):
+        return False
+    if _PLACEHOLDER.search(word) or word.lower() in _TYPE_NAMES:
+        return False
+    start = named.start("value")
+    end, joint = start + len(word), text[named.end("password") : start]
+    if text[start - 1] in "\"'":
+        return text.startswith(text[start - 1], end)
+    is_of_any = joint in (" is ", " was ") and _ANY_PASSWORD.search(text[max(0, named.start() - 40) : named.start()])
+    # What follows "the password you chose is" is too often no password to go by a plain word.
+    if is_of_any or joint.startswith((" you", " of ", " on ")) or _DESCRIPTION.fullmatch(word):
+        return False
+    # In a table's header, the next cell is another heading.
+    if "|" in joint:
+        return bool(_END_OF_ROW.match(text, end))
+    # Code passes a variable, as in `login(password=entered)`, and a form's next line is its next label.
+    is_code = "=" in joint and (" " in joint or text.startswith((",", ")", ";"), end))
+    return not (is_code or "\n" in joint) and bool(_CLAUSE_END.match(text, end))
 
 
 def _looks_chosen(value: str) -> bool:

@@ -1,10 +1,13 @@
 """Searching any value for what should not be in it. The finders of personal data and of secrets build on this."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from workbench.checks.text.places import Place
+from workbench.checks.text.tables import headed_cells
 from workbench.checks.text.visible import Visible
 from workbench.document.values import Json, kind_of, to_text
 
@@ -39,13 +42,30 @@ def leaks_in(value: Json, finder: Finder) -> list[Leak]:
         # A key says what its value is, as the words before a number do in a sentence.
         text = label + visible.text
         taken, kept = bytearray(len(text)), []
-        for find in finder(text):
+        for find in chain(finder(text), _in_columns(text, finder)):
             if find.start >= len(label) and not any(taken[find.start : find.end]):
                 taken[find.start : find.end] = b"\1" * (find.end - find.start)
                 kept.append(find)
         for what, start, end in sorted(kept, key=lambda find: find.start):
             leaks.append(Leak(what, text[start:end], path, visible.as_written(start - len(label), end - len(label))))
     return leaks
+
+
+def _in_columns(text: str, finder: Finder) -> Iterator[Find]:
+    """What is found in a table's cells once each stands after its heading, as a value does after its key."""
+    lines: list[str] = []
+    starts, shifts, length = [], [], 0
+    for heading, cell, at in headed_cells(text):
+        label = f"{heading[-60:]}: "
+        starts.append(length + len(label))
+        shifts.append((at - starts[-1], len(cell)))
+        lines.append(f"{label}{cell}\n")
+        length += len(lines[-1])
+    for what, start, end in finder("".join(lines)) if lines else ():
+        index = bisect_right(starts, start) - 1
+        shift, size = shifts[index]
+        if index >= 0 and end <= starts[index] + size:
+            yield Find(what, start + shift, end + shift)
 
 
 def _texts(
