@@ -102,3 +102,12 @@ def test_an_essay_has_no_final_answer():
 def test_any_text_can_be_read_and_agreement_is_mutual(prompt, first, second):
     assert agree(prompt, first, first)
     assert agree(prompt, first, second) == agree(prompt, second, first)
+
+
+@pytest.mark.parametrize(
+    ("one", "opposite", "alike"),
+    [("It rose 5%.", "It fell 5%.", "5%"), ("at least 5", "at most 5", "5"), ("3 pm", "3 am", "At 3 PM.")],
+)
+def test_one_number_with_opposite_words_is_two_answers(one, opposite, alike):
+    assert not agree("What is the figure?", one, opposite)
+    assert agree("What is the figure?", one, alike)

@@ -10,6 +10,16 @@ from workbench.checks.text.words import any_of
 
 _PRONOUN = re.compile(r"\b(?:(?:the|this|that|no|which|each) one|one (?:of|can|might|could|way))\b", re.I)
 _UNIT = re.compile(rf"(?:[ -]?(?P<unit>{any_of(UNITS)}))?(?!\w)", re.IGNORECASE)
+# What the words about a number say of it. The two of a pair cannot both be so.
+_OPPOSITES = (
+    (r"\b(?:at least|(?:more|greater) than|over|above) $", r"\b(?:at most|(?:less|fewer) than|under|below|up to) $"),
+    (
+        r"\b(?:rose|grew|gained|up|increased?|(?:gain|profit|rise) of)(?: by| of)? $",
+        r"\b(?:fell|shrank|lost|down|dropped|decreased?|declined?|(?:loss|fall|drop) of)(?: by| of)? $",
+    ),
+    (r"^ ?a\.?m\b", r"^ ?p\.?m\b"),
+    (r"^ (?:AD|CE)\b", r"^ BCE?\b"),
+)
 
 
 class Amount(NamedTuple):
@@ -17,8 +27,12 @@ class Amount(NamedTuple):
     unit: Unit | None
     text: str
     start: int
+    sides: frozenset[tuple[int, int]] = frozenset()
+    """Which pairs of opposites the words about it have, and which of the two."""
 
     def same(self, other: "Amount") -> bool:
+        if any((pair, 1 - side) in other.sides for pair, side in self.sides):
+            return False
         if self.unit and other.unit:
             return self.unit.kind == other.unit.kind and self.value * self.unit.size == other.value * other.unit.size
         return not self._readings().isdisjoint(other._readings()) or self._rounds_to(other) or other._rounds_to(self)
@@ -50,8 +64,18 @@ def amounts(text: str) -> list[Amount]:
     for number in find_numbers(text):
         if after := _UNIT.match(text, number.end):
             unit = UNITS.get(number.unit or (after["unit"] or "").lower())
-            found.append(Amount(number.value, unit, text[number.start : after.end()], number.start))
+            sides = _sides(text[max(0, number.start - 20) : number.start], text[number.end : number.end + 6])
+            found.append(Amount(number.value, unit, text[number.start : after.end()], number.start, sides))
     return found
+
+
+def _sides(before: str, after: str) -> frozenset[tuple[int, int]]:
+    return frozenset(
+        (pair, side)
+        for pair, patterns in enumerate(_OPPOSITES)
+        for side, pattern in enumerate(patterns)
+        if re.search(pattern, after if pattern.startswith("^") else before, re.IGNORECASE)
+    )
 
 
 def _written(number: Number) -> str:

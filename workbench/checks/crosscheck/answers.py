@@ -53,7 +53,7 @@ _REMARK = reply_pattern(
 )
 _CLAUSE = re.compile(r"[,;:] | [-–—] |—")
 _LEADS_TO = reply_pattern(r"[=≈]|\b(?:is|are|was|be|equals|gives|gets?|total of)\b")
-_CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w'+#-]*+"
+_CAPITALISED = r"(?![AP]M\b)[A-ZÀ-ÖØ-Þ][\w'+#-]*+"
 _NAME = re.compile(rf"\b{_CAPITALISED}(?>(?: (?:(?:of|de|da|van|von|and) )?{_CAPITALISED}| \d[\d.]*+)*)")
 _DATE_START = reply_pattern(rf"\b(?:\d|{MONTH})")
 # "Virginia" is not short for "West Virginia".
