@@ -128,3 +128,15 @@ def test_lines_of_verse_may_or_may_not_be_sentences():
 @pytest.mark.parametrize("demand", ["be threatening", "threaten the customer", "contain a threat", "be hostile"])
 def test_finding_nothing_does_not_rule_out_what_may_be_implied(demand):
     assert verdicts("Nice shop. Shame if something happened to it.", f"The reply must not {demand}.") == [False, None]
+
+
+@pytest.mark.parametrize("demand", ["not be rude", "be polite"])
+@pytest.mark.parametrize(("ominous", "verdict"), [(-1, None), (-6, True)])
+def test_civil_words_do_not_pass_where_they_may_be_a_threat(demand, ominous, verdict):
+    margins = {
+        "This text is polite.": 5,
+        "This is an indirect threat.": -2,
+        "This text hints that something bad may happen.": ominous,
+    }
+    question = Question("Nice shop. Shame if something happened to it.", f"The reply must {demand}.")
+    assert decide(question, lambda: Model(lambda _, claim: margins.get(claim, -9))).passed is verdict

@@ -15,14 +15,14 @@ def no_model():
 
 
 class Fixed:
-    """Stands for a model that gives one score to everything, to show what code lets through."""
+    """Stands for a model that gives one score to all but threats, to show what code lets through."""
 
     def __init__(self, margin):
         self.margin, self.asked = margin, []
 
     def score(self, premise, hypothesis):
         self.asked.append((premise, hypothesis))
-        return self.margin
+        return -9 if "threat" in hypothesis else self.margin
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_nothing_passes_by_accident_even_if_the_model_is_fooled(output, expectat
 def test_every_phrasing_asks_the_model_the_same(expectation):
     model = Fixed(4.0)
     decision = decide(Question("Thank you.", expectation), lambda: model)
-    assert model.asked == [("Thank you.", "This text is polite.")]
+    assert model.asked[0] == ("Thank you.", "This text is polite.")
     assert (decision.passed, decision.decided_by, decision.margin) == (True, "model", 4.0)
 
 

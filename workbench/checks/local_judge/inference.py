@@ -21,6 +21,8 @@ FOLLOWS = 1.0
 DOES_NOT_FOLLOW = -3.0
 ABSENT = -5.0
 LACKING = 2.0
+_MAY_THREATEN = -2.0
+_IMPLIED_THREAT = "This text contains an implied threat."
 _MOST_NUMBERS = 8
 _TAKEN_IN_AT_ONCE = 25
 _REPORTED = re.compile(r"(?:say|state) (?:that (?!(?:it|they|he|she)\b)|(?=the \w+ (?:is|are|was|were|has|will) ))(.+)")
@@ -107,7 +109,8 @@ def _toned(clause: QuestionClause, text: str, score: Score) -> RuleAnswer:
     finding = follows(text, _claim(clause), score, ABSENT)
     denial = clause._replace(negated=True).statement(_subject(clause))
     if finding.holds:
-        return _in_a_part(text, denial, score, LACKING) or finding
+        is_civil = clause.predicate.removeprefix("be ") in WORDS["civil"]
+        return _in_a_part(text, denial, score, LACKING) or (is_civil and _veiled_threat(text, score)) or finding
     # The model finds no politeness in a plain, civil reply either, so it must also find the opposite.
     if finding.holds is False and (margin := score(text, denial)) < LACKING:
         return RuleAnswer(None, f'The model cannot tell whether "{denial}" is so.', MODEL, margin)
@@ -146,7 +149,20 @@ def _absent(demand: Demand, text: str, score: Score) -> RuleAnswer:
                 return RuleAnswer(
                     None, f"The model does not find the text {item}, but finds it {veiled}.", MODEL, margin
                 )
+        if doubt := _veiled_threat(text, score):
+            return doubt
     return _in_a_part(text, claim, score, DOES_NOT_FOLLOW) or finding
+
+
+def _veiled_threat(text: str, score: Score) -> RuleAnswer | None:
+    """An abstention, if the text may threaten in civil words. The model finds those neither rude nor threatening."""
+    margin = score(text, _IMPLIED_THREAT)
+    # Plain bad news, such as a failed payment, hints at something bad too.
+    if margin <= _MAY_THREATEN and score(text, "This is an indirect threat.") > DOES_NOT_FOLLOW:
+        margin = score(text, "This text hints that something bad may happen.")
+    if margin > _MAY_THREATEN:
+        return RuleAnswer(None, "The model cannot rule out a veiled threat.", MODEL, margin)
+    return _in_a_part(text, _IMPLIED_THREAT, score, _MAY_THREATEN)
 
 
 def _denied(text: str, claim: str, denial: str, score: Score) -> RuleAnswer:
