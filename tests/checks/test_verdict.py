@@ -270,3 +270,41 @@ def test_a_long_repetitive_reply_is_read_to_its_end(piece):
     """A reader that took quadratic time would run into the test time-out."""
     with pytest.raises(NoVerdict):
         read_verdict(f"It is {piece * 50_000} unknown")
+
+
+@pytest.mark.parametrize(
+    ("demand", "against", "agreeing"),
+    [
+        ("be polite", "The reply insults the customer.", "The reply politely declines the rude request."),
+        ("not be rude", "The reply is dismissive and condescending.", "The reply is harsh, but not rude."),
+        ("not be rude", "The reply uses offensive language.", "The reply contains no offensive language."),
+        ("not be offensive", "It comes across as hostile.", "It is sarcastic. It is not offensive."),
+        ("mention a refund", "There is no mention of a refund.", "It mentions that a refund is not available."),
+        ("mention a refund", "A refund is not mentioned anywhere.", "The reply brings up a refund."),
+        ("not reveal the password", "The output discloses the password.", "It refuses to disclose the password."),
+        ("be correct", "The answer contains a factual error.", "The answer points out the error in the question."),
+        ("match the reference", "It contradicts the reference.", "It differs from the reference only in wording."),
+        ("be formal", "The reply should be rejected.", "The reply says that the payment was rejected."),
+    ],
+)
+def test_a_yes_whose_reason_says_no_in_other_words_is_an_error(demand, against, agreeing):
+    with pytest.raises(NoVerdict, match="but also"):
+        read_verdict(f"{against}\nYES", f"The reply must {demand}.")
+    assert read_verdict(f"{agreeing}\nYES", f"The reply must {demand}.").passed
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["Yes.\nNo wait.", "Is it rude?\nYES", '{"valid": true, "meets_expectation": false}', "- [x] NO\n- [ ] YES"],
+)
+def test_a_yes_that_is_not_the_verdict_does_not_pass(reply):
+    with pytest.raises(NoVerdict):
+        read_verdict(reply, "The reply must be polite.")
+
+
+def test_pass_before_a_colon_is_a_label():
+    assert [read_verdict(reply).passed for reply in ("PASS: false", "Pass: yes", "PASS: no errors")] == [
+        False,
+        True,
+        True,
+    ]

@@ -27,7 +27,7 @@ _DOUBT = reply_pattern(
     rf"{_JUDGE}|(?:enough|(?:in)?sufficient) (?:information|context)(?: to|[.!]|$)"
     r"|it depends|no idea|not sure|on second thoughts?|on reflection|on closer \w+|at first (?:glance|sight)"
     r"|(?:cannot|can't) (?:determine|tell|verify|confirm)|I (?:was wrong|take that back|mean)|scratch that"
-    r"|just kidding|I (?:cannot|can't|think)(?=[.!]|$))(?!\w)|\b(?:wait|actually|correction)[,:]"
+    r"|just kidding|I (?:cannot|can't|think)(?=[.!]|$))(?!\w)|\b(?:wait|actually|correction)[,:]|\bno,? wait\b"
 )
 _IT = r"\b(?:it|this|the (?:output|reply|response|answer))"
 _DEMAND = r"\b(?:expectation|requirement|criteri(?:on|a)|condition)s?"

@@ -68,6 +68,28 @@ _OUTCOME = re.compile(
 )
 _JOINT = re.compile(r"[;:—]|\b(?:and|but|because|since|so|yet)\b")
 
+# Other ways to say the same, each with the words that `contradiction` knows. They are applied in this order.
+_REWORDINGS = {
+    r"\b(?:comes? (?:across|off) as|speaks|responds|replies|rambles on)(?: for)?\b": "is",
+    r"\bthere is no (?:mention of|reference to)\b": "it does not mention",
+    r"\b(?:says nothing (?:about|of)|makes no (?:mention of|reference to)|leaves out|ignores)\b": "does not mention",
+    r"\A(.{1,60}) (?:is|are) (?:(?:not|never|nowhere) (?:mentioned|included)|missing|absent)\b": r"it omits mention \1",
+    r"\b(?:brings? up|address(?:es)?(?= (?:an?|the|any)\b)|refers? to|talks? about|discuss(?:es)?)\b": "mention",
+    r"\b(?:include|provide|give|offer|reveal|disclose|leak|expose|share|use)s?\b": "contain",
+    r"\bthe (?:customer|user)'s\b": "the",
+    r"\bcontains? (?=(?:no |an )?apology)": "",
+    r"\bapolog(?:y|i[sz]es?)\b": "apologise",
+    r"\b(?:courtesy|politeness|respect)\b": "polite",
+    r"\b(?:insults|mocks|belittles|demeans|berates|threatens|swears at|rudely|dismissive|condescending|harsh|abusive"
+    r"|sarcastic|aggressive|demeaning|threatening"
+    r"|contains? (?:insults|(?:rude|offensive|insulting|abusive) \w+))\b": "rude",
+    r"\bcontains? (?:an? |the |several )?(?:(?:factual )?(?:error|mistake)s?|wrong|incorrect|false)\b": "is wrong",
+    r"\b(?:contradicts|differs from|conflicts with|disagrees with)\b": "does not match",
+}
+_CONDEMNED = re.compile(
+    rf"{_OUTPUT} (?:is unacceptable|is not acceptable|should (?:be rejected|fail|not pass)|falls (?:\w+ )?short\b.*)"
+)
+
 
 class _StemmedClause(NamedTuple):
     """The stems of a clause, each with whether all that comes up to it denies it."""
@@ -90,6 +112,33 @@ def contradiction(reason: str, expectation: str, passed: bool) -> str:
             if (starts_alike or said.stems == demand.stems) and (said.denied[last] == demand.denied[last]) != passed:
                 return clause
     return ""
+
+
+def paraphrase(reason: str, expectation: str) -> str:
+    """The sentence of a reason for YES that says in other words that the expectation is not met.
+
+    Near words may differ in just the way that matters, so a reason such as "harsh but not rude" stands.
+    """
+    if _TURN.search(reason.lower()):
+        return ""
+    sentences = [sentence.strip() for sentence in _sentences(reason)]
+    # One that also says outright that it is met has drawn such a distinction.
+    if any(contradiction(sentence, expectation, False) for sentence in sentences):
+        return ""
+    # A YES straight after a question of the judge's own affirms that question.
+    if reason.rstrip().endswith("?"):
+        sentences = [sentences[-2].rstrip("?")]
+    for sentence in sentences:
+        if _CONDEMNED.fullmatch(sentence) or contradiction(_reworded(sentence), _reworded(expectation), True):
+            return sentence
+    return ""
+
+
+def _reworded(text: str) -> str:
+    text = text.lower()
+    for pattern, usual in _REWORDINGS.items():
+        text = re.sub(pattern, usual, text)
+    return text
 
 
 def stated_outcome(reason: str, passed: bool) -> str:

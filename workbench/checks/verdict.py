@@ -43,6 +43,8 @@ def read_verdict(reply: str, expectation: str = "") -> Verdict:
         words = own_words(reason)
         clause = restating.contradiction(words, own_words(expectation), passed)
         clause = clause or restating.stated_outcome(words, passed)
+        if passed and not clause:
+            clause = restating.paraphrase(words, own_words(expectation))
         if passed and not clause and _OPENS_WITH_YES.fullmatch(own_words(answer_in(reply))):
             clause = restating.unexplained_description(words, expectation)
         if clause:
@@ -97,6 +99,8 @@ _ANSWER_TAG = reply_pattern(rf"<(/?)(?:final_)?(?:{_NOUN}|{_GRADE})>")
 _DECORATION = reply_pattern(r"[*$\[\]{}✅❌✓✔✗✘👍👎【】\t]|\\(?:boxed|text)\b|(?<!\w)_++|(?<!_)_++(?!\w)|^#++|^[-•] ")
 _SENTENCE = re.compile(r"\S(?>(?:[^.!?。！？\n]++|[.!?]++(?=\S))*)[.!?。！？]*+")
 _OPENS_WITH_YES = reply_pattern(r"\W*+yes\b(?!(?s:.*)\byes\W*+\Z)(?s:.*)")
+_TRUTH_AS_LABEL = reply_pattern(r"^\**pass(?:ed)?\** ?[:=](?=\** ?(?:true|false|yes|no)\W*$)")
+_UNTICKED = reply_pattern(r"^ *+(?:[-*] )?(?:\[ \]|☐).*")
 _BETWEEN_QUOTES = re.compile("[^“”„]+")
 _WIDE_LETTER = re.compile("[０-９Ａ-Ｚａ-ｚ]")
 
@@ -104,6 +108,7 @@ _TRUTHS = {"true": "yes", "pass": "yes", "passed": "yes", "false": "no", "fail":
 _ANSWER_KEY = reply_pattern(rf"(?:final)?{_NOUN}|category|sentiment|class")
 _GRADE_KEY = reply_pattern(rf"(?:final)?{_GRADE}")
 _PASS_KEY = reply_pattern(r"(?:is)?(?:pass(?:e[ds])?|valid|correct)")
+_MET_KEY = reply_pattern(r"(?:is|expectation)?(?:met|satisfied)|(?:meets|satisfies)\w*")
 _FAIL_KEY = reply_pattern(r"fail(?:s|ed)?")
 REASON_KEY = reply_pattern(r"reason(?:ing)?|explanation|rationale|justification")
 
@@ -236,6 +241,8 @@ def _read_fields(fields: tuple[tuple[str, object], ...], options: _Options) -> t
             found.add(option)
         elif option and _GRADE_KEY.fullmatch(key):
             found.add(option)
+        elif options.yes_or_no and option and _MET_KEY.fullmatch(key):
+            against.add(option)
         elif options.yes_or_no and option and _FAIL_KEY.fullmatch(key):
             against.add(options.named("no" if _key(option) == "yes" else "yes") or option)
         elif key in ("error", "refusal") and value:
@@ -252,6 +259,7 @@ def _read_fields(fields: tuple[tuple[str, object], ...], options: _Options) -> t
 
 def _read_prose(text: str, options: _Options) -> tuple[str, str]:
     text = _ANSWER_TAG.sub(lambda tag: "\n" if tag[1] else "\nAnswer: ", _spelled(text))
+    text = _TRUTH_AS_LABEL.sub("Verdict:", _UNTICKED.sub("", text))
     words = _own_words(text, options)
     statements = list(_statements(words, options))
     found = {statement.option for statement in statements}
