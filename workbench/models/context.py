@@ -21,6 +21,12 @@ _SMALLEST_CONTEXT = 256
 # Thai, Lao, Japanese and Chinese have no spaces, so four characters stand for a word.
 _UNSPACED_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{4}")
 _LEAST_TOKENS_A_WORD = 0.8
+_ROUND_CONTEXTS = (512, 1000)
+_LEAST_BYTES_A_TOKEN = 1.5
+_KEPT_FREE = 4
+_PADDING_WORDS = 64
+# The least that every API takes.
+_SHORTEST_REPLY = 16
 _OLLAMA_MARK = re.compile(r'"system_fingerprint":\s*"fp_ollama"')
 _RAISE_IN_OLLAMA = "start Ollama with a larger OLLAMA_CONTEXT_LENGTH, or set num_ctx in the model's Modelfile"
 
@@ -38,7 +44,7 @@ def cut_by_count(request: Request, tokens: Tokens) -> str:
     """The fault, if the server counted fewer tokens than the prompt can have. It follows the model's name."""
     # Some servers leave what they had cached out of their count.
     read = tokens.input + tokens.cache_read
-    if tokens.input < _SMALLEST_CONTEXT or read >= (least := sum(map(_least_tokens, request.messages))):
+    if tokens.input < _SMALLEST_CONTEXT or read >= (least := int(_words(request) * _LEAST_TOKENS_A_WORD)):
         return ""
     return (
         f"read only {tokens.input:,} tokens of a prompt that has at least {least:,}, so the server cut it. "
@@ -46,13 +52,47 @@ def cut_by_count(request: Request, tokens: Tokens) -> str:
     )
 
 
-def _least_tokens(message: Message) -> int:
-    """Far below what tokenizers give, whatever the language and however much the text repeats itself."""
+def _words(request: Request) -> float:
+    return sum(map(_words_in, request.messages))
+
+
+def _words_in(message: Message) -> float:
+    """Below what tokenizers give, whatever the language and however much the text repeats itself."""
     # Chat templates drop the reasoning of earlier turns.
     text = (without_reasoning(message.content) or "") if message.role == "assistant" else message.content
     words = sum(any(map(str.isalnum, word)) for word in text.split())
     words += len(set(_UNSPACED_WORD.findall(text)))
-    return int(min(words, len(text) / 4) * _LEAST_TOKENS_A_WORD)
+    return min(words, len(text) / 4)
+
+
+def looks_cut(request: Request, tokens: Tokens) -> bool:
+    """Whether the count is low for this prompt, or just fills a context, with or without room for the reply."""
+    # A token stands for more than a byte, so a prompt of fewer bytes has not lost any.
+    size = sum(len(message.content.encode()) for message in request.messages)
+    if not _SMALLEST_CONTEXT <= tokens.input < size / _LEAST_BYTES_A_TOKEN:
+        return False
+    counts = (tokens.input, tokens.input + request.max_tokens)
+    if any(-count % context <= _KEPT_FREE for count in counts for context in _ROUND_CONTEXTS):
+        return True
+    return tokens.input + tokens.cache_read < _words(request)
+
+
+def padded(request: Request) -> Request:
+    """A longer prompt for a short reply. A server that read all of the first counts more tokens in this one."""
+    *earlier, last = request.messages
+    longer = msgspec.structs.replace(last, content=last.content + " and" * _PADDING_WORDS)
+    return msgspec.structs.replace(request, messages=(*earlier, longer), max_tokens=_SHORTEST_REPLY)
+
+
+def cut_by_padding(tokens: Tokens, when_padded: Tokens) -> str:
+    """The fault, if the server counted no more for the longer prompt. It follows the model's name."""
+    # A much lower count leaves out what the server had cached.
+    if abs(when_padded.input - tokens.input) >= _PADDING_WORDS // 2:
+        return ""
+    return (
+        f"read {tokens.input:,} tokens of the prompt, and no more of a longer one, so the server cuts prompts there. "
+        "Shorten it, or raise the server's context length"
+    )
 
 
 def may_be_ollama(server: Server, response: HttpResponse, tokens: Tokens) -> bool:
@@ -79,6 +119,11 @@ class Ollama:
         options = http_options(own) | proxy_options(server.url)
         self._contexts: dict[str, int] = {}
         self._http = httpx2.AsyncClient(timeout=None, **options)
+
+    @property
+    def answers(self) -> bool:
+        """Whether it has told the size of a context, which it does not through every gateway."""
+        return bool(self._contexts)
 
     async def cut(self, name: str, request: Request, tokens: Tokens) -> str:
         """The fault, if the prompt that gave these tokens did not fit. It follows the model's name."""

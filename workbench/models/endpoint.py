@@ -11,7 +11,7 @@ import msgspec
 
 from workbench.models.base import ModelCall, ModelSetupError, Request, ToolCall
 from workbench.models.client import Client, HttpResponse, Reply, TooLarge
-from workbench.models.context import Ollama, cut_by_count, may_be_ollama
+from workbench.models.context import Ollama, cut_by_count, cut_by_padding, looks_cut, may_be_ollama, padded
 from workbench.models.deferred import import_deferring
 from workbench.models.faults import is_busy, is_failing, lasting_advice, read_complaint, retry_after
 from workbench.models.limits import Budget, Deadlines, Pace
@@ -102,6 +102,10 @@ class Endpoint:
             return ModelCall(model, request.messages, error=self._sentence(model, str(fault)))
         reply: Reply = read_reply(client, request, response)
         problem = await self._cut(model, request, response, reply.tokens) or reply.fault
+        cost = cost_of(model, self._server, reply.tokens) if response.status < 300 else 0.0
+        if not problem and reply.tokens and self._needs_second_count(request, reply.tokens):
+            problem, more = await self._count_again(model, request, reply.tokens)
+            cost = None if cost is None else cost + more
         error = self._sentence(model, problem) if problem else ""
         self._turned_away[model] = self._turned_away[model] + 1 if is_busy(response) else 0
         complaint = read_complaint(response)
@@ -121,7 +125,7 @@ class Endpoint:
             declined=bool(error) and is_about_prompt,
             input_tokens=reply.tokens.input if reply.tokens else None,
             output_tokens=reply.tokens.output if reply.tokens else None,
-            cost=cost_of(model, self._server, reply.tokens) if response.status < 300 else 0.0,
+            cost=cost,
             seconds=round(seconds, 4),
         )
 
@@ -203,6 +207,23 @@ class Endpoint:
             why = _unanswered(error, self._server.timeout)
             return by_count or f"was asked whether it read the whole prompt, and {why}"
         return told or by_count
+
+    def _needs_second_count(self, request: Request, tokens: Tokens) -> bool:
+        """OpenAI and Anthropic refuse what does not fit, and Ollama has said what it read."""
+        is_known = self._server.base_url in BUILT_IN.values() or (self._ollama is not None and self._ollama.answers)
+        return not is_known and looks_cut(request, tokens)
+
+    async def _count_again(self, model: str, request: Request, tokens: Tokens) -> tuple[str, float]:
+        """The fault, if a longer prompt shows that the server cuts them, and what it cost to find out."""
+        try:
+            client, response, _ = await self._exchange(model, longer := padded(request))
+        except _NoAnswer as fault:
+            return f"was asked whether it read the whole prompt, and {fault}", 0.0
+        if counted := read_reply(client, longer, response).tokens:
+            return cut_by_padding(tokens, counted), cost_of(model, self._server, counted) or 0.0
+        # A server that refuses a longer prompt does not cut it.
+        is_refusal = response.status in _PROMPT_REFUSED
+        return "" if is_refusal else f"could not say whether it read the whole prompt: HTTP {response.status}", 0.0
 
     def _advice(self, model: str, request: Request, response: HttpResponse) -> str:
         # More calls than can be in flight at once, so the fault has outlasted one deadline after another.
