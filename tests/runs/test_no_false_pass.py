@@ -241,3 +241,24 @@ def test_match_holds_a_reason_against_the_chats_question(tmp_path, model_server,
 def test_a_prefix_does_not_hide_a_forbidden_call(tmp_path, called, status):
     nodes = "node: {type: tool_calls, forbidden: [delete], in: {calls: got}}\ncheck: {type: output, in: {value: node}}"
     assert check(tmp_path, nodes, [{"name": called, "arguments": {}}]).status == status
+
+
+@pytest.mark.parametrize("kind", ["extract_json", "extract_yaml"])
+@pytest.mark.parametrize(("answer", "passes"), [("I refuse.", False), ('{"ok": false}', False), ('{"ok": true}', True)])
+def test_a_draft_in_a_reasoning_block_is_not_extracted(tmp_path, kind, answer, passes):
+    nodes = (
+        f"data: {{type: {kind}, in: {{text: got}}}}\n"
+        "ok: {type: field, path: ok, in: {from: data}}\n"
+        "check: {type: output, in: {value: ok}}"
+    )
+    reply = f'<think>\n```\n{{"ok": true}}\n```\n</think>\n{answer}'
+    assert (check(tmp_path, nodes, reply).status == "pass") is passes
+
+
+def test_a_tag_within_data_is_no_reasoning(tmp_path):
+    nodes = (
+        "data: {type: extract_yaml, in: {text: got}}\n"
+        "same: {type: compare, expected: {tip: use <think> tags}, in: {actual: data}}\n"
+        "check: {type: output, in: {value: same}}"
+    )
+    assert check(tmp_path, nodes, "tip: use <think> tags").status == "pass"

@@ -11,6 +11,12 @@ QUOTED = (
 )
 _NAMES = "think|thinking|thought|reasoning|scratchpad"
 _TAG = re.compile(rf"{QUOTED}|<(?P<closing>/?)(?P<name>{_NAMES})>", re.IGNORECASE)
+_OPENING_BLOCK = re.compile(rf"\A\s*+<(?:{_NAMES})>|^</(?:{_NAMES})>", re.IGNORECASE | re.MULTILINE)
+
+
+def after_reasoning(reply: str) -> str:
+    """The answer of a reply that opens with reasoning. In any other, such a tag may be part of the data."""
+    return without_reasoning(reply) or "" if _OPENING_BLOCK.search(reply) else reply
 
 
 def without_reasoning(reply: str) -> str | None:

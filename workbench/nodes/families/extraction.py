@@ -10,6 +10,7 @@ from workbench.checks.fences import code_blocks, json_amid
 from workbench.checks.paths import starts_at_value
 from workbench.checks.patterns import TextPattern
 from workbench.document.values import Json, brief, same
+from workbench.models.reasoning import after_reasoning
 from workbench.nodes.base import Halt, NodeType, Site, Spec, setting
 from workbench.nodes.ports import NodeError, Port, Ports
 
@@ -22,12 +23,13 @@ class ExtractJson(NodeType, frozen=True):
     """Finds JSON amid prose: the whole text, or else a fenced block, or else the object or list in it.
 
     A citation such as `[2]` gives way to any other value. Two values that differ are an error.
+    An opening block of reasoning is passed over.
     """
 
     spec = Spec("extract_json", "Extract JSON", "Data", "code-braces-box", _TEXT, _PARSED)
 
     def run(self, text: str) -> tuple[Json, Json]:
-        found = json_amid(text)
+        found = json_amid(after_reasoning(text))
         if not found:
             return Halt("skipped", f"there is no JSON in {brief(text)}."), text
         if others := [value for value in found if not same(value, found[0])]:
@@ -45,7 +47,7 @@ class ExtractYaml(NodeType, frozen=True):
     def run(self, text: str) -> tuple[Json, Json]:
         from workbench.document.yaml_reader import YamlError, read_yaml
 
-        if not (source := self._source(text)).strip():
+        if not (source := self._source(after_reasoning(text))).strip():
             return Halt("skipped", f"there is no such YAML in {brief(text)}."), text
         try:
             return read_yaml(source).value, _FOUND
