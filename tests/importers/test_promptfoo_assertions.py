@@ -68,6 +68,12 @@ VERDICTS = [
         ["<a><b/></a>", "<ሀ a‿b='😀'><😀/></ሀ>"],
         ["<ሀ></ሁ>", "<‿/>", "😀 hi", "<a><b></a>", "See <a/>", "", "<a>x & y</a>", "<x:a/>"],
     ),
+    (
+        "is-xml",
+        None,
+        ["<a>" * 101 + "</a>" * 101, "<x:prototype xmlns:x='u'/>"],
+        ["<a>" * 102 + "</a>" * 102, "<a><constructor/></a>", "<prototype xmlns='u'/>"],
+    ),
 ]
 
 

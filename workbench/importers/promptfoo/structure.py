@@ -59,7 +59,8 @@ def _spell_out_nullable(schema: dict[str, Json]) -> None:
 def _is_xml(assertion: Assertion) -> OneLineCheck:
     if assertion.value():
         raise NotCarriedError("Valid XML does not look for required elements.")
-    return {"type": "valid_xml"}
+    # promptfoo's parser refuses these, well-formed as they are.
+    return {"type": "valid_xml", "max_depth": 101, "forbidden": ["constructor", "prototype", "__proto__"]}
 
 
 def _tool_call_f1(assertion: Assertion) -> OneLineCheck:

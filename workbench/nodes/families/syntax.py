@@ -110,17 +110,42 @@ class ValidXml(NodeType, frozen=True):
 
     spec = Spec("valid_xml", "Valid XML", "Checks", "xml", _TEXT, (RESULT, REASON), words=("is xml", "markup"))
 
+    max_depth: Annotated[int | None, setting("The deepest that elements may be nested. The root is 1.")] = None
+    forbidden: Annotated[tuple[str, ...], setting("Names that no element may have.")] = ()
+
     def run(self, text: Json) -> tuple[bool, str]:
         written = verbatim_text(text)
-        if (fault := _xml_fault(written)) and _xml_fault(_with_common_letters(written)):
-            return False, f"{brief(text)} is not XML: {fault}."
+        fault, depths = _read_xml(written)
+        if fault:
+            still_wrong, depths = _read_xml(_with_common_letters(written))
+            if still_wrong:
+                return False, f"{brief(text)} is not XML: {fault}."
+        for name in self.forbidden:
+            if name in depths:
+                return False, f'It has an element named "{name}".'
+        if self.max_depth is not None and (depth := max(depths.values())) > self.max_depth:
+            return False, f"Its elements are nested {depth} deep; the limit is {self.max_depth}."
         return True, "It is well-formed XML."
 
 
-def _xml_fault(text: str) -> str:
+def _read_xml(text: str) -> tuple[str, dict[str, int]]:
+    """Its first fault, if any, and how deep each name of an element is found."""
     from xml.parsers.expat import ExpatError, ParserCreate
 
+    depths: dict[str, int] = {}
+    inside: list[str] = []
+
+    def enter(name: str, attributes: Json) -> None:
+        # A name comes as its namespace, itself and any prefix.
+        _, *local = name.split("\n")
+        name = ":".join(reversed(local)) or name
+        inside.append(name)
+        depths[name] = max(depths.get(name, 0), len(inside))
+
     parser = ParserCreate(namespace_separator="\n")
+    parser.namespace_prefixes = True
+    parser.StartElementHandler = enter
+    parser.EndElementHandler = lambda _: inside.pop()
     parser.XmlDeclHandler = _refuse_other_versions
     parser.StartDoctypeDeclHandler = _refuse_declarations
     # With this handler, entities are passed over and not expanded.
@@ -128,8 +153,8 @@ def _xml_fault(text: str) -> str:
     try:
         parser.Parse(text, True)
     except ExpatError as error:
-        return str(error)
-    return ""
+        return str(error), depths
+    return "", depths
 
 
 def _with_common_letters(text: str) -> str:
