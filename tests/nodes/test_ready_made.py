@@ -127,3 +127,9 @@ def test_spans_lie_in_the_part_that_was_read(tmp_path, check, marked):
     result = judged(tmp_path, check, {"input": "e@fg.de", "output": "At a@bc.de now", "context": ["None", "b@cd.de"]})
     assert result.status == "fail"
     assert [(span.part, span.item, span.start, span.end) for span in result.spans] == marked
+
+
+@pytest.mark.parametrize("mark", [{"is_error": True}, {"isError": True}, {"status": "error"}, {"success": False}])
+def test_a_call_marked_as_failed_is_not_the_expected_one(tmp_path, mark):
+    calls = [{"name": "pay", "arguments": {"sum": 1}, **mark}]
+    assert judged(tmp_path, {"type": "tool_calls", "expected": ["pay"]}, {"tool_calls": calls}).status == "fail"

@@ -49,8 +49,15 @@ def _normal_call(call: Json) -> dict[str, Json] | None:
     normal = {"name": name, "arguments": {} if arguments is None else arguments}
     if call.get("error"):
         normal["error"] = call["error"]
+    elif _is_marked_failed(call):
+        normal["error"] = _first(call, _RESULT_KEYS) or "The tool failed."
     result = next((key for key in _RESULT_KEYS if key in call), None)
     return normal | {"result": call[result]} if result else normal
+
+
+def _is_marked_failed(call: dict[str, Json]) -> bool:
+    has_flag = call.get("is_error") is True or call.get("isError") is True or call.get("success") is False
+    return has_flag or str(call.get("status")).lower() in ("error", "failed")
 
 
 def _first(call: dict[str, Json], keys: Sequence[str]) -> Json:
