@@ -98,3 +98,11 @@ def test_dates():
     assert read_dates(["01/02/2024", "13/02/2024"]) == [date(2024, 2, 1), date(2024, 2, 13)]
     with pytest.raises(DateError, match="may come first"):
         read_date("01/02/2024")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("three grand divisions", 3), ("3 grand-slam titles", 3), ("three grand a month", 3000), ("5 grand.", 5000)],
+)
+def test_grand_is_a_thousand_only_where_it_describes_nothing(text, value):
+    assert [number.value for number in find_numbers(text)] == [value]

@@ -46,6 +46,11 @@ _PART = "(?:" + "|".join(PARTS) + r")\b"
 _SPELLED = (
     rf"(?:{CARDINAL}|a {_BIG}(?: and {CARDINAL})?)(?>[ -](?:point )?{CARDINAL}| {_BIG}(?: and {CARDINAL})?){{0,20}}"
 )
+# "Three grand divisions" are three, and "three grand a month" is money.
+_GRAND_THING = (
+    r"grand[ -](?!(?:an?|and|or|but|so|as|if|per|each|every|for|in|on|of|to|at|by|from|with|more|less|over|up|off|back"
+    r"|ago|last|this|that|the|is|was|will|would|total|cash)\b|\w+ly\b)[a-z]"
+)
 _GROUP_SPACE = "'’\u00a0\u2009\u202f "
 _DIGITS = (
     # 1.234.567 and 1.234,5; 1,234,567.8 and 12,34,567; 1 234,5; 19,99; 1234.5; .5
@@ -63,7 +68,7 @@ _NUMBER = re.compile(
     rf"|(?P<digits>{_DIGITS})(?:(?:e|\s?[x×]\s?10\^)(?P<power>[-+]?\d{{1,3}}))?"
     rf"|(?P<spelled>{_SPELLED}|a(?= dozen\b)))(?!\d)"
     rf"(?:[ -]and[ -](?P<more_count>a|{CARDINAL})[ -](?P<more_part>{_PART}))?"
-    rf"(?:\s?(?P<scale>{'|'.join(SCALES)}|(?(currency)[mb]|(?<=\d)(?-i:[MB])))\b)?"
+    rf"(?:\s?(?!{_GRAND_THING})(?P<scale>{'|'.join(SCALES)}|(?(currency)[mb]|(?<=\d)(?-i:[MB])))\b)?"
     rf"(?:\s?(?P<percent>%|per ?cent\b)|\s?(?P<currency_after>{_SIGN}|{_CODE}\b)(?!\s?\d))?",
     re.IGNORECASE,
 )
