@@ -129,6 +129,13 @@ def test_spans_lie_in_the_part_that_was_read(tmp_path, check, marked):
     assert [(span.part, span.item, span.start, span.end) for span in result.spans] == marked
 
 
+@pytest.mark.parametrize(
+    ("written", "limit", "status"), [("1.234", 2, "pass"), ("850.123", 1, "pass"), ("1.234", 1, "error")]
+)
+def test_milliseconds_whose_point_may_group_thousands(tmp_path, written, limit, status):
+    assert judged(tmp_path, {"type": "latency", "max": limit}, {"metadata": {"latency_ms": written}}).status == status
+
+
 @pytest.mark.parametrize("mark", [{"is_error": True}, {"isError": True}, {"status": "error"}, {"success": False}])
 def test_a_call_marked_as_failed_is_not_the_expected_one(tmp_path, mark):
     calls = [{"name": "pay", "arguments": {"sum": 1}, **mark}]

@@ -68,7 +68,7 @@ def test_two_readings_that_disagree_give_no_verdict(tmp_path, node, got, want, s
 
 
 @pytest.mark.parametrize(
-    ("got", "status"), [("1.200", "error"), ("€1.234", "error"), ("3.142", "pass"), ("1.2", "pass")]
+    ("got", "status"), [("1.200", "error"), ("€1.234", "error"), ("1.234", "error"), ("0.125", "pass"), ("1.2", "pass")]
 )
 def test_arithmetic_takes_no_text_whose_point_may_group_thousands(tmp_path, got, status):
     nodes = (

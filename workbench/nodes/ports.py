@@ -73,13 +73,16 @@ def english_number(text: str) -> int | float | None:
     return as_json(written.value)
 
 
-def _number_in(text: str) -> int | float | None:
-    """Raises NodeError for a text such as `1.200`, since what takes the number cannot try both of its readings."""
+def one_reading(text: str, beside: float | None = None) -> int | float | None:
+    """Raises NodeError for a text such as `1.200`, since what takes the number cannot try both of its readings.
+
+    `beside` is the size of what it may be compared with.
+    """
     number = english_number(text)
     if number is not None and _MAY_GROUP.search(text):
         from workbench.checks.text.numbers import as_json, in_thousands
 
-        if grouped := in_thousands(text):
+        if grouped := in_thousands(text, beside):
             raise NodeError(
                 f"{brief(text)} may mean {number} or {as_json(grouped)}. Give it as a number, as Parse JSON does."
             )
@@ -89,7 +92,7 @@ def _number_in(text: str) -> int | float | None:
 _MAY_GROUP = re.compile(r"\.\d{3}")
 _CONVERSIONS: dict[tuple[Kind, Kind], Callable[[Json], Json]] = {
     ("number", "string"): to_text,
-    ("string", "number"): _number_in,
+    ("string", "number"): one_reading,
     ("string", "boolean"): spelled_truth,
 }
 FIELD_HINT = " Put a Field node between them to pick one property."

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from workbench.document.values import Json
 from workbench.nodes.base import NodeType, Site, Spec, setting
-from workbench.nodes.ports import NodeError, Port, Ports
+from workbench.nodes.ports import NodeError, Port, Ports, fit, one_reading
 
 _MOST_PLACES = 400
 
@@ -28,6 +28,12 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction:
     return base ** int(exponent) if exponent.denominator == 1 and abs(exponent) <= _MOST_PLACES else Fraction(rough)
 
 
+def _number(given: Json, name: str) -> Json:
+    """The result may be compared with a number of any size, so nothing here tells what `1.234` means."""
+    number = one_reading(given, math.inf) if isinstance(given, str) else None
+    return fit(given, Port(name, "number")) if number is None else number
+
+
 _OF_ONE: dict[str, Callable[..., Fraction]] = {"absolute": abs, "negate": operator.neg}
 _OF_TWO: dict[str, Callable[..., Fraction]] = {
     "add": operator.add,
@@ -44,6 +50,7 @@ class Arithmetic(NodeType, frozen=True):
     """Works out a number from `a` and `b`. A result that is no number, as of a division by 0, is an error.
 
     Decimals and whole numbers of any size are exact, so 0.1 + 0.2 is 0.3.
+    A text such as `1.234` is an error, since its point may group thousands.
     A remainder has the sign of `a`. `round` keeps `b` decimal places, and rounds halves upward.
     """
 
@@ -52,7 +59,10 @@ class Arithmetic(NodeType, frozen=True):
         "Arithmetic",
         "Data",
         "calculator-variant-outline",
-        (Port("a", "number", "The first number."), Port("b", "number", "The second.", from_setting=True)),
+        (
+            Port("a", "number", "The first number.", also=("string",)),
+            Port("b", "number", "The second.", also=("string",), from_setting=True),
+        ),
         (Port("value", "number", "The result."),),
     )
 
@@ -73,6 +83,7 @@ class Arithmetic(NodeType, frozen=True):
             raise NodeError('Wire the input "b", or fill in its setting.')
         from workbench.checks.text.numbers import as_json, exact
 
+        numbers = tuple(map(_number, numbers, "ab"))
         with suppress(ArithmeticError, ValueError):
             result = (_OF_ONE | _OF_TWO)[self.operation](*map(exact, numbers))
             if math.isfinite(result):

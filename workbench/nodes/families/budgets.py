@@ -64,11 +64,18 @@ class Latency(NodeType, frozen=True):
         return True, seconds, f"It took {seconds:g} s."
 
     def _seconds(self, name: str, written: Json) -> float:
+        from workbench.checks.text.numbers import number_at
+
         amount, unit = _amount(written, "time")
         unit = unit or ("" if self.unit == "as named" else self.unit) or _unit_in(name, "time")
         if not unit and (not name or amount >= _LIKELY_MILLISECONDS):
             raise NodeError(f"{brief(written)} could be seconds or milliseconds. Set the unit.")
-        return float(amount * UNITS[unit or "s"].size)
+        size = UNITS[unit or "s"].size
+        if size < 1 and isinstance(written, str) and (number := number_at(written.strip(), 0)) and number.other:
+            grouped = number.other * size
+            if amount * size <= self.max < grouped < _LIKELY_MILLISECONDS:
+                raise NodeError(f"{brief(written)} may mean {number.other}, which is over the limit. Give a number.")
+        return float(amount * size)
 
 
 class Cost(NodeType, frozen=True):
