@@ -123,3 +123,16 @@ def test_respelling_a_number_never_turns_a_fail_into_a_pass(tmp_path):
 def test_a_column_says_whether_days_come_first(tmp_path, cells, expected):
     states = table(tmp_path, "due,n\n" + "".join(f"{cell},1\n" for cell in cells.split()))
     assert status("due < '2024-02-01'", states) == status("due != '2024-02-01'", states) == expected
+
+
+def test_a_table_of_one_column_does_not_settle_its_decimal_mark(tmp_path):
+    assert status("stock < 1000", table(tmp_path, "stock\n1.234")) == "error"
+    assert status("stock < 1000", table(tmp_path, "stock\n1.234\n2.5")) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("name", "result"), [("discont", "error"), ("Discount", "error"), ("discounts", "pass"), ("rebate", "pass")]
+)
+def test_a_slip_in_has_does_not_switch_off_its_line(name, result):
+    assert status(f"!has({name}) || {name} <= 30", {"discount": 90}) == result
+    assert status(f'!containsKey("{name}") || {name} <= 30', {"discount": 90}) == "pass"

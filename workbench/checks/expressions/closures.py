@@ -178,12 +178,12 @@ def _name(term: SyntaxNode) -> Closure:
 def _has(term: SyntaxNode, text: str) -> Closure:
     """Whether a field is there. It is not if anything on the way to it is absent or null."""
     if not term.parts:
-        return _unary(term, lambda state: members.has(state, term.value), lambda state: state)
+        return _unary(term, lambda state: constants.has_field(state, term.value), lambda state: state)
     owner = term.parts[0]
     read_owner = closure(owner, text)
     has_owner = _has(owner, text) if owner.op in ("name", "field", "index") else lambda state: True
     read_key = closure(term.parts[1], text) if term.op == "index" else lambda state: term.value
-    in_owner = _binary(term, members.has, read_owner, read_key)
+    in_owner = _binary(term, constants.has_field, read_owner, read_key)
     return lambda state: has_owner(state) and in_owner(state)
 
 

@@ -34,6 +34,35 @@ def refuse_mistyped_value(a: Any, b: Any) -> None:
         raise Fault(f'{name} looks like a slip for "{value}". If they do differ, put "{name}" in quotes.')
 
 
+def has_field(holder: Any, key: Any) -> bool:
+    """For `has`. Raises where a field has nearly that name, since a slip would switch off what it guards."""
+    if members.has(holder, key):
+        return True
+    is_name = isinstance(holder, dict) and isinstance(key, str)
+    if (
+        is_name
+        and (field := _misspelled(key, tuple(members.names(holder))))
+        and members.find(holder, key) is members.MISSING
+    ):
+        raise Fault(f'There is no "{key}", but there is "{field}". If they do differ, write containsKey("{key}").')
+    return False
+
+
+@lru_cache(maxsize=1024)
+def _misspelled(name: str, fields: tuple[str, ...]) -> str:
+    """The field whose name differs only in case, in `_`, or by one slip between its first and last letters."""
+    wanted = folded(name).replace("_", "")
+    for field in fields:
+        short, long = sorted((wanted, folded(field).replace("_", "")), key=len)
+        if short == long:
+            return field
+        if len(short) > _SHORTEST_SLIP and (short[0], short[-1]) == (long[0], long[-1]) and (short + long).isalpha():
+            lacks_letter = any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
+            if lacks_letter or is_slip(short, long):
+                return field
+    return ""
+
+
 @lru_cache(maxsize=1024)
 def _fields_like(name: str, fields: tuple[str, ...]) -> list[str]:
     """`shipped_by` is another word than SHIPPED, so a field that is not in capitals must be about as long."""

@@ -107,8 +107,8 @@ def _table(source: Source, kind: str) -> list[State]:
         for name, cell in row.items():
             if isinstance(cell, CellText):
                 columns[name].append(cell)
-    # Where commas are decimal marks, spreadsheets part cells with something else.
-    may_use_commas = kind == "delimited" and delimited.separator(source, fields) != ","
+    # Where commas are decimal marks, spreadsheets part cells with something else. One column shows no separator.
+    may_use_commas = kind == "delimited" and (len(columns) < 2 or delimited.separator(source, fields) != ",")
     _settle_decimal_marks(columns, set() if may_use_commas else {"."})
     for cells in columns.values():
         settle_days(cells)
