@@ -17,7 +17,6 @@ from workbench.checks.expressions.spelled import (
     EXACT_IN_FLOAT,
     TRUTHS,
     CellText,
-    currency,
     moments,
     number_in,
     same_moment,
@@ -167,7 +166,7 @@ def _numbers(a: Any, b: Any) -> tuple[Number, Number] | None:
 
 
 def _refuse_two_currencies(a: Any, b: Any) -> None:
-    if isinstance(a, str) and isinstance(b, str) and len({currency(a), currency(b)} - {""}) > 1:
+    if numbers.differ_in_currency(a, b):
         raise Fault(f"{shown(a)} and {shown(b)} are in different currencies.")
 
 

@@ -157,6 +157,13 @@ def in_thousands(text: str, beside: float | Fraction | None = None) -> Fraction 
     return None if is_as_in_json and is_in_scale else number.other
 
 
+def differ_in_currency(a: object, b: object) -> bool:
+    """Whether both are texts that spell amounts, each of another money."""
+    if not (isinstance(a, str) and isinstance(b, str)) or spelled_number(a) is not None:
+        return False
+    return len({number.unit for number in map(read_number, (a, b)) if number and number.unit}) > 1
+
+
 def with_digits(text: str) -> str:
     """The text with its number words in digits."""
     return _SPELLED_NUMBER.sub(lambda found: _in_digits(found[0]), text)
