@@ -136,7 +136,25 @@ def test_milliseconds_whose_point_may_group_thousands(tmp_path, written, limit, 
     assert judged(tmp_path, {"type": "latency", "max": limit}, {"metadata": {"latency_ms": written}}).status == status
 
 
+@pytest.mark.parametrize(
+    ("settings", "output", "expected", "status"),
+    [
+        ({"ignore_case": True}, "10²", "102", "fail"),
+        ({"test": "differs"}, '{"a": 1}', {"a": 1}, "error"),
+        ({"test": "differs"}, "TRUE", True, "error"),
+        ({"test": "differs"}, '{"a": 2}', {"a": 1}, "pass"),
+    ],
+)
+def test_compare_passes_on_no_mere_spelling(tmp_path, settings, output, expected, status):
+    assert judged(tmp_path, {"type": "compare", **settings}, {"output": output, "expected": expected}).status == status
+
+
 @pytest.mark.parametrize("mark", [{"is_error": True}, {"isError": True}, {"status": "error"}, {"success": False}])
 def test_a_call_marked_as_failed_is_not_the_expected_one(tmp_path, mark):
     calls = [{"name": "pay", "arguments": {"sum": 1}, **mark}]
     assert judged(tmp_path, {"type": "tool_calls", "expected": ["pay"]}, {"tool_calls": calls}).status == "fail"
+
+
+def test_a_limit_that_cannot_apply_to_its_type_is_refused(tmp_path):
+    with pytest.raises(workbench.WorkbenchError, match='"maxLength" does nothing'):
+        judged(tmp_path, {"type": "json_schema", "schema": {"type": "array", "maxLength": 1}}, {"output": [1, 2]})

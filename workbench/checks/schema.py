@@ -83,6 +83,16 @@ def compile_schema(schema: dict[str, Json]) -> Callable[[Json], str]:
     return violations
 
 
+def refuse_idle_limits(schema: dict[str, Json]) -> None:
+    """Raises SchemaError for a limit such as `maxLength` on an array, which every value would meet."""
+    for part in subschemas(schema):
+        kind = {"array": "list", "integer": "number"}.get(named := str(part.get("type")), named)
+        limits = {key for key in part.keys() & _KEYWORDS if key.startswith(("min", "max", "exclusive"))}
+        if kind in _FOR_KIND and (idle := sorted(limits - _FOR_KIND[kind])):
+            fitting = ", ".join(sorted(key for key in _FOR_KIND[kind] if key.startswith(("min", "max"))))
+            raise SchemaError(f'"{idle[0]}" does nothing for the type {named}, whose limits are {fitting}.')
+
+
 def subschemas(schema: Json) -> Iterator[dict[str, Json]]:
     """The schema and each schema within it."""
     if isinstance(schema, list):

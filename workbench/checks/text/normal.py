@@ -11,12 +11,15 @@ _PLAIN_MARKS = {
     "-": "‐‑‒–−﹣－",
     " ": "\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000",
     "...": "…",
+    **{unicodedata.normalize("NFKC", ligature): ligature for ligature in "ﬀﬁﬂﬃﬄ"},
 }
 _PLAIN = {mark: plain_mark for plain_mark, marks in _PLAIN_MARKS.items() for mark in marks}
 # Soft hyphens, joiners, direction marks, variation selectors and tags: Unicode's default ignorable code points.
 _INVISIBLE = (
     "\u00ad\u034f\u061c\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e0fff"
 )
+# Lowered to the line, the 2 of 10² would make it 102.
+_POWER = re.compile(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹])")
 _MARK = re.compile(f"[{''.join(_PLAIN)}{_INVISIBLE}]")
 
 
@@ -47,7 +50,7 @@ def folded(text: str) -> str:
     """Plain, with no letter case and no compatibility forms such as full-width letters."""
     if text.isascii():
         return text.lower()
-    caseless = unicodedata.normalize("NFKC", plain(text)).casefold()
+    caseless = unicodedata.normalize("NFKC", _POWER.sub("^", plain(text))).casefold()
     # Turkish has a dotted and a dotless i in both cases, and English pairs them otherwise, so all four are one.
     return canonical(caseless.replace("i\u0307", "i").replace("ı", "i"))
 

@@ -34,11 +34,13 @@ def _with_grouping_point(written: Json, number: Json, beside: Json) -> Json:
     return as_json(grouped) if grouped else number
 
 
-def _refuse_two_currencies(actual: str, expected: str) -> None:
-    from workbench.checks.text.numbers import read_number
-
-    if len({number.unit for number in map(read_number, (actual, expected)) if number and number.unit}) > 1:
-        raise NodeError(f"{brief(actual)} and {brief(expected)} are in different currencies.")
+def _refuse_same_as_text(actual: Json, expected: Json) -> None:
+    is_loosely_equal = Equality(json_text=True, ignore_case=bool in (type(actual), type(expected))).equal
+    if isinstance(actual, str) != isinstance(expected, str) and is_loosely_equal(actual, expected):
+        raise NodeError(
+            f"{brief(actual)} and {brief(expected)} differ only in that one is text. To read the text, set "
+            "`json_text` or `ignore_case`. To compare the spelling, set `exact`."
+        )
 
 
 def _verbatim_differences(actual: Json, expected: Json) -> str:
@@ -119,6 +121,8 @@ class Compare(NodeType, frozen=True):
         differences = self._differences(actual, expected)
         if differences:
             self._refuse_respelling(actual, expected)
+        if differences and self.test == "differs" and not (self.exact or self.verbatim):
+            _refuse_same_as_text(actual, expected)
         return (self.test == "equals") != bool(differences), differences or "The values are equal."
 
     def _differences(self, actual: Json, expected: Json) -> str:
@@ -150,7 +154,10 @@ class Compare(NodeType, frozen=True):
     def _numbers_in_order(self, actual: Json, expected: Json) -> tuple[bool, str]:
         a, b = _with_decimal_point(actual, "actual"), _with_decimal_point(expected, "expected")
         if type(actual) is type(expected) is str:
-            _refuse_two_currencies(actual, expected)
+            from workbench.checks.text.numbers import differ_in_currency
+
+            if differ_in_currency(actual, expected):
+                raise NodeError(f"{brief(actual)} and {brief(expected)} are in different currencies.")
         holds, reason = self._in_order(a, b)
         if not self.decimal_point and str in (type(actual), type(expected)):
             grouped = _with_grouping_point(actual, a, b), _with_grouping_point(expected, b, a)
@@ -205,6 +212,9 @@ class JsonSchema(NodeType, frozen=True):
         if not isinstance(self.schema, dict) or not self.schema:
             raise NodeError('Give a schema, such as {"type": "object", "required": ["name"]}.')
         _ = self._violations
+        from workbench.checks.schema import refuse_idle_limits
+
+        refuse_idle_limits(self.schema)
 
     def keeps_wrapper(self, port: Port) -> bool:
         return any("value" in self.schema.get(keyword, ()) for keyword in ("properties", "required"))
