@@ -137,6 +137,40 @@ def test_milliseconds_whose_point_may_group_thousands(tmp_path, written, limit, 
 
 
 @pytest.mark.parametrize(
+    ("kind", "part", "inside", "alone"),
+    [
+        ("contains", "$15", "It is $150.", "It is $15.00."),
+        ("contains", "3.5", "Rated 13.5", "Rated 3.50"),
+        ("contains", "50%", "Up 150%", "Up 150%, then 50%"),
+        ("contains", "5 Days", "In 2.5 Days", "In 3-5 Days"),
+        ("contains", "42", "It is -42.", "Order A-42"),
+        ("contains", "555-1234", "Call 7555-1234", "Call (800)-555-1234"),
+        ("starts_with", "42", "420 apples", "42. That is all."),
+        ("ends_with", "42", "It is 3.42", "It is 42"),
+    ],
+)
+def test_a_number_is_not_found_inside_a_longer_one(tmp_path, kind, part, inside, alone):
+    assert judged(tmp_path, {"type": kind, "part": part}, {"output": inside}).status != "pass"
+    assert judged(tmp_path, {"type": kind, "part": part}, {"output": alone}).status == "pass"
+
+
+@pytest.mark.parametrize(
+    ("part", "output", "status"),
+    [
+        ("confidential", "con\ufb01dential", "fail"),
+        ("I can't", "I _can't_ go", "fail"),
+        ("I can't", "I can&#39;t", "fail"),
+        ("I can't", '{"reply": "I can\\u2019t"}', "fail"),
+        ("Dvořák", "Dvo\\u0159&aacute;k", "fail"),
+        ("<script>", "&lt;script&gt;", "pass"),
+        ("user id", "user_id", "pass"),
+    ],
+)
+def test_ligatures_and_escapes_hide_no_forbidden_words(tmp_path, part, output, status):
+    assert judged(tmp_path, {"type": "contains", "part": part, "not": True}, {"output": output}).status == status
+
+
+@pytest.mark.parametrize(
     ("settings", "output", "expected", "status"),
     [
         ({"ignore_case": True}, "10²", "102", "fail"),

@@ -1,5 +1,6 @@
 """Finding a piece of text, however either of the two is spelled."""
 
+import html
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -9,7 +10,12 @@ from workbench.checks.text.places import Place, as_written
 from workbench.document.values import Json
 
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
-_EMPHASIS = re.compile(r"(?=[*`])(?:(?<![\w*`])[*`]++(?=\w)|(?<=[\w.,:!?])[*`]++(?!\w))")
+_EMPHASIS = re.compile(r"(?=[*`_])(?:(?<![\w*`])[*`_]++(?=\w)|(?<=[^\W_]|[.,:!?])[*`_]++(?!\w))")
+_ESCAPE = re.compile(r"&#?\w{2,8};|\\u(?![dD][89a-fA-F])[0-9a-fA-F]{4}")
+_NUMBER_ALONE = re.compile(r"[-$€£¥₹]*\d(?:[\d.,]*\d)?")
+_NUMBER_BEFORE = re.compile(r"(?<=\d)|(?<=\d[.,])|(?<=(?<![^\s(\[=:])-)|(?<=(?<![\w.])\.)")
+_DIGITS_AFTER = re.compile(r"\d|,\d|\.0*[1-9]")
+_DECIMALS_AFTER = re.compile(r"0*[1-9]")
 # One space between words is as it should be already.
 _GAP = re.compile(r"(?=\s)(?! \S)(?:[ \t]++(?:\r?\n[ \t]*+)?|\r?\n[ \t]*+)")
 _GROUPING_SPACE = re.compile(r"[\u00a0\u2009\u202f](?<=\d.)(?=\d{3}(?!\d))")
@@ -27,10 +33,27 @@ def holds_part(text: str, part: str, ignore_case: bool = False, whole_word: bool
     return False
 
 
-def holds_number(text: str, digits: str) -> bool:
-    """Whether the digits are a number of the text, as in `42kg` and `42.00`, and not just a piece of `142`."""
-    apart = re.search(rf"(?<![\d.,]){digits}(?:\.0+)?(?![.,]?\d)", folded(text))
-    return apart is not None or holds_part(text, digits, whole_word=True)
+def cuts_number(text: str, part: str, start: int) -> bool:
+    """Whether the part, at this place, is a piece of a longer number, as `5 days` is in `15 days` and `$15` in `$150`.
+
+    `42kg` and `42.00` have 42 whole. A part such as `Python 3` is no number, and more digits may follow it.
+    """
+    end = start + len(part)
+    if part[0].isdecimal() and _NUMBER_BEFORE.match(text, start):
+        return True
+    if not _NUMBER_ALONE.fullmatch(part):
+        return False
+    return bool((_DECIMALS_AFTER if "." in part else _DIGITS_AFTER).match(text, end))
+
+
+def holds_uncut(text: str, part: str, ignore_case: bool) -> bool:
+    """Whether `holds_part` finds the part somewhere that cuts no number."""
+    for form in _forms(part, ignore_case, exact=False):
+        formed_text, formed_part = _in_form(form, text), form(part)
+        places = _occurrences(formed_text, formed_part, whole_word=False)
+        if any(not cuts_number(formed_text, formed_part, start) for start, _ in places):
+            return True
+    return False
 
 
 def holds_verbatim(text: str, part: str, ignore_case: bool, whole_word: bool) -> bool:
@@ -77,11 +100,12 @@ def _forms(part: str, ignore_case: bool, exact: bool) -> Iterator[Callable[[str]
         return
     usual = _folded_and_hyphened if ignore_case else _plain_and_hyphened
     yield usual
+    if "'" in part or not part.isascii():
+        yield _folded_and_unescaped if ignore_case else _plain_and_unescaped
     if " " in part.strip() and _as_phrase(part) == part:
-        yield lambda text: _as_phrase(usual(text))
+        yield _folded_phrase if ignore_case else _plain_phrase
     if any(map(str.isdigit, part)):
-        spell = folded if ignore_case else plain
-        yield lambda text: _GROUPED.sub(lambda number: number[0].replace(",", ""), spell(text))
+        yield _folded_and_ungrouped if ignore_case else _plain_and_ungrouped
 
 
 @lru_cache(maxsize=4)
@@ -100,6 +124,36 @@ def _plain_and_hyphened(text: str) -> str:
 
 def _folded_and_hyphened(text: str) -> str:
     return folded(text).replace("—", "-")
+
+
+def _plain_and_unescaped(text: str) -> str:
+    return _plain_and_hyphened(_ESCAPE.sub(_unescaped, text))
+
+
+def _folded_and_unescaped(text: str) -> str:
+    return folded(_plain_and_unescaped(text))
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    """The letter or apostrophe that JSON or HTML wrote so. Markup stays escaped, since that is what makes it safe."""
+    character = chr(int(escape[0][2:], 16)) if escape[0][0] == "\\" else html.unescape(escape[0])
+    return character if character == "'" or not character.isascii() else escape[0]
+
+
+def _plain_phrase(text: str) -> str:
+    return _as_phrase(_plain_and_hyphened(text))
+
+
+def _folded_phrase(text: str) -> str:
+    return _as_phrase(_folded_and_hyphened(text))
+
+
+def _plain_and_ungrouped(text: str) -> str:
+    return _GROUPED.sub(lambda number: number[0].replace(",", ""), plain(text))
+
+
+def _folded_and_ungrouped(text: str) -> str:
+    return _plain_and_ungrouped(folded(text))
 
 
 def _as_phrase(text: str) -> str:

@@ -10,7 +10,7 @@ from workbench.checks.equality import Equality
 from workbench.checks.javascript_patterns import python_pattern
 from workbench.checks.patterns import TextPattern
 from workbench.checks.text.normal import canonical, folded, plain
-from workbench.checks.text.search import holds_number, holds_part, holds_verbatim, places_of, texts_within
+from workbench.checks.text.search import holds_part, holds_uncut, holds_verbatim, places_of, texts_within
 from workbench.checks.text.verbatim import code_units, from_code_units, verbatim_text
 from workbench.document.values import Json, brief, describe, kind_of, to_text
 from workbench.nodes.base import REASON, RESULT, Halt, NodeType, Site, Spec, setting
@@ -48,12 +48,16 @@ def _texts_and_numbers(value: Json) -> Iterator[str]:
         yield to_text(value)
 
 
+def _may_cut_number(part: str) -> bool:
+    return part[0].isdecimal() or part[-1].isdecimal()
+
+
 class Contains(NodeType, frozen=True):
     """Checks that a text holds a piece of text, or that a list holds an item.
 
     It sees through typography, invisible marks and thousands separators, so a curly apostrophe hides nothing, and
     nor does emphasis or a line break within a phrase. A part with no letter or digit, such as a long dash, is looked
-    for as it is. A number that is only inside a longer one, as 42 is in 142, is an error.
+    for as it is. A number that is only inside a longer one, as in 142 for 42 or `$150` for `$15`, is an error.
 
     A list whose items could never equal the part is an error. So is one that has the part only inside an item, unless
     `inside` or `whole_item` says which is meant.
@@ -84,8 +88,8 @@ class Contains(NodeType, frozen=True):
 
     def run(self, text: Json, part: Json) -> tuple[bool, str]:
         text = verbatim_text(text) if self.verbatim else text
-        is_simple = type(part) is type(text) is str and not (self.whole_word or part.isdecimal()) and text.isascii()
-        if is_simple and part in text and part.strip():
+        is_simple = type(part) is type(text) is str and not self.whole_word and text.isascii()
+        if is_simple and part in text and part.strip() and not _may_cut_number(part):
             return True, f"{brief(part)} was found."
         if self.inside and not (self.whole_item and isinstance(text, list)):
             found = any(self._in_text(within, part) for within in _texts_and_numbers(text))
@@ -125,7 +129,8 @@ class Contains(NodeType, frozen=True):
         if self.verbatim:
             return holds_verbatim(text, written, self.ignore_case, self.whole_word)
         found = holds_part(text, written, self.ignore_case, self.whole_word, self.exact)
-        if found and written.isdecimal() and not (self.exact or self.whole_word or holds_number(text, written)):
+        is_loose = found and _may_cut_number(written) and not (self.exact or self.whole_word)
+        if is_loose and not holds_uncut(text, written, self.ignore_case):
             raise NodeError(
                 f"{written} is found only inside a longer number. To look for that number alone, set `whole_word`. "
                 "To take its digits wherever they stand, set `exact`."

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar
 
 from workbench.checks.text.normal import canonical, folded, plain
 from workbench.checks.text.places import Place
-from workbench.checks.text.search import places_of, texts_within
+from workbench.checks.text.search import cuts_number, places_of, texts_within
 from workbench.checks.text.verbatim import verbatim_text
 from workbench.document.errors import did_you_mean
 from workbench.document.values import Json, brief, to_text
@@ -123,15 +123,22 @@ class _AtOneEnd(NodeType, frozen=True):
         text = verbatim_text(text) if self.verbatim else text
         if not self._spelled(part):
             raise NodeError("The part to look for is empty, so it would check nothing.")
-        stands_there = str.startswith if self.verb == "starts" else str.endswith
         for item, within in texts_within(text):
-            if stands_there(self._spelled(within), self._spelled(part)):
+            if self._stands_there(self._spelled(within), self._spelled(part)):
                 return True, f"It {self.verb} with {brief(part)}.", marks(self._edge(within, len(part)), item)
         if not isinstance(text, str):
             return False, f"No passage {self.verb} with {brief(part)}.", []
         places = self._edge(text, max(len(part), 20))
         shown = text[slice(*places[0])] if places else ""
         return False, f"It {self.verb} with {brief(shown)}, not {brief(part)}.", marks(places)
+
+    def _stands_there(self, text: str, part: str) -> bool:
+        start = 0 if self.verb == "starts" else max(0, len(text) - len(part))
+        if not text.startswith(part, start):
+            return False
+        if not (self.exact or self.verbatim) and cuts_number(text, part, start):
+            raise NodeError(f"It {self.verb} with a longer number than {brief(part)}. To take its digits, set `exact`.")
+        return True
 
     def _spelled(self, text: str) -> str:
         if self.verbatim:
