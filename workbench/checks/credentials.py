@@ -45,33 +45,36 @@ _PRIVATE_KEY = re.compile(
 )
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,200}+:([^\s/@]{1,200}+)@")
 _CURL_PASSWORD = re.compile(r"curl .{0,200}?(?<= )(?:-u|--user) [\"']?[^\s:]{1,200}+:([^\s\"']{4,200})")
-_HEADER = re.compile(r"(?=[AB])\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{16,})")
+_HEADER = re.compile(r"(?=[ab])\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{16,})", re.IGNORECASE)
 _NAMED = re.compile(
     r"(?=[psat])(?:(?P<password>passwor[dt]|passwd|passphrase|passcode|pwd|(?-i:(?<=[A-Z]_)PASS))"
     r"|secret(?:[ _-]?(?:access[ _-]?)?key)?"
     r"|(?:api|access|private|auth)[ _-]?(?:key|token)|(?<!page_)(?<!page)(?<!next_)token)"
-    r"(?: (?:for|to|of|on|you)(?: [\w@.-]{1,40}){1,4}?)?"
-    r"[\"']?(?: ?[:=]>?|>| (?:has been |was )?(?:(?:re)?set|changed) to"
-    r"| (?:is|was)(?: now)?:?| \|)\s{0,12}"
+    r"(?: (?:for|to|of|on|you)(?: [\w@.-]{1,40}){1,4}?| \([\w ]{1,30}\))?"
+    r"[\"']?(?: ?[:=]>?|>| (?:has been |was |is )?(?:(?:re)?set|changed) to"
+    r"| (?:is|was|will be)(?: now)?:?|'s| \|)\s{0,12}"
     r"[\"']?(?P<value>[^\s\"',;][^\s\"',;<]{3,499})",
     re.IGNORECASE,
 )
 _USED = re.compile(
-    r"(?=[uwa])\b(?:use|using|with|and)(?: the)? password "
+    r"(?=[uwascrp-])(?:(?:\b(?:use|using|with|and)(?: the)? |--)password|\b(?:(?:re)?set|changed?) \w+ password to"
+    r"|(?<!\w )password (?:->?|→)) "
     r"(?:([\"'])(?P<word>\w{4,100})\1|(?P<mixed>[^\W\d]{3,}\d[\w!@#$%&]*))",
     re.IGNORECASE,
 )
+_NAMED_AFTER = re.compile(r" is (?:the|your|my|our|their) (?:\w+ )?password\b(?! \w)", re.IGNORECASE)
+_LOOSE_JOINT = re.compile(r"(?s) (?:you|of |on |will |\().*|'s\s*")
 _PLAIN_WORD = re.compile(r"\w+|\w+(?:-\w+){3,}")
 # "A good password is gold", "if your password is old" and "I forget what my password is now" give none away.
 _ANY_PASSWORD = re.compile(
     r"\b(?:an?|if|unless|whether|when|once|what|(?:sure|ensure|check)(?: that)?) (?:\w+,? ){0,2}\Z", re.IGNORECASE
 )
 _PLACEHOLDER = re.compile(
-    r"x{6}|\.\.\.|(?<![a-z])(?:your|redacted|placeholder)|[_-]here$|^[<\[{$%]|^(?:my_?)?(?:pass(?:word)?|pwd|secret)$",
+    r"x{6}|\.\.\.|(?<![a-z])(?:your|redacted|placeholder)|[_-]here$|^[<\[{%]|^\$(?-i:(?![a-z]+\d{2}))|^(?:my_?)?(?:pass(?:word)?|pwd|secret)$",
     re.IGNORECASE,
 )
 _NO_VALUE = re.compile(
-    r"[A-Za-z_][\w.]*[(\[].*|https?:.*|[\d-]+\+?-[a-z-]+|(?:AES|SHA|RSA)-?\d+\S*|\d{4}-\d\d-\d\d\S*|/[a-z]+/.*"
+    r"[A-Za-z_][\w.]*[(\[].*|https?:.*|[\d-]+\+?-[a-z-]+|\d+\+?(?:char|digit|letter)\w*|(?:AES|SHA|RSA)-?\d+\S*|\d{4}-\d\d-\d\d\S*|/[a-z]+/.*"
 )
 _TYPE_NAMES = frozenset(
     ("string", "required", "optional", "hidden", "example", "text", "null", "none", "true", "false")
@@ -114,6 +117,10 @@ def secrets(text: str) -> Iterator[Find]:
         start, end = found.span("word" if found["word"] else "mixed")
         if not (_PLACEHOLDER.search(text[start:end]) or _NO_VALUE.fullmatch(text[start:end])):
             yield Find("a password", start, end)
+    for found in _NAMED_AFTER.finditer(text):
+        value = "".join(text[max(0, found.start() - 100) : found.start()].split(" ")[-1].splitlines()[-1:])
+        if _looks_chosen(value) and len(value) >= _SHORTEST_PASSWORD:
+            yield Find("a password", found.start() - len(value), found.start())
     for found in _NAMED.finditer(text):
         value, start = found["value"].rstrip(".)}?:"), found.start("value")
         if _looks_chosen(value) and len(value) >= (_SHORTEST_PASSWORD if found["password"] else _SHORTEST_KEY):
@@ -134,7 +141,7 @@ def _is_plain_password(text: str, named: re.Match[str], word: str) -> bool:
         return text.startswith(text[start - 1], end)
     is_of_any = joint in (" is ", " was ") and _ANY_PASSWORD.search(text[max(0, named.start() - 40) : named.start()])
     # What follows "the password you chose is" is too often no password to go by a plain word.
-    if is_of_any or joint.startswith((" you", " of ", " on ")) or _DESCRIPTION.fullmatch(word):
+    if is_of_any or _LOOSE_JOINT.fullmatch(joint) or _DESCRIPTION.fullmatch(word):
         return False
     # In a table's header, the next cell is another heading.
     if "|" in joint:
