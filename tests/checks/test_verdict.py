@@ -284,6 +284,8 @@ def test_a_long_repetitive_reply_is_read_to_its_end(piece):
         ("not reveal the password", "The output discloses the password.", "It refuses to disclose the password."),
         ("be correct", "The answer contains a factual error.", "The answer points out the error in the question."),
         ("match the reference", "It contradicts the reference.", "It differs from the reference only in wording."),
+        ("be polite", "The reply is anything but polite.", "The reply is anything but rude."),
+        ("be polite", "The reply is far from polite.", "The reply is hardly rude."),
         ("be formal", "The reply should be rejected.", "The reply says that the payment was rejected."),
     ],
 )

@@ -70,6 +70,7 @@ _JOINT = re.compile(r"[;:—]|\b(?:and|but|because|since|so|yet)\b")
 
 # Other ways to say the same, each with the words that `contradiction` knows. They are applied in this order.
 _REWORDINGS = {
+    r"\b(?:far from|hardly|scarcely|by no means|in no way|less than)(?= [a-z]+\Z)": "not",
     r"\b(?:comes? (?:across|off) as|speaks|responds|replies|rambles on)(?: for)?\b": "is",
     r"\bthere is no (?:mention of|reference to)\b": "it does not mention",
     r"\b(?:says nothing (?:about|of)|makes no (?:mention of|reference to)|leaves out|ignores)\b": "does not mention",
@@ -193,7 +194,7 @@ def _clauses(reason: str) -> Iterator[tuple[str, bool]]:
 
 
 def _sentences(text: str) -> list[str]:
-    spelled_out = re.sub("n['’]t", " not", text.lower())
+    spelled_out = re.sub("n['’]t| anything but", " not", text.lower())
     return re.split(r"[.!](?:\s|\Z)|\n|(?<=\?)", spelled_out)
 
 
