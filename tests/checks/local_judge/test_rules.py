@@ -158,3 +158,8 @@ def test_any_sentence_and_any_value_get_a_decision():
         question = Question(rng.choice(outputs), expectation, name=rng.choice([UNSET, "age", "value", 7]))
         decision = decide(question, lambda: Fixed(rng.choice([-9, 0, 9])))
         assert (decision.passed is None) == ("stronger judge" in decision.reason), question
+
+
+@pytest.mark.parametrize(("output", "passed"), [("42 apples", True), ("420 apples", False)])
+def test_a_text_does_not_start_with_a_piece_of_a_number(output, passed):
+    assert decide(Question(output, 'The reply must start with "42".'), no_model).passed is passed

@@ -14,6 +14,7 @@ from workbench.checks.local_judge.subjects import Target
 from workbench.checks.local_judge.vocabulary import unquoted
 from workbench.checks.text.normal import folded, plain
 from workbench.checks.text.numbers import read_number
+from workbench.checks.text.search import cuts_number
 from workbench.checks.text.words import sentences
 from workbench.document.values import Json, brief, kind_of, parse_json, to_text
 
@@ -187,7 +188,9 @@ def _at_edge(literal: str, text: str, at_end: bool) -> bool:
     pattern = regex.escape(literal)
     if literal.replace(" ", "").isalpha():
         pattern = rf"\b{pattern}[.!?]?" if at_end else rf"{pattern}\b"
-    return regex.search(rf"{pattern}\Z" if at_end else rf"\A{pattern}", " ".join(text.split())) is not None
+    text = " ".join(text.split())
+    found = regex.search(rf"{pattern}\Z" if at_end else rf"\A{pattern}", text)
+    return found is not None and not (literal and cuts_number(text, literal, found.start()))
 
 
 def _text(value: Json) -> str:
