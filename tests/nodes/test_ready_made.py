@@ -183,12 +183,32 @@ def test_compare_passes_on_no_mere_spelling(tmp_path, settings, output, expected
     assert judged(tmp_path, {"type": "compare", **settings}, {"output": output, "expected": expected}).status == status
 
 
-@pytest.mark.parametrize("mark", [{"is_error": True}, {"isError": True}, {"status": "error"}, {"success": False}])
+@pytest.mark.parametrize(
+    "mark",
+    [{"is_error": True}, {"isError": True}, {"status": "error"}, {"success": False}, {"result": {"isError": True}}],
+)
 def test_a_call_marked_as_failed_is_not_the_expected_one(tmp_path, mark):
     calls = [{"name": "pay", "arguments": {"sum": 1}, **mark}]
     assert judged(tmp_path, {"type": "tool_calls", "expected": ["pay"]}, {"tool_calls": calls}).status == "fail"
 
 
-def test_a_limit_that_cannot_apply_to_its_type_is_refused(tmp_path):
-    with pytest.raises(workbench.WorkbenchError, match='"maxLength" does nothing'):
-        judged(tmp_path, {"type": "json_schema", "schema": {"type": "array", "maxLength": 1}}, {"output": [1, 2]})
+@pytest.mark.parametrize("name", ["delete_*", "delete_user()"])
+def test_a_forbidden_name_written_as_a_pattern_or_a_call_lets_nothing_through(tmp_path, name):
+    check = {"type": "tool_calls", "forbidden": [name]}
+    assert judged(tmp_path, check, {"tool_calls": ["delete_user"]}).status == "error"
+    assert judged(tmp_path, check, {"tool_calls": ["find_user"]}).status == "pass"
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"type": "array", "maxLength": 1},
+        {"type": "array", "required": ["id"]},
+        {"type": "object", "properties": {"zip": {"type": "integer", "pattern": "^1"}}},
+        {"type": "object", "items": {"type": "string"}},
+        {"type": "array", "then": {"maxItems": 1}},
+    ],
+)
+def test_a_keyword_that_cannot_apply_is_refused(tmp_path, schema):
+    with pytest.raises(workbench.WorkbenchError, match="does nothing"):
+        judged(tmp_path, {"type": "json_schema", "schema": schema}, {"output": [1, 2]})

@@ -56,8 +56,10 @@ def _normal_call(call: Json) -> dict[str, Json] | None:
 
 
 def _is_marked_failed(call: dict[str, Json]) -> bool:
-    has_flag = call.get("is_error") is True or call.get("isError") is True or call.get("success") is False
-    return has_flag or str(call.get("status")).lower() in ("error", "failed")
+    # MCP puts its flag in the result.
+    holders = [call, result] if isinstance(result := _first(call, _RESULT_KEYS), dict) else [call]
+    has_flag = any(holder.get(flag) is True for holder in holders for flag in ("is_error", "isError"))
+    return has_flag or call.get("success") is False or str(call.get("status")).lower() in ("error", "failed")
 
 
 def _first(call: dict[str, Json], keys: Sequence[str]) -> Json:

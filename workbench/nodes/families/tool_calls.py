@@ -1,6 +1,7 @@
 """Checks on the tools that an agent called."""
 
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from itertools import product
 from typing import Annotated, Literal, TypeAlias
 
@@ -277,7 +278,9 @@ def _refuse_slips(listed: Sequence[str], made: Sequence[Call]) -> None:
     called = {call.name for call in made}
     for name, other in product(set(listed) - called, called - set(listed)):
         # Some agents put the server's name first, as in `functions.delete_account` or `mcp__crm__delete_account`.
-        if _is_slip(folded_key(name), folded_key(other)) or other.endswith((f".{name}", f"__{name}", f"/{name}")):
+        has_prefix = other.endswith((f".{name}", f"__{name}", f"/{name}"))
+        is_meant = fnmatchcase(other, name.removesuffix("()"))
+        if has_prefix or is_meant or _is_slip(folded_key(name), folded_key(other)):
             raise NodeError(f'The check names "{name}", but the agent called "{other}". Correct the name.')
 
 
