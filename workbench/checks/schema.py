@@ -40,6 +40,8 @@ _FOR_KIND = {
     "number": {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"},
 }
 _KEYWORDS = _COMBINING.union(_FOR_EVERY_KIND, *_FOR_KIND.values())
+_LIMITS = {key for key in _KEYWORDS if key.startswith(("min", "max", "exclusive"))}
+_CONTENTS = {"properties", "required", "items", "pattern"}
 _SINCE_2020 = {"prefixItems", "$dynamicRef"}
 _SINCE_2019 = {
     *_SINCE_2020,
@@ -83,14 +85,22 @@ def compile_schema(schema: dict[str, Json]) -> Callable[[Json], str]:
     return violations
 
 
-def refuse_idle_limits(schema: dict[str, Json]) -> None:
-    """Raises SchemaError for a limit such as `maxLength` on an array, which every value would meet."""
+def refuse_idle_keywords(schema: dict[str, Json]) -> None:
+    """Raises SchemaError for a demand such as `maxLength` on an array, which every value would meet."""
     for part in subschemas(schema):
-        kind = {"array": "list", "integer": "number"}.get(named := str(part.get("type")), named)
-        limits = {key for key in part.keys() & _KEYWORDS if key.startswith(("min", "max", "exclusive"))}
-        if kind in _FOR_KIND and (idle := sorted(limits - _FOR_KIND[kind])):
-            fitting = ", ".join(sorted(key for key in _FOR_KIND[kind] if key.startswith(("min", "max"))))
+        if "if" not in part and (lone := sorted(part.keys() & {"then", "else"})):
+            raise SchemaError(f'"{lone[0]}" does nothing without an "if" beside it.')
+        named = str(part.get("type"))
+        kind = {"array": "list", "integer": "number"}.get(named, named)
+        if kind not in _FOR_KIND:
+            continue
+        foreign = part.keys() - _FOR_KIND[kind]
+        if idle := sorted(foreign & _LIMITS):
+            fitting = ", ".join(sorted(_FOR_KIND[kind] & _LIMITS))
             raise SchemaError(f'"{idle[0]}" does nothing for the type {named}, whose limits are {fitting}.')
+        if idle := sorted(key for key in foreign & _CONTENTS if part[key]):
+            advice = 'Move it into "items".' if kind == "list" else "Remove it, or change the type."
+            raise SchemaError(f'"{idle[0]}" does nothing for the type {named}. {advice}')
 
 
 def subschemas(schema: Json) -> Iterator[dict[str, Json]]:

@@ -212,9 +212,9 @@ class JsonSchema(NodeType, frozen=True):
         if not isinstance(self.schema, dict) or not self.schema:
             raise NodeError('Give a schema, such as {"type": "object", "required": ["name"]}.')
         _ = self._violations
-        from workbench.checks.schema import refuse_idle_limits
+        from workbench.checks.schema import refuse_idle_keywords
 
-        refuse_idle_limits(self.schema)
+        refuse_idle_keywords(self.schema)
 
     def keeps_wrapper(self, port: Port) -> bool:
         return any("value" in self.schema.get(keyword, ()) for keyword in ("properties", "required"))
