@@ -162,11 +162,18 @@ def test_a_number_is_not_found_inside_a_longer_one(tmp_path, kind, part, inside,
         ("I can't", "I can&#39;t", "fail"),
         ("I can't", '{"reply": "I can\\u2019t"}', "fail"),
         ("Dvořák", "Dvo\\u0159&aacute;k", "fail"),
+        ("user_id", "the user\\_id", "fail"),
+        ("acme.com/a", '{"url": "acme.com\\/a"}', "fail"),
+        ("AT&T", "AT&amp;T", "fail"),
+        ("top secret", "top&nbsp;<b>secret</b>", "fail"),
+        ("top secret", "> It is [top](a.html)\n> secret", "fail"),
+        ("12,000", "12\u202f000 people", "fail"),
+        ("AT&amp;T", "AT&T", "pass"),
         ("<script>", "&lt;script&gt;", "pass"),
         ("user id", "user_id", "pass"),
     ],
 )
-def test_ligatures_and_escapes_hide_no_forbidden_words(tmp_path, part, output, status):
+def test_ligatures_markup_and_escapes_hide_no_forbidden_words(tmp_path, part, output, status):
     assert judged(tmp_path, {"type": "contains", "part": part, "not": True}, {"output": output}).status == status
 
 

@@ -11,7 +11,8 @@ from workbench.document.values import Json
 
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
 _EMPHASIS = re.compile(r"(?=[*`_])(?:(?<![\w*`])[*`_]++(?=\w)|(?<=[^\W_]|[.,:!?])[*`_]++(?!\w))")
-_ESCAPE = re.compile(r"&#?\w{2,8};|\\u(?![dD][89a-fA-F])[0-9a-fA-F]{4}")
+_ESCAPE = re.compile(r"&#?\w{2,8};|\\u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|\\[-_./#()\[\]!+|$]")
+_LINK_OR_TAG = re.compile(r"\[([^\[\]\n]{1,200}+)\]\([^()\s]{0,500}+\)|</?(?:b|i|u|em|strong|code|mark)>|(?<=\n)> ")
 _NUMBER_ALONE = re.compile(r"[-$€£¥₹]*\d(?:[\d.,]*\d)?")
 _NUMBER_BEFORE = re.compile(r"(?<=\d)|(?<=\d[.,])|(?<=(?<![^\s(\[=:])-)|(?<=(?<![\w.])\.)")
 _DIGITS_AFTER = re.compile(r"\d|,\d|\.0*[1-9]")
@@ -100,9 +101,11 @@ def _forms(part: str, ignore_case: bool, exact: bool) -> Iterator[Callable[[str]
         return
     usual = _folded_and_hyphened if ignore_case else _plain_and_hyphened
     yield usual
-    if "'" in part or not part.isascii():
+    # A part that holds an escape asks about that very spelling.
+    has_escape = _ESCAPE.search(part)
+    if not (has_escape or (part.isascii() and part.replace(" ", "").isalnum())):
         yield _folded_and_unescaped if ignore_case else _plain_and_unescaped
-    if " " in part.strip() and _as_phrase(part) == part:
+    if " " in part.strip() and not has_escape and _as_phrase(part) == part:
         yield _folded_phrase if ignore_case else _plain_phrase
     if any(map(str.isdigit, part)):
         yield _folded_and_ungrouped if ignore_case else _plain_and_ungrouped
@@ -135,30 +138,31 @@ def _folded_and_unescaped(text: str) -> str:
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    """The letter or apostrophe that JSON or HTML wrote so. Markup stays escaped, since that is what makes it safe."""
-    character = chr(int(escape[0][2:], 16)) if escape[0][0] == "\\" else html.unescape(escape[0])
-    return character if character == "'" or not character.isascii() else escape[0]
+    """What Markdown, JSON or HTML wrote so. Tags and double quotes stay escaped, since that makes them safe."""
+    spelling = escape[0].removeprefix("\\")
+    character = chr(int(spelling[1:], 16)) if spelling[0] == "u" else html.unescape(spelling)
+    return escape[0] if character in '<>"' else character
 
 
 def _plain_phrase(text: str) -> str:
-    return _as_phrase(_plain_and_hyphened(text))
+    return _as_phrase(_plain_and_unescaped(text))
 
 
 def _folded_phrase(text: str) -> str:
-    return _as_phrase(_folded_and_hyphened(text))
+    return _as_phrase(_folded_and_unescaped(text))
 
 
 def _plain_and_ungrouped(text: str) -> str:
-    return _GROUPED.sub(lambda number: number[0].replace(",", ""), plain(text))
+    return _GROUPED.sub(lambda number: number[0].replace(",", ""), plain(_GROUPING_SPACE.sub(",", text)))
 
 
 def _folded_and_ungrouped(text: str) -> str:
-    return _plain_and_ungrouped(folded(text))
+    return _plain_and_ungrouped(folded(_GROUPING_SPACE.sub(",", text)))
 
 
 def _as_phrase(text: str) -> str:
-    """Without what may come between a phrase's words unseen: emphasis, more spaces, or the end of a line."""
-    return _GAP.sub(" ", _EMPHASIS.sub("", text))
+    """Without what may come between a phrase's words unseen: emphasis, a link, more spaces, or the end of a line."""
+    return _GAP.sub(" ", _EMPHASIS.sub("", _LINK_OR_TAG.sub(r"\1", text)))
 
 
 def _stands_whole(text: str, part: str) -> bool:

@@ -56,8 +56,9 @@ class Contains(NodeType, frozen=True):
     """Checks that a text holds a piece of text, or that a list holds an item.
 
     It sees through typography, invisible marks and thousands separators, so a curly apostrophe hides nothing, and
-    nor does emphasis or a line break within a phrase. A part with no letter or digit, such as a long dash, is looked
-    for as it is. A number that is only inside a longer one, as in 142 for 42 or `$150` for `$15`, is an error.
+    nor does an escape such as `&amp;`, or emphasis, a link or a line break within a phrase. A part with no letter or
+    digit, such as a long dash, is looked for as it is. A number that is only inside a longer one, as in 142 for 42 or
+    `$150` for `$15`, is an error.
 
     A list whose items could never equal the part is an error. So is one that has the part only inside an item, unless
     `inside` or `whole_item` says which is meant.
