@@ -8,6 +8,8 @@ from tests.projects import case, check, command, run, statuses, write_project
 from workbench.checks.sandbox.limits import ScriptError
 from workbench.checks.sandbox.script import check_syntax, run_script
 from workbench.document.values import to_json
+from workbench.nodes.families.code import Code
+from workbench.nodes.ports import NodeError
 
 PY, JS = "python", "javascript"
 both = pytest.mark.parametrize("language", [PY, JS])
@@ -141,3 +143,14 @@ def test_scripts_on_several_threads_get_their_own_answers():
         stuck = [pool.submit(result, *script) for script in ((PY, "while True: pass"), (JS, "for (;;);"))]
         assert [result(PY, "return 2"), result(JS, "return 2")] == [2, 2]
         assert all(isinstance(future.exception(), ScriptError) for future in stuck)
+
+
+def test_a_mistyped_input_is_not_undefined():
+    with pytest.raises(ScriptError, match=r"inputs\.valu,"):
+        run_script("javascript", 'return inputs.valu !== "x"', {"value": "x"}, ["result"])
+    assert run_script("javascript", "return inputs", {"value": "x"}, ["result"]) == {"result": {"value": "x"}}
+
+
+def test_a_score_does_not_overrule_the_codes_own_failure():
+    with pytest.raises(NodeError, match="only one"):
+        Code(code='return {"score": 1, "pass": False}', threshold=0.5).run("x")

@@ -57,7 +57,7 @@
   let answer = () => {
     throw "The code waits for a promise that never settles.";
   };
-  (onOutput ? callOnOutput : script)(inputs).then(
+  (onOutput ? callOnOutput(inputs) : script(guarded(inputs, "inputs"))).then(
     (returned) => (answer = () => answerFor(returned)),
     (error) => (answer = () => {
       throw error;

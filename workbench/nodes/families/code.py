@@ -148,4 +148,6 @@ def _scored(returned: Json, threshold: float) -> tuple[bool, float, str]:
     if not isinstance(returned, dict) or "score" not in returned:
         return judge_score(returned, threshold)
     holds, score, reason = judge_score(returned["score"], threshold)
+    if holds and returned.get("pass") is False:
+        raise NodeError(f'The code returned "pass": false, but its score, {score}, passes. Return only one of them.')
     return holds, score, f"{reason} {to_text(returned.get('reason') or '')}".strip()
