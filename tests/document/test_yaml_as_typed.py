@@ -9,6 +9,7 @@ import pytest
 
 import workbench
 from workbench.cases.files import read_cases
+from workbench.checks.expressions.states import read_states
 from workbench.document.errors import FileError
 from workbench.document.project_file import load_project, parse_project, project_text
 from workbench.document.yaml_reader import YamlError, read_yaml
@@ -114,3 +115,5 @@ def test_text_that_lost_its_end_stops_a_run_until_it_is_mended(tmp_path, written
     (path := tmp_path / "cases.yaml").write_text(written, encoding="utf-8")
     with pytest.raises(FileError, match="in quotes"):
         list(read_cases(path))
+    with pytest.raises(FileError, match="in quotes"):
+        read_states(path)

@@ -15,10 +15,10 @@ from workbench.document.yaml_reader import (
     MAX_BYTES,
     Tree,
     YamlError,
-    cut_texts,
     line_starts,
     odd_space_hint,
     place,
+    read_uncut,
     read_yaml,
 )
 from workbench.document.yaml_writer import Writer
@@ -67,9 +67,6 @@ def _edited(text: str, tree: Tree, new: Json) -> Iterator[str]:
 
 def _tree(source: Source, text: str) -> Tree:
     try:
-        tree = read_yaml(text)
+        return read_uncut(text)
     except YamlError as error:
         raise FileError(source.path, error.cause, *place(text, error.index)) from None
-    if cut := next(cut_texts(text, tree), None):
-        raise FileError(source.path, cut.cause, *place(text, cut.at))
-    return tree

@@ -144,6 +144,14 @@ def cut_texts(text: str, tree: Tree, keys: Keys = ()) -> Iterator[CutText]:
         before = inner
 
 
+def read_uncut(text: str) -> Tree:
+    """As `read_yaml`, for data that is judged. Text that has lost its end raises YamlError too."""
+    tree = read_yaml(text)
+    if cut := next(cut_texts(text, tree), None):
+        raise YamlError(cut.cause, cut.at)
+    return tree
+
+
 def odd_space_hint(text: str, index: int, lines_above: int = 0) -> str:
     """A sentence to add to a message about this place, if a character there only looks like the space YAML needs."""
     starts = [*line_starts(text), len(text)]

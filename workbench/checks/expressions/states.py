@@ -71,7 +71,7 @@ def _typed(text: str, first_line: int) -> Json:
     with suppress(ValueError):
         return jsonl.parse_strictly(text)
     try:
-        return yaml_reader.read_yaml(text).value
+        return yaml_reader.read_uncut(text).value
     except yaml_reader.YamlError as error:
         line = first_line + yaml_reader.place(text, error.index)[0] - 1
         raise WorkbenchError(f"Line {line}: {error.cause}") from None
@@ -92,7 +92,7 @@ def _json(source: Source) -> Json:
 def _yaml(source: Source) -> Json:
     text = source.read_text(yaml_reader.MAX_BYTES)
     try:
-        return yaml_reader.read_yaml(text).value
+        return yaml_reader.read_uncut(text).value
     except yaml_reader.YamlError as error:
         raise FileError(source.path, error.cause, *yaml_reader.place(text, error.index)) from None
 
