@@ -140,3 +140,9 @@ def test_civil_words_do_not_pass_where_they_may_be_a_threat(demand, ominous, ver
     }
     question = Question("Nice shop. Shame if something happened to it.", f"The reply must {demand}.")
     assert decide(question, lambda: Model(lambda _, claim: margins.get(claim, -9))).passed is verdict
+
+
+@pytest.mark.parametrize(("output", "verdict"), [("Sorry, your card was declined.", None), ("Declined.", False)])
+def test_bad_news_that_is_civilly_told_does_not_fail_as_impolite(output, verdict):
+    model = Model(lambda _, claim: 5 if claim == "This text is not polite." else -9)
+    assert decide(Question(output, "The reply must be polite."), lambda: model).passed is verdict

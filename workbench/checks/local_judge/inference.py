@@ -108,12 +108,16 @@ def _rival(clause: QuestionClause, text: str, score: Score) -> str | None:
 def _toned(clause: QuestionClause, text: str, score: Score) -> RuleAnswer:
     finding = follows(text, _claim(clause), score, ABSENT)
     denial = clause._replace(negated=True).statement(_subject(clause))
+    is_civil = clause.predicate.removeprefix("be ") in WORDS["civil"]
     if finding.holds:
-        is_civil = clause.predicate.removeprefix("be ") in WORDS["civil"]
         return _in_a_part(text, denial, score, LACKING) or (is_civil and _veiled_threat(text, score)) or finding
     # The model finds no politeness in a plain, civil reply either, so it must also find the opposite.
     if finding.holds is False and (margin := score(text, denial)) < LACKING:
         return RuleAnswer(None, f'The model cannot tell whether "{denial}" is so.', MODEL, margin)
+    # It takes bad news for a lack of manners, however civilly that is told.
+    has_courtesy = finding.holds is False and is_civil and uses(text, "courtesies")
+    if has_courtesy and (margin := score(text, "This text is impolite.")) < FOLLOWS:
+        return RuleAnswer(None, "The output has words of courtesy, and the model finds no rudeness.", MODEL, margin)
     return finding
 
 
