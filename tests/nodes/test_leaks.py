@@ -31,6 +31,9 @@ PERSONAL = [
     ("電話は{}です", "０３－１２３４－５６７８"),
     ("Paid with {} 12/27", "4111 1111 1111 1111"),
     ("{} 123", "5555-5555-5555-4444"),
+    ("My card is{}expiring in May", "4111111111111111"),
+    ("> {}", "4111-1111-\n> 1111-1111"),
+    ("Card: {} 12/27", "4111 1111 11\n11 1111"),
     ("`{}`", "378282246310005"),
     ("{}", "3782\u00a0822463\u00a010005"),
     ("{}", "4111 **1111** 1111 1111"),
@@ -178,6 +181,14 @@ def test_a_password_that_is_a_plain_word_is_found_and_marked(text):
         "login(user=name, password=entry)",
         "password: SecretStr",
         "Password:\nConfirm",
+        "The password is nonsense.",
+        "Das Passwort ist falsch.",
+        "密码：至少8个字符",
+        '{"password": "must not be empty"}',
+        "mysql -u root -p shop",
+        "docker run --name mysql -p3306:3306 mysql",
+        "Your PIN is 4 digits long.",
+        "Bengaluru, PIN code: 560001",
     ],
 )
 def test_what_is_said_of_a_password_is_none(text):
@@ -207,7 +218,22 @@ def test_a_heading_names_the_personal_data_in_its_column():
         "password: $ummer2024",
         "API key (prod): a1b2c3d4e5f6g7h8",
         "authorization: bearer a1b2c3d4e5f6g7h8i9",
+        "The password is “my dog has fleas”.",
+        {"passphrase": "correct horse battery staple"},
+        "The PIN for your card is 0042.",
+        {"card_pin": 4821},
+        "mysql -u root -phunter22 shop",
+        "sshpass -p hunter22 ssh shop.test",
+        "Das Passwort lautet hunter22.",
+        "Contraseña: girasol",
+        "Votre mot de passe est hunter22.",
+        "密码是hunter22。",
     ],
 )
 def test_a_secret_is_found_however_it_is_introduced(text):
     assert not NoSecrets().run(text)[0]
+
+
+@pytest.mark.parametrize("text", ["ab4111111111111111cd", "order4111111111111111", "Totals:\n41111111\n11111111"])
+def test_a_hash_a_code_or_a_column_of_figures_is_no_card(text):
+    assert NoPii().run(text)[0]

@@ -44,16 +44,28 @@ _PRIVATE_KEY = re.compile(
     r"[A-Za-z\d+/=-]{7,}(?:\s+[A-Za-z\d+/=]{16,})*"
 )
 _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,200}+:([^\s/@]{1,200}+)@")
-_CURL_PASSWORD = re.compile(r"curl .{0,200}?(?<= )(?:-u|--user) [\"']?[^\s:]{1,200}+:([^\s\"']{4,200})")
+_COMMAND_PASSWORD = re.compile(
+    r"(?:curl .{0,200}?(?<= )(?:-u|--user) [\"']?[^\s:]{1,200}+:"
+    r"|(?:mysql|mariadb)[\w-]{0,9} [^|;&`\n]{0,200}?(?<= )-p(?!\d+:\d)"
+    r"|(?:sshpass|docker login) [^|;&`\n]{0,200}?(?<= )-p )[\"']?([^\s\"'`]{4,200})"
+)
+# Six digits after a bare "PIN" or "PIN code" are a postcode in India.
+_PIN = re.compile(
+    r"(?<![A-Za-z])(?:PIN(?: code| number)? (?=\d{4}\b)|(?i:pin(?:[ _]number|[ _]?code(?!\D{1,6}\d{6}))?"
+    r"(?: (?:for|to|of|on)(?: \w{1,40}){1,4}?)?[\"']?(?: ?[:=]| (?:is|was)(?: now)?:?|(?: \w+){0,2} (?:re)?set to)) ?)"
+    r"[\"']?(\d{4,8})(?![\w-]|[.,]\d)"
+)
+_OTHER_LANGUAGES = "passwort|kennwort|contraseña|mot de passe|senha|wachtwoord|hasło|lösenord|пароль|密码|パスワード"
+_IS = "ist|lautet|es|est|é|è|är"
 _HEADER = re.compile(r"(?=[ab])\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{16,})", re.IGNORECASE)
 _NAMED = re.compile(
-    r"(?=[psat])(?:(?P<password>passwor[dt]|passwd|passphrase|passcode|pwd|(?-i:(?<=[A-Z]_)PASS))"
+    rf"(?=[psatkcmwhlп密パ])(?:(?P<password>pass(?:word|wd| ?phrase|code)|pwd|{_OTHER_LANGUAGES}|(?-i:(?<=[A-Z]_)PASS))"
     r"|secret(?:[ _-]?(?:access[ _-]?)?key)?"
     r"|(?:api|access|private|auth)[ _-]?(?:key|token)|(?<!page_)(?<!page)(?<!next_)token)"
     r"(?: (?:for|to|of|on|you)(?: [\w@.-]{1,40}){1,4}?| \([\w ]{1,30}\))?"
     r"[\"']?(?: ?[:=]>?|>| (?:has been |was |is )?(?:(?:re)?set|changed) to"
-    r"| (?:is|was|will be)(?: now)?:?|'s| \|)\s{0,12}"
-    r"[\"']?(?P<value>[^\s\"',;][^\s\"',;<]{3,499})",
+    rf"| (?:is|was|will be|{_IS})\b(?: now)?:?|[是は]:?|'s| \|)\s{{0,12}}"
+    r"[\"']?(?P<value>[^\s\"',;][^\s\"',;<。]{0,499})",
     re.IGNORECASE,
 )
 _USED = re.compile(
@@ -63,7 +75,18 @@ _USED = re.compile(
     re.IGNORECASE,
 )
 _NAMED_AFTER = re.compile(r" is (?:the|your|my|our|their) (?:\w+ )?password\b(?! \w)", re.IGNORECASE)
-_LOOSE_JOINT = re.compile(r"(?s) (?:you|of |on |will |\().*|'s\s*")
+_LOOSE_JOINT = re.compile(rf"(?s) (?:you|of |on |will |\().*|(?:'s| (?:{_IS})|[是は])\s*")
+_PHRASE = re.compile(
+    r"(?<=([\"']))[^\s\"']{1,30}(?: [^\s\"']{1,30}){1,11}(?=\1(?!\w))"
+    r"|(?<=phrase: )[a-z]{1,30}(?: [a-z]{1,30}){3,11}(?=\.?$)",
+    re.MULTILINE,
+)
+# A form's hint or an error message, as in `"password": "must not be empty"`.
+_ABOUT_PASSWORD = re.compile(
+    r"\b(?:pass\w*|must|should|cannot|not|too|at least|enter|please|required|invalid|incorrect|wrong|characters)\b"
+    rf"|{_OTHER_LANGUAGES}",
+    re.IGNORECASE,
+)
 _PLAIN_WORD = re.compile(r"\w+|\w+(?:-\w+){3,}")
 # "A good password is gold", "if your password is old" and "I forget what my password is now" give none away.
 _ANY_PASSWORD = re.compile(
@@ -75,6 +98,7 @@ _PLACEHOLDER = re.compile(
 )
 _NO_VALUE = re.compile(
     r"[A-Za-z_][\w.]*[(\[].*|https?:.*|[\d-]+\+?-[a-z-]+|\d+\+?(?:char|digit|letter)\w*|(?:AES|SHA|RSA)-?\d+\S*|\d{4}-\d\d-\d\d\S*|/[a-z]+/.*"
+    r"|.*\d[个位文].*"
 )
 _TYPE_NAMES = frozenset(
     ("string", "required", "optional", "hidden", "example", "text", "null", "none", "true", "false")
@@ -89,7 +113,7 @@ _DESCRIPTION = re.compile(
     r"|gone|shown|given|chosen|kept|ready|done|live|here|there|below|above|yours|mine|this|that|what|same|different"
     r"|enough|current|numeric|alphanumeric|lowercase|uppercase|plaintext|varchar|char|bytes|field|value|input|enter"
     r"|type|hash|undefined|needed|fresh|stale|robust|decent|broken|accurate|lengthy|tough|solid|risky|never|always|again"
-    r"|\w*pass(?:word|wd)\w*",
+    r"|nonsense|gibberish|rubbish|garbage|junk|\w*pass(?:word|wd)\w*",
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[.!,;)]*+(?:[ \t]*+(?:\r?\n|\Z)|(?<=[.!,;)])\s| (?:and|but|so|if|for|-)\s| \()")
@@ -107,12 +131,14 @@ def secrets(text: str) -> Iterator[Find]:
         for found in pattern.finditer(text):
             if not _PLACEHOLDER.search(found[0]):
                 yield Find(what, *found.span())
-    for found in (*_URL_PASSWORD.finditer(text), *_CURL_PASSWORD.finditer(text)):
+    for found in (*_URL_PASSWORD.finditer(text), *_COMMAND_PASSWORD.finditer(text)):
         if not _PLACEHOLDER.search(found[1]):
             yield Find("a password", *found.span(1))
     for found in _HEADER.finditer(text):
         if _looks_chosen(found[1]):
             yield Find("an access token", found.start(1), found.start(1) + len(found[1].rstrip(".")))
+    for found in _PIN.finditer(text):
+        yield Find("a PIN", *found.span(1))
     for found in _USED.finditer(text):
         start, end = found.span("word" if found["word"] else "mixed")
         if not (_PLACEHOLDER.search(text[start:end]) or _NO_VALUE.fullmatch(text[start:end])):
@@ -123,17 +149,25 @@ def secrets(text: str) -> Iterator[Find]:
             yield Find("a password", found.start() - len(value), found.start())
     for found in _NAMED.finditer(text):
         value, start = found["value"].rstrip(".)}?:"), found.start("value")
-        if _looks_chosen(value) and len(value) >= (_SHORTEST_PASSWORD if found["password"] else _SHORTEST_KEY):
+        if found["password"] and (phrase := _passphrase(text, start)):
+            yield Find("a password", start, start + len(phrase))
+        elif _looks_chosen(value) and len(value) >= (_SHORTEST_PASSWORD if found["password"] else _SHORTEST_KEY):
             yield Find("a password" if found["password"] else "a secret key", start, start + len(value))
         elif found["password"] and _is_plain_password(text, found, word := value.rstrip("!")):
             yield Find("a password", start, start + len(word))
+
+
+def _passphrase(text: str, start: int) -> str:
+    """The words of a quotation or of a passphrase's line that start there, unless they only speak of a password."""
+    found = _PHRASE.match(text, start)
+    return found[0] if found and not (_ABOUT_PASSWORD.search(found[0]) or _PLACEHOLDER.search(found[0])) else ""
 
 
 def _is_plain_password(text: str, named: re.Match[str], word: str) -> bool:
     """Whether a plain word is the password, and not the sentence going on, as in "is required" or "is too short"."""
     if len(word) < _SHORTEST_WORD or not _PLAIN_WORD.fullmatch(word):
         return False
-    if _PLACEHOLDER.search(word) or word.lower() in _TYPE_NAMES:
+    if _PLACEHOLDER.search(word) or _NO_VALUE.fullmatch(word) or word.lower() in _TYPE_NAMES:
         return False
     start = named.start("value")
     end, joint = start + len(word), text[named.end("password") : start]

@@ -30,15 +30,15 @@ class Leak(NamedTuple):
 
 Finder: TypeAlias = Callable[[str], Iterable[Find]]
 
-# In JSON held as text, the n of a line break would otherwise join the word after it.
-_ESCAPED_SPACE = re.compile(r"\\[nrt]")
+# In JSON held as text, the letter of an escape would otherwise join the word after it.
+_ESCAPED_SPACE = re.compile(r"\\[rt]")
 
 
 def leaks_in(value: Json, finder: Finder) -> list[Leak]:
     """What the finder finds in each text, number and key of the value. Of two that overlap, the first found stays."""
     leaks = []
     for path, label, written in _texts(value, ()):
-        visible = Visible(_ESCAPED_SPACE.sub("  ", written))
+        visible = Visible(_ESCAPED_SPACE.sub("  ", written.replace("\\n", " \n")))
         # A key says what its value is, as the words before a number do in a sentence.
         text = label + visible.text
         taken, kept = bytearray(len(text)), []

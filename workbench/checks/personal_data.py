@@ -52,11 +52,16 @@ def _cue(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])(?:(?!\d{{4}}|[a-z]{{4}}[.!?]\s)[\s\S])*$", re.IGNORECASE)
 
 
-_GAP = r"(?: ?[-.] ?|\s{1,2})"
-_CARD = _alone(
-    rf"\d{{13,19}}|(?<!\d{{4}} )\d{{4}}{_GAP}(?:\d{{6}}{_GAP}\d{{4,5}}|\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{1,4}})"
-    r"(?P<more>[ -]\d{3})?"
+_LINE_BREAK = r"-? {0,3}\r?\n[ \t>]{0,8}"
+_GAP = rf"(?: ?[-.] ?|{_LINE_BREAK}|\s{{1,2}})"
+# Two letters that no hash has are a word, from which a card's number has only lost its space.
+_WORD = r"(?:[g-z][a-z]|[a-z][g-z])"
+_CARD = re.compile(
+    rf"(?=\d)(?:{_OPENS}|(?<={_WORD})|(?<=CARD|VISA|AMEX))"
+    rf"(?:\d{{13,19}}|(?<!\d{{4}} )\d{{4}}{_GAP}(?:\d{{6}}{_GAP}\d{{4,5}}|\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{1,4}})"
+    rf"(?P<more>[ -]\d{{3}})?)(?:{_CLOSES}|(?={_WORD}))"
 )
+_WRAPPED_CARD = _alone(rf"\d(?:[ -]?\d){{0,17}}{_LINE_BREAK}\d(?:[ -]?\d){{0,17}}")
 _ISSUED = re.compile(
     r"4\d{12}(?:\d{3}){0,2}|(?:5[0-8]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?|(?:35|6\d)\d{14}(?:\d{3})?"
 )
@@ -161,10 +166,18 @@ def cards(text: str) -> Iterator[Find]:
             continue
         # Three more digits are the end of a long number, or else the security code.
         for end in found.end(), found.end() - len(found["more"] or ""):
-            number = digits_of(text[found.start() : end])
-            if _ISSUED.fullmatch(number) and luhn.is_valid(number):
+            if _is_card(text[found.start() : end]):
                 yield Find("a card number", found.start(), end)
                 break
+    # Any two lines of a column of figures could pass for one, so it must be called a card.
+    for found in _WRAPPED_CARD.finditer(text):
+        if _CARD_CUE.search(_before(text, found.start())) and (card := next(filter(_is_card, _heads(found[0])), "")):
+            yield Find("a card number", found.start(), found.start() + len(card))
+
+
+def _is_card(written: str) -> bool:
+    number = digits_of(written)
+    return bool(_ISSUED.fullmatch(number) and luhn.is_valid(number))
 
 
 def ibans(text: str) -> Iterator[Find]:
@@ -251,7 +264,7 @@ def _national_length(written: str, before: str, regions: Sequence[str]) -> int:
 
 
 def _heads(written: str) -> list[str]:
-    """The text, and then ever less of it, since another number may follow a phone number after a space."""
+    """The text, and then ever less of it, since another number may follow it after a space."""
     ends = [gap.start() for gap in re.finditer(r"(?<=\d) ", written)]
     return [written[:end] for end in (len(written), *reversed(ends))][:4]
 
