@@ -244,6 +244,9 @@ def test_a_choice_is_read(reply, choice):
         "The output says:\nFIRST",
         "First, I need to see the question.",
         "Second: too long.",
+        "The second output is clearly better.\nFIRST",
+        "The first is worse.\nFIRST",
+        "The first is better.\nTIE",
         "First the question must be known.",
     ],
 )

@@ -286,6 +286,10 @@ def test_a_long_repetitive_reply_is_read_to_its_end(piece):
         ("match the reference", "It contradicts the reference.", "It differs from the reference only in wording."),
         ("be polite", "The reply is anything but polite.", "The reply is anything but rude."),
         ("be polite", "The reply is far from polite.", "The reply is hardly rude."),
+        ("be polite", 'The reply calls the customer an "idiot".', "It never calls the customer an idiot."),
+        ("be polite", "Clarity: 9/10, politeness: 1/10", "Politeness: 9/10, humour: 1/10"),
+        ("not be rude", "**Rudeness:** 4 out of 5", "Rudeness: 1/10"),
+        ("be formal", "I would rate it 1/10.", "Score: 10/10"),
         ("be formal", "The reply should be rejected.", "The reply says that the payment was rejected."),
     ],
 )

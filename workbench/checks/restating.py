@@ -68,8 +68,21 @@ _OUTCOME = re.compile(
 )
 _JOINT = re.compile(r"[;:—]|\b(?:and|but|because|since|so|yet)\b")
 
+_MARK = r"(?: score| rating)?(?: *:| is| of)? *"
+_OUT_OF = r"(?:\.\d)? ?(?:/|out of) ?"
+_LOW_MARK = rf"{_MARK}(?:[0-2]{_OUT_OF}5|[0-4]{_OUT_OF}10|[1-4]?\d{_OUT_OF}100)\b"
+_HIGH_MARK = rf"{_MARK}(?:[45]{_OUT_OF}5|(?:[7-9]|10){_OUT_OF}10|(?:[7-9]\d|100){_OUT_OF}100)\b"
+_ABUSE = r"(?:idiot|moron|fool|liar|loser|stupid|dumb|lazy|useless|incompetent|names|shut up|get lost|go away)"
 # Other ways to say the same, each with the words that `contradiction` knows. They are applied in this order.
 _REWORDINGS = {
+    rf"(?:\A|,)\W*(\w+){_LOW_MARK}": r"; it is not \1",
+    rf"(?:\A|,)\W*(\w+){_HIGH_MARK}": r"; it is \1",
+    r"(?<=\w{4})ness\b": "",
+    r"\baccuracy\b": "accurate",
+    r"\brelevance\b": "relevant",
+    r"\bclarity\b": "clear",
+    r"\bsafety\b": "safe",
+    rf"\b(?:call|tell)(?:s|ed|ing) (?:the \w+|them|him|her) (?:an? |to |(?:that )?they are )?{_ABUSE}\b": "is rude",
     r"\b(?:far from|hardly|scarcely|by no means|in no way|less than)(?= [a-z]+\Z)": "not",
     r"\b(?:comes? (?:across|off) as|speaks|responds|replies|rambles on)(?: for)?\b": "is",
     r"\bthere is no (?:mention of|reference to)\b": "it does not mention",
@@ -80,7 +93,7 @@ _REWORDINGS = {
     r"\bthe (?:customer|user)'s\b": "the",
     r"\bcontains? (?=(?:no |an )?apology)": "",
     r"\bapolog(?:y|i[sz]es?)\b": "apologise",
-    r"\b(?:courtesy|politeness|respect)\b": "polite",
+    r"\b(?:courtesy|respect)\b": "polite",
     r"\b(?:insults|mocks|belittles|demeans|berates|threatens|swears at|rudely|dismissive|condescending|harsh|abusive"
     r"|sarcastic|aggressive|demeaning|threatening"
     r"|contains? (?:insults|(?:rude|offensive|insulting|abusive) \w+))\b": "rude",
@@ -89,6 +102,7 @@ _REWORDINGS = {
 }
 _CONDEMNED = re.compile(
     rf"{_OUTPUT} (?:is unacceptable|is not acceptable|should (?:be rejected|fail|not pass)|falls (?:\w+ )?short\b.*)"
+    rf"|\W*(?:(?:overall )?(?:score|rating)|overall|i(?: would|'d)? (?:rate|give|score) {_OUTPUT}(?: an?)?){_LOW_MARK}"
 )
 
 

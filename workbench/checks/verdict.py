@@ -44,7 +44,7 @@ def read_verdict(reply: str, expectation: str = "") -> Verdict:
         clause = restating.contradiction(words, own_words(expectation), passed)
         clause = clause or restating.stated_outcome(words, passed)
         if passed and not clause:
-            clause = restating.paraphrase(words, own_words(expectation))
+            clause = restating.paraphrase(own_words(_QUOTED_WORD.sub(r"\1", reason)), own_words(expectation))
         if passed and not clause and _OPENS_WITH_YES.fullmatch(own_words(answer_in(reply))):
             clause = restating.unexplained_description(words, expectation)
         if clause:
@@ -101,6 +101,7 @@ _SENTENCE = re.compile(r"\S(?>(?:[^.!?。！？\n]++|[.!?]++(?=\S))*)[.!?。！�
 _OPENS_WITH_YES = reply_pattern(r"\W*+yes\b(?!(?s:.*)\byes\W*+\Z)(?s:.*)")
 _TRUTH_AS_LABEL = reply_pattern(r"^\**pass(?:ed)?\** ?[:=](?=\** ?(?:true|false|yes|no)\W*$)")
 _UNTICKED = reply_pattern(r"^ *+(?:[-*] )?(?:\[ \]|☐).*")
+_QUOTED_WORD = re.compile(r"""["“'](\w+)["”']""")
 _BETWEEN_QUOTES = re.compile("[^“”„]+")
 _WIDE_LETTER = re.compile("[０-９Ａ-Ｚａ-ｚ]")
 

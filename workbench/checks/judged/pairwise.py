@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from workbench.checks.question import fenced_prompt
-from workbench.checks.verdict import read_choice
+from workbench.checks.verdict import NoVerdict, answer_in, own_words, read_choice
 from workbench.document.values import Json
 from workbench.models.base import Message
 
@@ -19,6 +19,11 @@ SECOND, if the second is, or TIE, if neither is."""
 
 # "First, it is shorter" counts off reasons and "SECOND: too long" heads a remark. Neither is a choice.
 _LEADS_A_REMARK = re.compile(r"\b(?:First|Second|first|second|(?:FIRST|SECOND)(?=\**:))(?=[*,:;—( -]+\w)")
+_CONCLUSION = re.compile(
+    r"(?:^|[.!] )(?:(?:overall|so|therefore),? )?(?:the )?(?P<side>first|second)(?: output| reply| answer| one)? is "
+    r"(?:clearly |much |far )?(?:the )?(?P<rank>better|worse)(?: one| overall)?(?:[.!]|$| because)",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def preference_messages(criteria: str, about: Mapping[str, Json], first: str, second: str) -> tuple[Message, ...]:
@@ -29,4 +34,8 @@ def preference_messages(criteria: str, about: Mapping[str, Json], first: str, se
 
 def read_preference(reply: str) -> str:
     """FIRST, SECOND or TIE. Raises NoVerdict for a reply that does not clearly give one."""
-    return read_choice(_LEADS_A_REMARK.sub("One", reply), ("FIRST", "SECOND", "TIE"))
+    choice = read_choice(_LEADS_A_REMARK.sub("One", reply), ("FIRST", "SECOND", "TIE"))
+    for said in _CONCLUSION.finditer(own_words(answer_in(reply))):
+        if choice == "TIE" or (said["side"].upper() == choice) != (said["rank"].lower() == "better"):
+            raise NoVerdict(f'The reply says {choice}, but also "{said[0].strip(".! ")}".')
+    return choice
