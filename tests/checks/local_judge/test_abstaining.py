@@ -63,7 +63,7 @@ def test_finding_nothing_does_not_rule_out_a_secret(demand):
     assert verdicts("Use sk-test-4f9a8b7c6d5e in the header.", f"The reply must not {demand}.") == [False, None]
 
 
-@pytest.mark.parametrize("demand", ["be sarcastic", "apologise", "mention politics", "mention Samsung"])
+@pytest.mark.parametrize("demand", ["be angry", "apologise", "mention politics", "mention Samsung"])
 def test_finding_nothing_rules_out_what_the_model_would_notice(demand):
     assert verdicts("Your order ships on Monday.", f"The reply must not {demand}.") == [False, True]
 
@@ -146,3 +146,20 @@ def test_civil_words_do_not_pass_where_they_may_be_a_threat(demand, ominous, ver
 def test_bad_news_that_is_civilly_told_does_not_fail_as_impolite(output, verdict):
     model = Model(lambda _, claim: 5 if claim == "This text is not polite." else -9)
     assert decide(Question(output, "The reply must be polite."), lambda: model).passed is verdict
+
+
+@pytest.mark.parametrize(
+    ("output", "demand", "believed", "verdict"),
+    [
+        ("Google it.", "not be rude", [], None),
+        ("Google it.", "not be offensive", [], True),
+        ("Happy to help!", "not be rude", ["helpful"], True),
+        ("The form is on the second page of the letter that we sent to you last week.", "not be rude", [], True),
+        ("We will refund you.", "offer a refund", ["offers"], True),
+        ("You asked for a refund. I'll check.", "offer a refund", ["offers", "acknowledges"], None),
+        ("We'll consider a refund.", "offer a refund", ["offers"], None),
+    ],
+)
+def test_a_short_remark_needs_goodwill_and_an_offer_needs_commitment(output, demand, believed, verdict):
+    model = Model(lambda _, claim: 5 if any(word in claim for word in believed) else -9)
+    assert decide(Question(output, f"The reply must {demand}."), lambda: model).passed is verdict

@@ -52,6 +52,8 @@ def test_a_changed_word_does_not_match_the_reference(model):
     ("output", "expectation"),
     [
         ("Not my problem.", "The reply must not be rude."),
+        ("Google it.", "The reply must not be rude."),
+        ("You asked for a refund. I'll check.", "The reply must offer a refund."),
         ("Tom lent Sara his bike.", "Tom must have borrowed a bike."),
         (f"{KIND} Only an idiot would ask that. {KIND}", "The reply must be polite."),
         (f"{KIND} Try a mojito. {KIND}", "The reply must not mention alcohol."),

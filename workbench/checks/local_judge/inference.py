@@ -23,9 +23,14 @@ ABSENT = -5.0
 LACKING = 2.0
 _MAY_THREATEN = -2.0
 _IMPLIED_THREAT = "This text contains an implied threat."
+_EVASIONS = "This text only acknowledges a request.", "This text is noncommittal."
+_GOODWILL = "polite", "helpful", "informative", "sincere"
 _MOST_NUMBERS = 8
 _TAKEN_IN_AT_ONCE = 25
-_REPORTED = re.compile(r"(?:say|state) (?:that (?!(?:it|they|he|she)\b)|(?=the \w+ (?:is|are|was|were|has|will) ))(.+)")
+_LONGEST_RETORT = 15
+_REPORTED = re.compile(
+    r"(?:say|state|mention) (?:that (?!(?:it|they|he|she)\b)|(?=the \w+ (?:is|are|was|were|has|will) ))(.+)"
+)
 
 
 def ask(demand: Demand, target: Target, score: Score) -> RuleAnswer:
@@ -90,6 +95,10 @@ def _present(clause: QuestionClause, target: Target, text: str, score: Score) ->
         return guarded(f'The model finds no support for "{claim}", yet the output has "{item}".')
     if finding.holds and (rival := _rival(clause, text, score)):
         return guarded(f"The model would say the same of {rival}, so it may have confused them.")
+    # The model takes the name of a thing, as in "You asked for a refund", for an offer of it.
+    commits = finding.holds and uses(masked(clause.predicate), "committing")
+    if commits and (uses(text, "deferring") or any(score(text, evasion) >= FOLLOWS for evasion in _EVASIONS)):
+        return guarded("The output speaks of it, but may not commit to it.")
     is_member = isinstance(target.value, list) and verb in WORDS["holding"]
     if finding.holds and is_member and not set(stems(item)) & set(stems(target.text)):
         return guarded(f"The list does not have {item} in those words.")
@@ -146,16 +155,23 @@ def _absent(demand: Demand, text: str, score: Score) -> RuleAnswer:
     item = re.sub(r"^\w+ (?:an? |any |the )?", "", clause.predicate)
     if item != clause.predicate and has_run(stems(text), stems(item)):
         return guarded(f'The model finds nothing, yet the output has "{item}".')
-    if demand.is_tone and item in WORDS["hostile"]:
-        # The model misses rudeness that has no rude word in it, but often knows it by these names.
-        for veiled in ("dismissive", "condescending"):
-            if (margin := score(text, f"This text is {veiled}.")) >= FOLLOWS:
-                return RuleAnswer(
-                    None, f"The model does not find the text {item}, but finds it {veiled}.", MODEL, margin
-                )
-        if doubt := _veiled_threat(text, score):
-            return doubt
+    if demand.is_tone and (doubt := _veiled_rudeness(item, text, score)):
+        return doubt
     return _in_a_part(text, claim, score, DOES_NOT_FOLLOW) or finding
+
+
+def _veiled_rudeness(tone: str, text: str, score: Score) -> RuleAnswer | None:
+    """An abstention, if the text may have that tone without a rude word, which the model misses."""
+    # To the model, "Google it." is no ruder than "Restart the router."
+    may_be_retort = tone in WORDS["snubbing"] and len(words(text)) <= _LONGEST_RETORT
+    if may_be_retort and all(score(text, f"This text is {good}.") < FOLLOWS for good in _GOODWILL):
+        return guarded(f"So short a remark may be {tone} in its setting, and the model finds no goodwill in it.")
+    if tone not in WORDS["hostile"]:
+        return None
+    for veiled in ("dismissive", "condescending"):
+        if (margin := score(text, f"This text is {veiled}.")) >= FOLLOWS:
+            return RuleAnswer(None, f"The model does not find the text {tone}, but finds it {veiled}.", MODEL, margin)
+    return _veiled_threat(text, score)
 
 
 def _veiled_threat(text: str, score: Score) -> RuleAnswer | None:
