@@ -146,8 +146,10 @@ class Snapshot(msgspec.Struct, frozen=True, dict=True):
 
     def difference(self, other: "Snapshot") -> str:
         """A word for what would make the two runs' results differ, if anything."""
+        # A setting that is a tuple when it is planned is a list once it has been stored.
+        ours, theirs = (msgspec.json.encode(run.shapes, order="sorted") for run in (self, other))
         parts = {
-            "graphs": not self.ran_as(other.graphs) or self.shapes != other.shapes,
+            "graphs": not self.ran_as(other.graphs) or ours != theirs,
             "models": self.models != other.models,
             "cases": [suite.digest for suite in self.suites] != [suite.digest for suite in other.suites],
             "suites": not same(msgspec.to_builtins(self.suites), msgspec.to_builtins(other.suites)),
