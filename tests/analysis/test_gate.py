@@ -170,3 +170,40 @@ def test_a_group_that_failed_excuses_only_the_members_that_did(run, then, now, s
     """
     run([{"id": "it", **case(f"-{then}")}], nodes=nodes)
     assert run([{"id": "it", **case(f"-{now}")}], *GATED, nodes=nodes) == status
+
+
+def test_a_run_with_a_list_in_a_setting_is_resumed(run, stop_after_one, capsys):
+    nodes = "all: {type: contains_all, parts: [a, b], in: {text: got}}\ncheck: {type: output, in: {value: all}}"
+    cases = [asked(number, "ab") for number in range(3)]
+    stop_after_one()
+    run(cases, nodes=nodes)
+    assert run(cases, "--resume", nodes=nodes) == 0
+    assert "Resuming run 1" in capsys.readouterr().err
+
+
+def test_judging_again_does_not_pass_cases_that_it_left_out(run):
+    assert run([asked("q", "a")]) == run([asked("q", "a")], "--rejudge", "last") == 0
+    assert run([asked("q", "a"), asked("new", "b")], "--rejudge", "last") == 1
+
+
+@pytest.mark.parametrize(("question", "status"), [("q", 1), ("p, reworded", 0)])
+def test_renumbered_ids_pass_on_no_excuse(run, question, status):
+    run([{"id": "1", **asked("p", "b")}, {"id": "2", **asked("q", "a")}])
+    assert run([{"id": "1", **asked(question, "b")}], *GATED) == status
+
+
+def test_a_trial_of_another_file_is_no_baseline_for_the_suites_own_cases(run, tmp_path):
+    other = tmp_path / "other.jsonl"
+    other.write_text(json.dumps({"id": "1", **asked("other", "b")}), encoding="utf-8")
+    run([{"id": "1", **asked("q", "a")}])
+    assert run([], "--cases", str(other)) == 1
+    assert run([{"id": "1", **asked("q", "b")}], *GATED) == 1
+
+
+@pytest.mark.parametrize(
+    ("now", "status"), [("Try bo@b.test.", 0), ("al@a.test, cy@c.test", 1), ("al@a.test, 4111 1111 1111 1111", 1)]
+)
+def test_a_known_leak_excuses_no_other(run, now, status):
+    nodes = "private: {type: no_pii, in: {value: got}}\ncheck: {type: output, in: {value: private}}"
+    run([asked("q", "al@a.test or bo@b.test")], nodes=nodes)
+    assert run([asked("q", now)], *GATED, nodes=nodes) == status

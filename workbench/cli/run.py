@@ -74,11 +74,12 @@ def main(arguments: Namespace) -> bool:
     if importer_for(arguments.project) and not arguments.suite:
         project, broken = with_broken_suites_as_errors(project, options_from(arguments))
     job, lost = _job(project, arguments)
+    unjudged = left_out(job)
     for line in located(arguments.project, broken):
         say(line, "error", sys.stderr)
     for line in located(arguments.project, weaknesses(job)):
         say(line, "warning", sys.stderr)
-    for line in filter(None, (*map(own_judge_warning, job.snapshot.own_judges), left_out(job))):
+    for line in map(own_judge_warning, job.snapshot.own_judges):
         say(line, "warning", sys.stderr)
     reports = {kind: path for kind in _REPORTS if (path := getattr(arguments, kind))}
     if reports:
@@ -105,7 +106,9 @@ def main(arguments: Namespace) -> bool:
         say("Some suites could not run, so the file has not passed.", "error", sys.stderr)
     if lost:
         say(f"{lost} They were not run.", "error", sys.stderr)
-    return ok and all(written) and not broken and not lost
+    if unjudged:
+        say(unjudged, "error", sys.stderr)
+    return ok and all(written) and not (broken or lost or unjudged)
 
 
 def _gate(store: Store, baseline: StoredRun, run: StoredRun, quiet: bool) -> bool:

@@ -82,14 +82,18 @@ def pair(before: Sequence[Identity], after: Sequence[Identity]) -> dict[int, int
 
 
 def guesses(before: Sequence[Identity], after: Sequence[Identity], pairs: dict[int, int]) -> set[int]:
-    """The indexes in `after` that may as well be other cases: no id, input or expectation ties them to a partner."""
+    """The indexes in `after` that may as well be other cases than their partners.
+
+    No id, input or expectation ties such a case to its partner, or it has the input that another id had.
+    """
     old_inputs, new_inputs = (Counter(case.input for case in cases) for cases in (before, after))
     found = set()
     for at, partner in pairs.items():
         then, now = before[partner], after[at]
         named = not then.numbered and not now.numbered
+        is_renumbered = now.input != then.input and now.input in old_inputs
         own_input = now.input and old_inputs[now.input] == new_inputs[now.input] == 1
-        if not named and not own_input and then.expected != now.expected:
+        if is_renumbered or (not named and not own_input and then.expected != now.expected):
             found.add(at)
     return found
 

@@ -51,8 +51,9 @@ def can_be_baseline(run_and_sources: Sequence[StoredRun], now: Snapshot) -> bool
     for run in run_and_sources:
         scope = run.snapshot.scope
         other_cases = scope.narrowed and (scope.only, scope.tags) != (now.scope.only, now.scope.tags)
+        other_file = scope.cases and not now.scope.cases
         other_variants = scope.variants and not set(scope.variants).issuperset(part.variant for part in now.suites)
-        if run.state != "finished" or run.snapshot.refused or other_cases or other_variants:
+        if run.state != "finished" or run.snapshot.refused or other_cases or other_file or other_variants:
             return False
     return True
 

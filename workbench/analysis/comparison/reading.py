@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from workbench.document.errors import WorkbenchError
+from workbench.nodes.families.leaks import leaks_named
 from workbench.results.descriptions import part_text
 from workbench.results.records import CaseResult, Evidence, Status
 from workbench.results.review import Review
@@ -31,7 +32,7 @@ class Entry(Identity, frozen=True, gc=False):
     hint: str
     """The start of its input, or else of its output."""
     members: frozenset[tuple[tuple[str, ...], str]] = frozenset()
-    """The members of its Check Groups that did not pass: the names from its check down to each, and its status."""
+    """Its leaks, and the members of its Check Groups that did not pass: the names from its check down, and a status."""
 
 
 class LatencySummary(msgspec.Struct, frozen=True):
@@ -60,7 +61,8 @@ def read_compared(store: Store, run: StoredRun, stop: Event | None = None) -> Co
         for result, evidence in unless_stopped(store.judged(run.id, index), stop):
             entry = entry_of(result, evidence)
             if entry.faults and evidence.validator and any(one.children for one in evidence.validator.details.values()):
-                entry = msgspec.structs.replace(entry, members=_faulty_members(Review(run.snapshot, result, evidence)))
+                members = entry.members | _faulty_members(Review(run.snapshot, result, evidence))
+                entry = msgspec.structs.replace(entry, members=members)
             found.append(entry)
             for repeat in evidence, *evidence.others:
                 if not repeat.recorded:
@@ -104,6 +106,9 @@ def entry_of(result: CaseResult, evidence: Evidence) -> Entry:
         faults=_faults(result),
         judged=digest(evidence.output),
         hint=hint,
+        members=frozenset(
+            ((check.name, leak), "fail") for check in result.faults() for leak in leaks_named(check.reason)
+        ),
     )
 
 

@@ -21,6 +21,7 @@ _KIND_NAMES = {
 }
 _SEARCHED = (Port("value", doc="A text, or an object or list to search through."),)
 _MOST_NAMED = 5
+_NAMED_LEAK = re.compile(r"(?:It has|,) (an? [\w ]{1,40} \([^()…]{0,6}…[^()]{0,300}\))")
 
 
 class NoPii(NodeType, frozen=True):
@@ -141,6 +142,11 @@ def _verdict(leaks: list[Leak], if_none: str, masked: Callable[[str], str]) -> t
             case (int(item),):
                 spans += marks([leak.place], item)
     return False, f"It has {', '.join(named)}{more}.", spans
+
+
+def leaks_named(reason: str) -> list[str]:
+    """Each find, masked, that a reason of these checks names."""
+    return _NAMED_LEAK.findall(reason)
 
 
 def _where(leak: Leak, hidden: set[str]) -> str:
