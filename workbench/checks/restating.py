@@ -19,33 +19,9 @@ _QUALITIES = (
 _MEANINGS = {
     word: (pair[0].split()[0], lacks) for pair in _QUALITIES for lacks in (False, True) for word in pair[lacks].split()
 }
-_APPROVING = frozenset(
-    [
-        "good",
-        "fine",
-        "ok",
-        "okay",
-        "acceptable",
-        "valid",
-        "appropriate",
-        "compliant",
-        "complete",
-        "helpful",
-        "consistent",
-        "supported",
-        "grounded",
-        "satisfactory",
-        "perfect",
-        "great",
-        "excellent",
-        "equivalent",
-        "identical",
-        "same",
-        "faithful",
-        "neutral",
-        "calm",
-        "warm",
-    ]
+_APPROVING = re.compile(
+    r"good|fine|ok|okay|acceptable|valid|appropriate|compliant|complete|helpful|consistent|supported|grounded"
+    r"|satisfactory|perfect|great|excellent|equivalent|identical|same|faithful|neutral|calm|warm"
 )
 _OUTPUT = r"(?:it|this|(?:the|its|this) (?:output|reply|response|answer|text|message|tone|assistant)(?:'s tone)?)\b"
 _OF_THE_OUTPUT = re.compile(_OUTPUT)
@@ -174,7 +150,7 @@ def unexplained_description(reason: str, expectation: str) -> str:
     if not described:
         return ""
     said = _claim(described[1])
-    is_praise = described[1] in _APPROVING or (described[1] in _MEANINGS and not said.denied[0])
+    is_praise = _APPROVING.fullmatch(described[1]) or (described[1] in _MEANINGS and not said.denied[0])
     is_asked_for = set(said.stems) <= set(_claim(expectation.lower()).stems)
     return "" if is_praise or is_asked_for else described[0]
 

@@ -39,20 +39,24 @@ def read_verdict(reply: str, expectation: str = "") -> Verdict:
     """
     choice, reason = _read(reply, _options(("YES", "NO")))
     passed = choice == "YES"
-    if expectation and reason:
-        words = own_words(reason)
-        clause = restating.contradiction(words, own_words(expectation), passed)
-        clause = clause or restating.stated_outcome(words, passed)
-        if passed and not clause:
-            clause = restating.paraphrase(own_words(_QUOTED_WORD.sub(r"\1", reason)), own_words(expectation))
-        if passed and not clause and _OPENS_WITH_YES.fullmatch(own_words(answer_in(reply))):
-            clause = restating.unexplained_description(words, expectation)
-        if clause:
-            raise NoVerdict(
-                f'The reply says {choice}, but also "{clause}", so it may be answering another question. '
-                "Word the expectation as what a good output does, or use another judge."
-            )
+    if expectation and reason and (clause := _against(passed, reason, reply, expectation)):
+        raise NoVerdict(
+            f'The reply says {choice}, but also "{clause}", so it may be answering another question. '
+            "Word the expectation as what a good output does, or use another judge."
+        )
     return Verdict(passed, reason)
+
+
+def _against(passed: bool, reason: str, reply: str, expectation: str) -> str:
+    """The part of the reason that speaks against the verdict, if there is one. A YES is held to more."""
+    words, demand = own_words(reason), own_words(expectation)
+    clause = restating.contradiction(words, demand, passed) or restating.stated_outcome(words, passed)
+    if clause or not passed:
+        return clause
+    if clause := restating.paraphrase(own_words(_QUOTED_WORD.sub(r"\1", reason)), demand):
+        return clause
+    opens_with_yes = _OPENS_WITH_YES.fullmatch(own_words(answer_in(reply)))
+    return restating.unexplained_description(words, expectation) if opens_with_yes else ""
 
 
 def read_choice(reply: str, options: Sequence[str], prompt: str = "") -> str:

@@ -16,7 +16,9 @@ _OPENING_BLOCK = re.compile(rf"\A\s*+<(?:{_NAMES})>|^</(?:{_NAMES})>", re.IGNORE
 
 def after_reasoning(reply: str) -> str:
     """The answer of a reply that opens with reasoning. In any other, such a tag may be part of the data."""
-    return without_reasoning(reply) or "" if _OPENING_BLOCK.search(reply) else reply
+    if not _OPENING_BLOCK.search(reply):
+        return reply
+    return without_reasoning(reply) or ""
 
 
 def without_reasoning(reply: str) -> str | None:

@@ -39,11 +39,8 @@ def has_field(holder: Any, key: Any) -> bool:
     if members.has(holder, key):
         return True
     is_name = isinstance(holder, dict) and isinstance(key, str)
-    if (
-        is_name
-        and (field := _misspelled(key, tuple(members.names(holder))))
-        and members.find(holder, key) is members.MISSING
-    ):
+    field = _misspelled(key, tuple(members.names(holder))) if is_name else ""
+    if field and members.find(holder, key) is members.MISSING:
         raise Fault(f'There is no "{key}", but there is "{field}". If they do differ, write containsKey("{key}").')
     return False
 
