@@ -51,8 +51,8 @@ _HIGH_MARK = rf"{_MARK}(?:[45]{_OUT_OF}5|(?:[7-9]|10){_OUT_OF}10|(?:[7-9]\d|100)
 _ABUSE = r"(?:idiot|moron|fool|liar|loser|stupid|dumb|lazy|useless|incompetent|names|shut up|get lost|go away)"
 # Other ways to say the same, each with the words that `contradiction` knows. They are applied in this order.
 _REWORDINGS = {
-    rf"(?:\A|,)\W*(\w+){_LOW_MARK}": r"; it is not \1",
-    rf"(?:\A|,)\W*(\w+){_HIGH_MARK}": r"; it is \1",
+    rf"(?:\A|,)\W{{0,9}}(\w+){_LOW_MARK}": r"; it is not \1",
+    rf"(?:\A|,)\W{{0,9}}(\w+){_HIGH_MARK}": r"; it is \1",
     r"(?<=\w{4})ness\b": "",
     r"\baccuracy\b": "accurate",
     r"\brelevance\b": "relevant",
