@@ -134,3 +134,62 @@ def test_a_true_claim_about_a_stretch_that_could_not_be_placed_is_no_finding(tex
 
 def test_a_zero_with_a_vast_exponent_is_no_figure():
     assert not validate("Revenue averaged 0e999.", DATA)
+
+
+YEAR = read_data(
+    [
+        {"date": f"2024-{month:02}-01", "revenue": 1000 * revenue}
+        for month, revenue in enumerate([100, 110, 120, 90, 130, 140, 150, 145, 160, 170, 180, 200], 1)
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("Revenue currently stands at $200,000.", "Revenue currently stands at $90,000."),
+        ("Revenue opened the year at $100,000.", "Revenue opened the year at $200,000."),
+        ("Revenue rose from $100,000 to $200,000.", "Revenue rose from $90,000 to $200,000."),
+        ("Revenue has been above $120,000 since May.", "Revenue has been above $190,000 since February."),
+        ("Monthly revenue averaged $141,250.", "Daily revenue averaged $141,250."),
+        ("Revenue doubled.", "Revenue doubled month on month."),
+        ("Revenue doubled in 2024.", "Revenue doubled in the second half of the year."),
+        ("Revenue rose in March.", "Revenue rose in March, April and May."),
+        ("Revenue dropped in August.", "The biggest drop in revenue came in August."),
+        ("Revenue plummeted in April.", "Revenue plummeted in August."),
+        ("Despite a dip in April, revenue grew.", "Revenue grew without a single decline."),
+        ("Revenue never reached $210,000.", "Revenue never reached $200,000."),
+        ("Revenue rose. We should aim to double revenue.", "Revenue rose. We should ask why revenue halved."),
+        ("Revenue averaged $141,250.", "| Metric | Peak |\n|---|---|\n| Revenue | $141,250 |"),
+    ],
+)
+def test_what_holds_for_one_time_or_size_is_not_confirmed_for_another(right, wrong):
+    assert validate(right, YEAR).status == "valid"
+    assert not validate(wrong, YEAR)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Apart from April, revenue never fell below $100,000.",
+        "Revenue did not rise every month.",
+        "Revenue fell twice.",
+    ],
+)
+def test_an_exception_or_a_count_of_moves_is_no_finding(text):
+    assert validate(text, YEAR).status == "unchecked"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Revenue is rising, so waits are falling.",
+        "Only revenue is rising.",
+        "Revenue and morale have been rising.",
+        "Revenue averaged 120 without ever reaching capacity.",
+        "It is early days, but the factory burned and revenue rose.",
+        "The factory burned: revenue rose.",
+    ],
+)
+def test_a_cause_a_ranking_or_another_subject_beside_a_true_claim_stops_a_pass(text):
+    assert validate(text, DATA).status == "unchecked"

@@ -1,5 +1,6 @@
 """What a narrative can assert. A claim records what was said, true or not, and names metrics as the data does."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 import msgspec
@@ -11,6 +12,8 @@ Statistic: TypeAlias = Literal[
 Relation: TypeAlias = Literal["equal", "about", "just_above", "just_below", "above", "below", "at_least", "at_most"]
 Strength: TypeAlias = Literal["none", "weak", "moderate", "strong", "meaningful"]
 Part: TypeAlias = Literal["start", "middle", "end", "first_half", "second_half", "somewhere"]
+
+Needs: TypeAlias = Literal["", "figure", "mention", "no rival"]
 
 BOUNDS = ("above", "below", "at_least", "at_most")
 NO_STRETCH = "The data does not show this stretch of time by itself."
@@ -77,6 +80,9 @@ class Change(_Claim, frozen=True, kw_only=True):
     step: float | None = None
     period: Period | None = None
 
+    def during(self, period: Period | None) -> "Change":
+        return msgspec.structs.replace(self, period=period)
+
 
 class Extreme(_Claim, frozen=True, kw_only=True):
     """A metric peaks or bottoms out in a period. `overall` says that this is the highest or lowest point of all."""
@@ -110,13 +116,17 @@ class Coverage(_Claim, frozen=True, kw_only=True):
 
 
 class Correlation(_Claim, frozen=True, kw_only=True):
-    """Two metrics are related, with whichever of strength, sign and coefficient is said. `negated` denies them."""
+    """Two metrics are related, with whichever of strength, sign and coefficient is said. `negated` denies them.
+
+    `relation` is that of the coefficient's size to `r`.
+    """
 
     a: str
     b: str
     strength: Strength | None = None
     sign: Literal["positive", "negative"] | None = None
     r: float | None = None
+    relation: Relation = "equal"
     negated: bool = False
 
 
@@ -161,31 +171,11 @@ class Unclear(_Claim, frozen=True, kw_only=True):
     why: str
 
 
-class Either(_Claim, frozen=True, kw_only=True):
-    """A passage with several readings, which is wrong only if all are. If `likely`, the first is the plain one.
-
-    `needs_figure` says that the first is the plain one only if a figure in the text fits its metric.
-    With a `doubt`, it is left unchecked for that reason where it would be wrong.
-    """
-
-    readings: tuple[Trend | Value | Change | Correlation, ...]
-    likely: bool = False
-    needs_figure: bool = False
-    doubt: str = ""
-
-
-class Guess(_Claim, frozen=True, kw_only=True):
-    """A passage that was read only in part. It is confirmed if one reading holds, and is never a finding."""
-
-    readings: tuple[Trend | Value | Change | Span | Correlation | Pattern, ...]
-    why: str
-
-
 class Term(NamedTuple):
     """A statistic of a metric, or a value that the text states for it."""
 
     metric: str
-    statistic: Literal["mean", "min", "max", "stated"]
+    statistic: Literal["mean", "min", "max", "first", "last", "stated"]
     value: float = 0
     unit: str = ""
     period: Period | None = None
@@ -197,6 +187,27 @@ class Gap(_Claim, frozen=True, kw_only=True):
     change: Change
     subject: Term
     base: Term
+
+
+class Either(_Claim, frozen=True, kw_only=True):
+    """A passage with several readings. It is wrong only if all are, and confirmed if one of the first `plain` holds.
+
+    With a `doubt`, it is left unchecked for that reason where it would be wrong. Where the text must show which metric
+    is meant, `needs` says how: by a figure that fits it, or by any claim about it.
+    """
+
+    readings: tuple["Sense", ...]
+    plain: int = 1
+    doubt: str = ""
+    needs: Needs = ""
+
+    @classmethod
+    def of(cls, readings: Sequence["Sense"], plain: int = 1, doubt: str = "", needs: Needs = "") -> "Reading":
+        """One reading that is plain and sure is the claim itself."""
+        first = readings[0]
+        if len(readings) == plain == 1 and not doubt and not needs:
+            return first
+        return cls(start=first.start, end=first.end, readings=tuple(readings), plain=plain, doubt=doubt, needs=needs)
 
 
 Claim: TypeAlias = (
@@ -215,21 +226,19 @@ Claim: TypeAlias = (
     | Caveat
     | Unclear
 )
-Reading: TypeAlias = Claim | Gap | Hedge | Either | Guess
+Sense: TypeAlias = Claim | Gap
+"""One thing that a passage can mean."""
+Reading: TypeAlias = Sense | Hedge | Either
 """What the offline reader makes of a passage."""
-Doubtful: TypeAlias = Unclear | Either | Guess
+
+
+def is_doubtful(claim: Reading) -> bool:
+    """The offline reader is not sure what the passage means."""
+    if isinstance(claim, Either):
+        return bool(claim.doubt or claim.needs) or claim.plain != 1
+    return isinstance(claim, Unclear)
 
 
 def first_reading(claim: Reading) -> Reading:
     """The claim itself, if it has only one."""
-    return claim.readings[0] if isinstance(claim, Either | Guess) and claim.readings else claim
-
-
-def plain_reading(claim: Reading) -> Reading:
-    """The claim itself, unless it has several readings and one is the plain one."""
-    return claim.readings[0] if isinstance(claim, Either) and claim.likely else claim
-
-
-def is_figure(claim: Reading) -> bool:
-    """Whether it puts a number on a metric."""
-    return isinstance(first_reading(claim), Value)
+    return claim.readings[0] if isinstance(claim, Either) else claim

@@ -26,10 +26,11 @@ _NOUNS = ("rating", "evening")
 # These only end as adverbs and adjectives do.
 _VERBS = ("multiply", "rally", "tally", "supply", "reply", "apply", "revive", "derive", "arrive", "survive")
 _DERIVED = re.compile(r"(?<=\w{4})(?:i?ness|ments?|[ae]nc[ey]|ity|ful|ive|al|age|i?ers?|iest|y)$")
+_INFLECTED = re.compile(r"[aeiouy]\w*(?:ing|(?<!e)ed)$")
 _TOKEN = re.compile(
     r"[^\W_]{1,12}?(?=n't)|n't|(?<=\w)'(?:s|re|ve|ll|d|m)\b"
     r"|[^\W_]+(?:(?<=[a-z]\d)\.\d\b)?|(?<= )-+(?= )|[-−+.](?=[$€£.]?\d)(?<!\w.)"
-    r"|[,;:()—–!?&~≈<>≤≥$€£¥₹]",
+    r"|[,;:()—–!?&~≈<>≤≥±|↑↓→$€£¥₹]",
     re.I,
 )
 
@@ -100,10 +101,16 @@ class Phrases:
         return {label for at in range(len(words)) for label in self.longest(words, at)[1]}
 
 
+def _key(word: str) -> str:
+    """A word that is listed in an inflected form means only that form."""
+    if word.startswith("="):
+        return word
+    return f"={word}" if _INFLECTED.search(word) and word not in (*_NOUNS, "reading", "morning") else root(word)
+
+
 def _spellings(phrase: str) -> Iterator[list[str]]:
     choices = [
-        [word if word.startswith("=") else root(word) for word in part.removesuffix("?").split("|")]
-        + [""] * part.endswith("?")
+        [_key(word) for word in part.removesuffix("?").split("|")] + [""] * part.endswith("?")
         for part in phrase.split("_")
     ]
     return ([key for key in keys if key] for keys in product(*choices))

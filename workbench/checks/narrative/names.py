@@ -63,6 +63,19 @@ def faster_way(name: str) -> Literal["up", "down"] | None:
     return "up" if "paced" in traits and not timed else "down" if timed else None
 
 
+def _ends_name(words: Sequence[Word], length: int) -> bool:
+    """The last word cannot go on with the name that the others begin: it is said again, or is the verb "average"."""
+    *earlier, last = words
+    if not earlier:
+        return length == 1 and last.text in _LINKS
+    is_verb = last.root in (root("average"), "total") and earlier[-1].text not in _LINKS
+    return is_verb or (last.text not in _LINKS and any(word.root == last.root for word in earlier))
+
+
+def is_rank(name: str) -> bool:
+    return any(word.text in ("rank", "ranking", "position") for word in name_words(name))
+
+
 def _is_minor(word: Word) -> bool:
     return word.root in GENERIC or word.text in UNITS or word.text in SCALES or word.text.isdigit()
 
@@ -95,7 +108,7 @@ class MetricNames:
                 self._exact.add([word.root for word in name_words(alias)], spelling[folded_name(name)])
         for name, words in self._words.items():
             for at, word in enumerate(words):
-                minor = _is_minor(word)
+                minor = _is_minor(word) and not (word.text in UNITS and not telling_words(name))
                 self._weigh(word.root, name, 0.3 if minor else 1)
                 if not minor:
                     self._weigh(f"^{base(word.text)}", name, 0.7)
@@ -106,6 +119,8 @@ class MetricNames:
                 self._weigh(root(first.text + second.text), name, 1)
             if words and UNITS.get(words[-1].text, {}).keys() & {"celsius", "fahrenheit"}:
                 self._weigh("~temperature", name, 0.7)
+            if faster_way(name) == "up":
+                self._weigh("~speed", name, 0.7)
             initials = "".join(word.text[0] for word in words if word.text not in UNITS)
             if len(initials) > 2:
                 self._weigh(f"={initials}", name, 1)
@@ -128,7 +143,7 @@ class MetricNames:
             shared = {
                 name: scores.get(name, 0) + weight for name, weight in weights.items() if name in scores or end == at
             }
-            if not shared or (index == at and words[at].text in _LINKS):
+            if not shared or _ends_name(words[at : index + 1], length):
                 break
             index += length
             if length > 1 or words[index - 1].text not in _LINKS:
@@ -159,6 +174,7 @@ class MetricNames:
             return length, dict.fromkeys(alike, float(length))
         if not TAGS.longest(words, at)[0]:
             alike |= self._weights.get(f"^{base(words[at].text)}", {})
+        alike |= self._weights.get(words[at].text.removesuffix("s"), {})
         return 1, alike | self._weights.get(words[at].root, {}) | self._weights.get(f"={words[at].text}", {})
 
     def _is_head(self, name: str, word: Word) -> bool:

@@ -12,6 +12,7 @@ SCALES = {name: float(size) for name, size in numbers.SCALES.items()} | {
     "millions": 1e6,
     "b": 1e9,
     "billions": 1e9,
+    **{f"{scale}{currency}": size for scale, size in (("k", 1e3), ("m", 1e6)) for currency in ("usd", "eur", "gbp")},
 }
 """As they stand in the names of metrics."""
 UNITS: dict[str, dict[str, float]] = defaultdict(dict)

@@ -7,7 +7,7 @@ from workbench.checks.narrative import Claim, Data, Report, Settings, check_clai
 from workbench.checks.narrative.assisted.exchange import Ask
 from workbench.checks.narrative.assisted.missed import missed_claims, overlap
 from workbench.checks.narrative.assisted.review import review
-from workbench.checks.narrative.claims import Doubtful
+from workbench.checks.narrative.claims import is_doubtful
 from workbench.checks.narrative.report import Category, NarrativeFinding
 
 Task: TypeAlias = Literal["claims", "review", "both"]
@@ -48,7 +48,7 @@ def advised_report(text: str, data: Data, settings: Settings, advice: Advice) ->
     known = read_claims(text, data, settings)
     report = own = check_claims(known, text, data, settings)
     if added := advice.claims:
-        settled = [claim for claim in known if isinstance(claim, Doubtful) and any(overlap(claim, a) for a in added)]
+        settled = [claim for claim in known if is_doubtful(claim) and any(overlap(claim, a) for a in added)]
         kept = [claim for claim in known if claim not in settled]
         joint = check_claims(sorted([*kept, *added], key=lambda claim: claim.start), text, data, settings)
         disputed = {

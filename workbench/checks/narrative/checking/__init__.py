@@ -1,13 +1,13 @@
 """Checking claims against data, whoever read them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from workbench.checks.narrative import claims as kinds
 from workbench.checks.narrative.checking import changes, figures, relations, scope, trends
 from workbench.checks.narrative.checking.outcomes import unchecked
-from workbench.checks.narrative.claims import Reading, is_figure
+from workbench.checks.narrative.claims import Reading, first_reading
 from workbench.checks.narrative.data import Data
 from workbench.checks.narrative.report import Confirmed, NarrativeFinding, Outcome, Report, Unchecked
 from workbench.checks.narrative.settings import DEFAULTS, Settings
@@ -19,21 +19,13 @@ _OfData = kinds.Span | kinds.Coverage | kinds.Correlation | kinds.Cause | kinds.
 def check_claims(claims: Iterable[Reading], text: str, data: Data, settings: Settings = DEFAULTS) -> Report:
     claims = list(claims)
     found = [_check(claim, text, data, settings) for claim in claims]
-    measured = {
-        item.metric
-        for claim, item in zip(claims, found, strict=True)
-        if isinstance(item, Confirmed) and is_figure(claim)
-    }
     for at, claim in enumerate(claims):
-        # A figure that fits shows that the text speaks of that metric, by a name of its own.
-        if (
-            isinstance(claim, kinds.Either)
-            and claim.needs_figure
-            and getattr(claim.readings[0], "metric", "") in measured
-        ):
-            found[at] = _check(replace(claim, likely=True), text, data, settings)
-        elif isinstance(claim, kinds.Pattern) and isinstance(found[at], Confirmed):
+        if isinstance(claim, kinds.Pattern) and isinstance(found[at], Confirmed):
             found[at] = relations.doubt_denial(claim, claims, data) or found[at]
+    shown = _shown_metrics(claims, found, data)
+    for at, claim in enumerate(claims):
+        if isinstance(claim, kinds.Either) and claim.needs:
+            found[at] = _check(_settled(claim, shown[claim.needs]), text, data, settings)
     outcomes = dict.fromkeys([*found, scope.missing_caveat(claims, data, settings)])
     return Report(
         tuple(outcome for outcome in outcomes if isinstance(outcome, NarrativeFinding)),
@@ -41,6 +33,24 @@ def check_claims(claims: Iterable[Reading], text: str, data: Data, settings: Set
         tuple(outcome for outcome in outcomes if isinstance(outcome, Unchecked)),
         settings.allow_unchecked,
     )
+
+
+def _shown_metrics(claims: Sequence[Reading], found: Sequence[Outcome | None], data: Data) -> dict[str, set[str]]:
+    """The metrics that a text shows itself to speak of, in each way that a claim with an unknown subject may need."""
+    outcomes = zip(map(first_reading, claims), found, strict=True)
+    confirmed = [(claim, item.metric) for claim, item in outcomes if isinstance(item, Confirmed)]
+    told = {claim.metric for claim in claims if isinstance(claim, kinds.Trend)}
+    measured = {name for claim, name in confirmed if name and isinstance(claim, kinds.Value | kinds.Change | kinds.Gap)}
+    linked = {name for claim, _ in confirmed if isinstance(claim, kinds.Correlation) for name in (claim.a, claim.b)}
+    return {"figure": measured - told, "mention": (measured | linked) - told, "no rival": {*data.metrics} - told}
+
+
+def _settled(claim: kinds.Either, shown: set[str]) -> kinds.Either:
+    """Its plain reading is for the one metric that is shown, if there is just one."""
+    own = [reading for reading in claim.readings[: claim.plain] if getattr(reading, "metric", None) in shown]
+    if len(own) == 1 and claim.needs == "figure":
+        return replace(claim, readings=tuple(own), plain=1, needs="", doubt="")
+    return replace(claim, readings=tuple(dict.fromkeys([*own, *claim.readings])), plain=int(len(own) == 1), needs="")
 
 
 def _check(claim: Reading, text: str, data: Data, settings: Settings) -> Outcome | None:
@@ -51,9 +61,6 @@ def _check(claim: Reading, text: str, data: Data, settings: Settings) -> Outcome
             return unchecked(claim, claim.why)
         case kinds.Either():
             return _check_either(claim, text, data, settings)
-        case kinds.Guess():
-            outcomes = (_check(reading, text, data, settings) for reading in claim.readings)
-            return next((item for item in outcomes if isinstance(item, Confirmed)), unchecked(claim, claim.why))
         case kinds.Trend() | kinds.Extreme() | kinds.Framing() | kinds.Value() | kinds.Change():
             return _check_of_metric(claim, data, settings)
         case kinds.Absolute():
@@ -97,16 +104,19 @@ def _check_of_metric(claim: _OfMetric, data: Data, settings: Settings) -> Outcom
 
 def _check_either(claim: kinds.Either, text: str, data: Data, settings: Settings) -> Outcome | None:
     outcomes = [_check(reading, text, data, settings) for reading in claim.readings]
+    plain = [] if claim.needs else outcomes[: claim.plain]
     wrong = [outcome for outcome in outcomes if isinstance(outcome, NarrativeFinding)]
-    if claim.doubt and len(wrong) == len(outcomes):
-        return unchecked(claim, claim.doubt)
-    if claim.likely and (len(wrong) == len(outcomes) or outcomes[0] not in wrong):
-        return outcomes[0]
-    if len(wrong) < len(outcomes):
-        return unchecked(claim, "It is not clear what this is about, and on one reading it may be right.")
-    if len(wrong) == 1:
+    if confirmed := [outcome for outcome in plain if isinstance(outcome, Confirmed)]:
+        return confirmed[0]
+    if plain and isinstance(plain[0], Unchecked):
+        return plain[0]
+    if claim.doubt or len(wrong) < len(outcomes):
+        return unchecked(
+            claim, claim.doubt or "It is not clear what this is about, and on one reading it may be right."
+        )
+    is_of_one_metric = wrong[0].metric and all(item.metric == wrong[0].metric for item in wrong)
+    if claim.plain == 1 or len(wrong) == 1 or is_of_one_metric:
         return wrong[0]
     message = f'"{text[claim.start : claim.end]}" fits none of the metrics that it could be about.'
-    return NarrativeFinding(
-        wrong[0].category, claim.start, claim.end, message, "; ".join(item.evidence for item in wrong)
-    )
+    evidence = "; ".join(dict.fromkeys(item.evidence for item in wrong))
+    return NarrativeFinding(wrong[0].category, claim.start, claim.end, message, evidence)

@@ -39,13 +39,14 @@ def check_gap(claim: Gap, data: Data, settings: Settings) -> Outcome:
     metric, other = data.metrics.get(claim.subject.metric), data.metrics.get(claim.base.metric)
     if not metric or not other or unit_of(metric) != unit_of(other):
         return unchecked(claim, _NO_UNIT)
-    first, last = _value_of(claim.base, other), _value_of(claim.subject, metric)
-    if first is None or last is None or not (sizes := _sizes(claim.change, metric, first, last)):
+    ends = zip(_values_of(claim.base, other), _values_of(claim.subject, metric), strict=False)
+    sizes = [(size, first, last) for first, last in ends for size in _sizes(claim.change, metric, first, last)]
+    if not sizes:
         return unchecked(claim, _NO_ENDS)
-    fitting = [size for size in sizes if _fits(claim.change, size, settings)]
-    size = float(f"{(fitting or sizes)[0]:.3g}")
+    fitting = [item for item in sizes if _fits(claim.change, item[0], settings)]
+    size, first, last = (fitting or sizes)[0]
     said = f"{_named(claim.subject)} is {_distance(claim.change.amount, claim.change.unit)} {_named(claim.base)}"
-    found = f"{shown(last)} is {_distance(size, claim.change.unit)} {shown(first)}"
+    found = f"{shown(last)} is {_distance(float(f'{size:.3g}'), claim.change.unit)} {shown(first)}"
     return judged(claim, bool(fitting), said, found, metric.evidence)
 
 
@@ -57,20 +58,27 @@ def check_comparison(claim: Comparison, data: Data) -> Outcome:
         Term(metric.name, "mean", period=claim.periods[0]),
         Term(other.name, "mean", period=claim.periods[1]),
     )
-    higher, lower = _value_of(subject, metric), _value_of(base, other)
-    if higher is None or lower is None:
+    if not (highs := _values_of(subject, metric)) or not (lows := _values_of(base, other)):
         return unchecked(claim, "The data does not give both of these values.")
+    higher, lower = highs[0], lows[0]
     said, found = f"{_named(subject)} is above {_named(base)}", f"they are {shown(higher)} and {shown(lower)}"
     return judged(claim, higher > lower, said, found, f"{metric.evidence}; {other.evidence}")
 
 
-def _value_of(term: Term, metric: Metric) -> float | None:
-    if term.period:
-        indexes = metric.series and stretch(term.period, metric.series)
-        return fmean(metric.series.values[indexes.start : indexes.stop]) if metric.series and indexes else None
-    if term.statistic != "stated":
-        return {"mean": metric.mean, "min": metric.min, "max": metric.max}[term.statistic]
-    return next((term.value * factor + offset for factor, offset in conversions(term.unit, metric)), None)
+def _values_of(term: Term, metric: Metric) -> list[float]:
+    """Three ways to take it, or none if it is not known. A period is taken by its mean, its sum, or as it ended."""
+    series = metric.series
+    if term.statistic == "stated":
+        return [term.value * factor + offset for factor, offset in conversions(term.unit, metric)[:1]] * 3
+    if term.period and not (series and stretch(term.period, series)):
+        return []
+    if series and term.statistic == "mean":
+        indexes = (term.period and stretch(term.period, series)) or range(len(series.values))
+        values = series.values[indexes.start : indexes.stop]
+        return [fmean(values), fsum(values), values[-1]] if term.period else [fmean(values), fsum(values)]
+    ends = {"first": series.values[0], "last": series.values[-1]} if series else {}
+    value = ({"mean": metric.mean, "min": metric.min, "max": metric.max} | ends).get(term.statistic)
+    return [] if value is None else [value] * 3
 
 
 def _named(term: Term) -> str:

@@ -44,8 +44,12 @@ def agrees(actual: float, relation: Relation, value: float, room: float) -> bool
         return actual >= value - room
     if relation in ("below", "at_most"):
         return actual <= value + room
-    low, high = {"just_above": (0.2, 1.5), "just_below": (1.5, 0.2)}.get(relation, (1, 1))
+    low, high = {"just_above": (0, 1.5), "just_below": (1.5, 0)}.get(relation, (1, 1))
     return value - low * room <= actual <= value + high * room
+
+
+def _is_on_bound(actual: float, relation: Relation, value: float) -> bool:
+    return relation in ("above", "below") and actual == value
 
 
 def figure_in_words(value: float, unit: str, relation: Relation) -> str:
@@ -71,9 +75,10 @@ def _room(claim: Value, value: float, factor: float, metric: Metric, settings: S
     rounding = step * factor / 2 if step <= 1 else min(step * factor / 2, abs(value) * (0.1 if rough else 0.05))
     # A figure in a large unit is not rounded by half of that unit.
     rounding = min(rounding, abs(value) / 4) if factor > 1 and value else rounding
-    if claim.statistic != "sum" and metric.min is not None and metric.max is not None and metric.max > metric.min:
+    width = 0 if metric.min is None or metric.max is None else metric.max - metric.min
+    if width > 0 and claim.statistic not in ("sum", "count"):
         # A small share is a lot for a metric with a narrow range.
-        limit = (metric.max - metric.min) / (4 if rough else 16)
+        limit = width / (4 if rough else 16)
         share, rounding = min(share, limit), min(rounding, max(limit, factor / 2))
     return max(share, rounding)
 
@@ -111,13 +116,18 @@ def check_value(claim: Value, metric: Metric, data: Data, settings: Settings) ->
 
 def _fits_otherwise(claim: Value, metric: Metric, data: Data, settings: Settings) -> bool:
     """The words that make it a loss, a total or a change may have gone unread."""
-    others = [replace(claim, value=-claim.value)] if (metric.min or 0) < 0 < min(metric.max or 0, claim.value) else []
-    if claim.statistic in ("some", "overall") and claim.relation not in BOUNDS:
-        others.append(replace(claim, statistic="sum", period=None))
+    is_exact, others = claim.relation not in BOUNDS, []
+    if is_exact and (metric.min or 0) < 0 < min(metric.max or 0, claim.value):
+        others.append(replace(claim, value=-claim.value))
+    if claim.statistic in ("some", "overall"):
+        periods = [*([claim.period] if claim.period else []), *([None] if is_exact else [])]
+        others += [replace(claim, statistic="sum", period=period) for period in periods]
         steps = pairwise(metric.series.values if metric.series else ())
-        if any(abs(later - earlier) == claim.value for earlier, later in steps):
+        is_of_some_stretch = claim.period and claim.period.part and claim.value > (metric.max or 0)
+        if is_of_some_stretch or any(abs(later - earlier) == claim.value for earlier, later in steps):
             return True
-    return any(_check(other, 1, 0, metric, data, settings)[0] for other in others)
+    factors = [factor for factor, _ in conversions(claim.unit, metric)]
+    return any(_check(other, factor, 0, metric, data, settings)[0] for other in others for factor in factors)
 
 
 def _is_out_of_scale(claim: Value, metric: Metric) -> bool:
@@ -158,7 +168,7 @@ def _check_stretch(claim: Value, value: float, room: float, values: tuple[float,
         return False, "the series has no values then"
     part = Metric(claim.metric, None, fmean(values), min(values), max(values), len(values), series=Series(values))
     is_point = claim.period.first == claim.period.last and claim.statistic in ("min", "max", "typical")
-    statistic = "some" if is_point or claim.statistic in ("first", "last") else claim.statistic
+    statistic = "some" if is_point else claim.statistic
     verdict, found = _check_statistic(claim, statistic, value, room, part)
     if verdict and claim.period.part and statistic != claim.statistic:
         return None, NO_STRETCH
@@ -191,6 +201,8 @@ def _check_by_range(
     found = f"it ranges from {shown(low)} to {shown(high)}" if low < high else f"it is {shown(low)}"
     if statistic == "every" and _hangs_on_its_end(claim, values, value, room):
         return None, "It is not clear whether the date that is named belongs to the period."
+    if statistic == "every" and _is_on_bound(high if relation == "below" else low, relation, value):
+        return None, f"{metric.name} reaches this very figure, which may have been rounded."
     if statistic == "every":
         return all(agrees(end, relation, value, room) for end in (low, high)), found
     # With no series, a figure that is given no statistic can be any of the three that are known.
@@ -203,8 +215,7 @@ def _check_by_range(
 
 
 def _check_most(values: Sequence[float], relation: Relation, value: float) -> tuple[bool, str]:
-    strict = relation in ("above", "below")
-    count = sum(agrees(one, relation, value, 0) and not (strict and one == value) for one in values)
+    count = sum(agrees(one, relation, value, 0) and not _is_on_bound(one, relation, value) for one in values)
     return count > len(values) / 2, f"that holds for {count} of {len(values)} values"
 
 

@@ -73,9 +73,9 @@ def calendar_period_before(period: Period, series: Series) -> range | None:
     first, last = days
     if first == date.min:
         return None
-    if first == last:
-        start = bisect_left(series.dates, first)
-        return range(max(start - 1, 0), start)
+    if len(period.first) == len("YYYY-MM-DD"):
+        start, stop = bisect_left(series.dates, first), bisect_right(series.dates, last)
+        return range(max(start - max(stop - start, 1), 0), start)
     months = (last.year - first.year) * 12 + last.month - first.month + 1
     year, month = divmod(first.year * 12 + first.month - 1 - months, 12)
     eve = first - timedelta(days=1)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from workbench.checks.narrative.checking.figures import agrees, figure_in_words
 from workbench.checks.narrative.checking.outcomes import judged, unchecked
-from workbench.checks.narrative.claims import Cause, Correlation, Pattern, Reading
+from workbench.checks.narrative.claims import BOUNDS, Cause, Correlation, Pattern, Reading
 from workbench.checks.narrative.data import Data, folded_name
 from workbench.checks.narrative.lexicon import name_words
 from workbench.checks.narrative.names import ideas
@@ -25,14 +26,16 @@ def check_correlation(claim: Correlation, data: Data, settings: Settings) -> Out
     fits = {"none": band == "weak", "meaningful": band != "weak"}
     tests = [fits.get(claim.strength, claim.strength == band)] if claim.strength else []
     tests += [claim.sign == sign and r != 0] if claim.sign else []
-    if claim.r is not None:
+    if claim.r is not None and claim.relation in BOUNDS:
+        tests.append(agrees(abs(r), claim.relation, abs(claim.r), 0) and (claim.r >= 0 or r < 0))
+    elif claim.r is not None:
         tests.append(abs(claim.r - r) <= (0.05 if round(claim.r, 1) == claim.r else 0.01) + 1e-9)
     if not tests and band == "weak" and not claim.negated:
         return unchecked(claim, f"This does not say how strong the link is, and it is weak (r = {r:g}).")
     words = [claim.strength if claim.strength != "none" else None, claim.sign, "correlation"]
     article = "no" if claim.negated != (claim.strength == "none") else "a"
     said = f"{claim.a} and {claim.b} have {article} {' '.join(filter(None, words))}"
-    said += "" if claim.r is None else f" of {claim.r:g}"
+    said += "" if claim.r is None else f" of {figure_in_words(claim.r, '', claim.relation)}"
     holds = all(tests or [band != "weak"]) != claim.negated
     evidence = f"{claim.a} and {claim.b}: r = {r:g}"
     return judged(claim, holds, said, f"r = {r:g} is {band} and {sign}", evidence, "correlation_accuracy")
@@ -91,14 +94,16 @@ def _is_same(said: str, name: str) -> bool | None:
     missing = [idea for idea in theirs if not any(idea & other for other in ours)]
     if len(extra) == len(ours):
         return False
+    shared = [idea for idea in ours if idea not in extra]
+    only_shape = all(any(key.startswith("shape ") for key in idea) for idea in shared)
+    if not extra and missing and only_shape:
+        return None
     if not extra or not missing:
         return True
     # Names that differ in their shape, their time or their metric are of different patterns.
     kinds = [
         {kind for idea in side for key in idea for kind in _KINDS if key.startswith(kind)} for side in (extra, missing)
     ]
-    shared = [idea for idea in ours if idea not in extra]
-    only_shape = all(any(key.startswith("shape ") for key in idea) for idea in shared)
     same_time = any(key.startswith("time ") for idea in shared for key in idea)
     clashes = (kinds[0] & kinds[1]) - ({"time "} if same_time else set())
     return False if clashes or only_shape else None

@@ -96,7 +96,7 @@ def _rests(values: Sequence[float], width: int, spread: float) -> bool:
 def _moves(values: Sequence[float], way: str, spread: float) -> bool | None:
     own = max(values) - min(values)
     if way == "flat":
-        if own <= 0.25 * spread:
+        if own <= 0.25 * spread and (len(values) > 3 or own <= 0.03 * abs(values[0])):
             return True
         return (
             False
@@ -127,6 +127,8 @@ def check_extreme(claim: Extreme, metric: Metric) -> Outcome:
         reach = max(len(values) // 12, 1)
         around = values[max(indexes.start - reach, 0) : indexes.stop + reach]
         holds = best >= values[top] - 0.02 * spread
+        if holds and best < values[top] and not claim.period.part:
+            return unchecked(claim, f"This is near the {noun} point, but {found}.")
         if not holds and not claim.overall and best >= max(around) - 0.02 * spread:
             return unchecked(claim, f"This is a {noun} point only among its neighbours: {found}.")
     return judged(claim, holds, said, found, f"{metric.name}: {found}")

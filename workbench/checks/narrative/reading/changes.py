@@ -1,184 +1,188 @@
-"""Claims about the size of a change: an amount, a percentage or a multiple."""
+"""Claims that set one value against another: a change, a multiple, a gap or a comparison."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
-from workbench.checks.narrative.claims import Change, Period
-from workbench.checks.narrative.reading.clauses import Clause
-from workbench.checks.narrative.reading.context import SOMEWHERE, ReadingContext
-from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, Mark, having, saying
-from workbench.checks.narrative.reading.statistics import RELATIONS, relation_of
+from workbench.checks.narrative.claims import Change, Comparison, Either, Gap, Period, Sense, Term, Unclear
+from workbench.checks.narrative.reading.clauses import Clause, span_of
+from workbench.checks.narrative.reading.context import ReadingContext
+from workbench.checks.narrative.reading.marks import COMPARATIVES, EXTREMES, MOVES, STATISTICS, WAYS, Mark, having, use
+from workbench.checks.narrative.reading.statistics import extreme_of
+from workbench.checks.narrative.reading.times import dates_for, undated_period
 from workbench.checks.narrative.reading.trends import direction_of
 from workbench.checks.narrative.units import days_in
 
-_WAYS = (*(MOVES - {"flat"}), *COMPARATIVES)
-_MERELY = ("only", "just")
+_NO_ENDS = "It is not clear which two values this change lies between."
+_SIDES = ("above", "below")
 
 
-def is_change(clauses: Sequence[Clause], clause: Clause, mark: Mark, cued: bool) -> bool:
-    """Whether a figure is how far a metric moved. `cued` says that a word names it as a statistic."""
-    assert mark.figure
-    before, share = clause.before(mark), mark.figure.unit == "%"
-    near = [word for word in before if not word.has(*RELATIONS, "article", "steep") and word.text not in _MERELY]
-    near = near[-1:]
-    link = near[0].text if near else ""
-    if link == "by" or (link == "of" and having(before[-4:], "change", *_WAYS)):
-        return True
-    if _way_after(clause, mark):
-        return True
-    if cued:
-        return False
-    if share and saying(before[-3:], "growth"):
-        return True
-    if share and _is_elliptical(clause) and clause is not clauses[0]:
-        return _has_change(clauses[clauses.index(clause) - 1])
-    # A move past a figure gives a level, unless the figure is a share that bounds the move.
-    bound = having(before[-1:], "above", "below", "at_most", "just_above", "just_below")
-    sized = not bound or (share and bound[0].words[-1].text in ("than", "nearly", "almost", "over"))
-    return bool(having(near, *_WAYS)) and sized
+def read_changes(clause: Clause, context: ReadingContext) -> None:
+    for mark in clause.unread("figure", "multiple"):
+        if _is_width(clause, mark):
+            _read_width(clause, mark, context)
+        elif (way := _way_of(clause, mark)) or mark.has("multiple"):
+            _read_change(clause, mark, way, context)
+    if not clause.having("figure", "multiple", "not", "recurring", "every", *MOVES):
+        for mark in clause.unread(*_SIDES, "more", "less")[:1]:
+            _read_comparison(clause, mark, context)
 
 
-def _way_after(clause: Clause, mark: Mark) -> list[Mark]:
-    """The direction that follows a figure."""
-    following = clause.after(mark, 1)
-    for side in having(following, "above", "below"):
-        is_dated = side.text in ("above", "below") and having(clause.after(side, 2), "date")
-        if is_dated or side.words[-1].text == "than":
-            return [Mark(side.words, frozenset({"up" if side.has("above") else "down"}))]
-    return having(following, *_WAYS)
+def _way_of(clause: Clause, mark: Mark) -> Mark | None:
+    """The word of direction that makes a figure the size of a change, if there is one."""
+    following = mark.after(
+        2 if having(mark.after(1), "unknown", "=points", "=degrees") and having(mark.after(), "base") else 1
+    )
+    if (mark.has("base") and not mark.follows("=by")) or mark.precedes("=times"):
+        return None
+    if ways := having(following, *COMPARATIVES, *_SIDES, *(MOVES if mark.follows("article") else ())):
+        is_other = ways[0].has("spanning", "recent", "flat", "-s") or ways[0].precedes("=to") or mark.follows("=of")
+        return None if is_other else ways[0]
+    if earlier := [word for word in having(mark.before(), *WAYS, *_SIDES) if not word.figure]:
+        return earlier[-1] if _is_size(mark, earlier[-1]) else None
+    # It leaves its verb to the clause before, as in "rose 8% in June and 5% in May".
+    is_elliptical = (
+        mark.number.unit == "%" and clause.earlier.tells(Change, Gap) and not mark.follows("=to", "=at", "=from")
+    )
+    return next(iter(clause.earlier.having(*WAYS)[-1:]), None) if is_elliptical else None
 
 
-def _has_change(clause: Clause) -> bool:
-    return any(is_change([clause], clause, mark, False) for mark in clause.having("figure"))
+def _is_size(mark: Mark, way: Mark) -> bool:
+    """A figure after a move may instead be a level that was passed, a rate, or the object of "took up"."""
+    if mark.follows("=by"):
+        return not mark.precedes("rate", "mean", within=3) or mark.number.unit == "%" or way.has(*_SIDES)
+    is_bounded_share = mark.number.unit == "%" and mark.has("than", "=over")
+    is_level = mark.number.relation in (*_SIDES, "at_most") and not is_bounded_share
+    is_rate = mark.number.unit != "%" and mark.precedes("rate", "mean", within=3)
+    verb = (way.words if len(way.words) > 1 else [word.words[0] for word in way.before(1)])[:1]
+    is_object = any(word.root in ("take", "put", "pick", "use", "eat") for word in verb)
+    is_extreme = any(not cue.has("base") for cue in having(mark.row, *EXTREMES))
+    is_next = mark.follows(*WAYS) or (mark.follows("=of") and mark.follows(*WAYS, within=2))
+    return bool(is_next) and not (is_level or is_rate or is_object or is_extreme)
 
 
-def _is_elliptical(clause: Clause) -> bool:
-    """It leaves its verb to the clause before."""
-    return all(word.has("figure", "date", "preposition", "article", *RELATIONS) for word in clause.marks)
+def _size(mark: Mark, name: str, amount: float, span: tuple[int, int]) -> Change:
+    _, step, unit, relation, _ = mark.number
+    return Change(start=span[0], end=span[1], metric=name, amount=amount, unit=unit, relation=relation, step=step)
 
 
-def read_multiples(clauses: Sequence[Clause], context: ReadingContext) -> None:
-    for clause in clauses:
-        for mark in clause.having("multiple"):
-            if not mark.asserted or mark.used:
-                continue
-            if saying(clause.after(mark, 1), "that") and not clause.having("date"):
-                mark.used = True
-                context.unclear(clause.span(mark), "It is not clear which two values this change lies between.")
-            else:
-                read_change(clauses, clause, mark, context.subjects(clause, mark), context)
-
-
-def read_change(
-    clauses: Sequence[Clause], clause: Clause, mark: Mark, names: Sequence[str], context: ReadingContext
-) -> None:
-    assert mark.figure
-    start, end = clause.span(mark)
-    around = [*_way_after(clause, mark), *reversed(having(clause.before(mark), *_WAYS))]
-    if not around and _is_elliptical(clause) and clause is not clauses[0]:
-        around = clauses[clauses.index(clause) - 1].having(*_WAYS)[-1:]
-    period = _period(clauses, clause, mark, context)
-    if not names or clause.denies(mark) or having(clause.after(mark, 2), "rate") or period == SOMEWHERE:
-        context.unclear((start, end), "It is not clear which two values this change lies between.")
-        return
-    for name in names:
-        amount = _signed(mark, around, name)
-        if amount is None:
-            context.unclear((start, end), "It is not clear which way this change goes.")
+def _read_change(clause: Clause, mark: Mark, way: Mark | None, context: ReadingContext) -> None:
+    (start, end), subject, (own, base) = span_of(mark), context.subject(clause, mark), _sides(clause, mark)
+    mark.used = True
+    for names in [[name] for name in subject.names] or [[*subject.guesses]]:
+        sizes = [_size(mark, name, amount, (start, end)) for name in names if (amount := _amount(mark, way, name))]
+        readings = [reading for size in sizes for reading in _between(size, own, base, context)]
+        if not readings or mark.is_denied or _is_unplaced(clause, mark, context):
+            clause.claims.append(Unclear(start=start, end=end, why=_NO_ENDS))
             continue
-        figure, relation = mark.figure, relation_of(clause, mark)
-        context.claims.append(
-            Change(
-                start=start,
-                end=end,
-                metric=name,
-                amount=amount,
-                unit=figure.unit,
-                relation=relation,
-                step=figure.step,
-                period=period,
-            )
+        clause.claims.append(
+            Either.of(readings, 0 if subject.is_other else len(readings), _NO_ENDS * (not subject.names))
         )
-        # The change has its direction in it, and only a series can settle a change.
-        for word in (mark, *around[:1]):
-            word.used = word.used or context.has_series
+        if context.has_series or isinstance(readings[0], Gap):
+            use([*having(base, "metric", *STATISTICS), way or mark])
+        else:
+            # The size may go unchecked, so its direction is left to be read as a trend.
+            mark.used = not mark.has("-ed", "-ing")
 
 
-def _signed(mark: Mark, around: Sequence[Mark], name: str) -> float | None:
-    assert mark.figure
-    size = mark.figure.value
-    direction = direction_of(around[0], name) if around else None
+def _is_unplaced(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
+    """It is for each step, or for a part of the series that has no dates."""
+    if dates_for(clause) or clause.having("base"):
+        return False
+    return bool(
+        mark.precedes("rate", "step_before", within=2) or (context.has_series and undated_period(clause, context))
+    )
+
+
+def _amount(mark: Mark, way: Mark | None, name: str) -> float | None:
+    size, direction = mark.number.value, way and direction_of(way, name)
+    if way and way.has(*_SIDES):
+        direction = "up" if way.has("above") else "down"
     if mark.has("multiple"):
         return 1 / size if direction == "down" and size > 1 else size
-    if direction == "down":
-        return -abs(size)
-    return size if direction == "up" else None
+    return {"up": size, "down": -abs(size)}.get(direction or "")
 
 
-def _period(clauses: Sequence[Clause], clause: Clause, mark: Mark, context: ReadingContext) -> Period | None:
-    """SOMEWHERE if the change is counted from something that the data does not hold."""
-    at = clauses.index(clause)
-    # A clause with no subject takes its date from the one before.
-    stands_alone = clause.having("metric") or (clause.having("date") and _is_elliptical(clause))
-    own = [clause] if stands_alone else clauses[max(at - 1, 0) : at + 1]
-    own = [clause.lead, *own] if clause.lead and clause.lead not in own else own
-    compared = [later for later in clauses[at + 1 : at + 2] if having(later.joints, "against")]
-    marks = [word for part in (*own, *compared) for word in (*part.joints, *part.marks)]
-    dated = [(word.period, marks[: index + 1][-5:-1]) for index, word in enumerate(marks) if word.period]
-    bases = [period for period, before in dated if _is_base_date(period, before)]
-    mains = [period for period, _ in dated if period not in bases]
-    if _has_outside_base(marks) or any(period.part for period, _ in dated):
-        return SOMEWHERE
-    if bases and bases[0].whole and mains:
-        # A quarter is set against the one before as a whole.
-        return mains[-1] if _follows(mains[-1], bases[0]) else SOMEWHERE
-    if bases:
-        return Period(first=bases[0].first, last=mains[-1].last if mains else "")
-    if _has_other_base(marks[marks.index(mark) :]):
-        return SOMEWHERE
-    if len(mains) == 1 and saying(dated[0][1][-1:], "by"):
-        return Period(last=mains[0].last)
-    if mains:
-        return mains[0] if len(mains) == 1 else Period(first=mains[0].first, last=mains[-1].last)
-    earlier = [word.period for part in clauses[:at] for word in part.having("date")]
-    return _latest(marks, context) or next(reversed(earlier), context.recent)
+def _sides(clause: Clause, mark: Mark) -> tuple[list[Mark], list[Mark]]:
+    """The words about the value that is reached, and those about the one that it is set against."""
+    earlier = clause.earlier.marks if clause.elaborates or clause.lead else []
+    marks = [*(word for word in earlier if not (word.has("base") and clause.having("base"))), *clause.marks]
+    if having(clause.later.marks[:2], "=from", "=to") or clause.later.opens_with("against"):
+        marks += clause.later.marks
+    if not having(marks, "date"):
+        marks += dates_for(clause)[-1:]
+    marks = [word for word in marks if word is not mark]
+    return [word for word in marks if not word.has("base")], having(marks, "base")
 
 
-def _follows(period: Period, base: Period) -> bool:
-    """It begins in the month after the base ends."""
-    months = [name.split("-")[1:2] for name in (period.first, base.last)]
-    is_near = period.first[:4] == base.last[:4] or months[0] == ["01"]
-    return all(months) and is_near and (int(months[0][0]) - int(months[1][0])) % 12 == 1
+def _between(size: Change, own: Sequence[Mark], base: Sequence[Mark], context: ReadingContext) -> list[Sense]:
+    """The change with its two ends. With no base, it is counted from the period before, or from the start."""
+    periods = next((date.periods for date in having(own, "date")[::-1]), ())
+    if _has_another_base([*own, *base], context):
+        return []
+    if len(periods) == 2:
+        first, last = (Term(size.metric, "mean", period=period) for period in periods)
+        return [Gap(start=size.start, end=size.end, change=size, subject=last, base=first)]
+    if not (counted_from := _term(base, size.metric, context)):
+        return [] if having(base, "unknown") else [size.during(next(iter(periods), None))]
+    is_to_now = context.has_series and counted_from.metric == size.metric
+    reached = _term(own, size.metric, context) or Term(size.metric, "last" if is_to_now else "mean")
+    if reached.metric != counted_from.metric:
+        counted_from = counted_from._replace(period=counted_from.period or reached.period)
+    if reached == counted_from or any(having(word.before(1), "unknown") for word in having(base, *STATISTICS)):
+        return []
+    return [Gap(start=size.start, end=size.end, change=size, subject=reached, base=counted_from)]
 
 
-def _has_outside_base(marks: Sequence[Mark]) -> bool:
-    """The change is counted from a year before, or from some other time or place."""
-    said = " ".join(word.text for word in marks)
-    return bool(having(marks, "elsewhen", "goal")) or any(words in said for words in ("on year", "over year", "yoy"))
+def _term(marks: Sequence[Mark], name: str, context: ReadingContext) -> Term | None:
+    """The value that these words pick out, if they pick out any."""
+    others = [other for other in context.named_in(having(marks, "base")) if other != name]
+    name = others[0] if others else name
+    if dates := having(marks, "date"):
+        return Term(name, "mean", period=dates[-1].periods[-1])
+    for mark in having(marks, "figure"):
+        if not mark.has("duration") and (mark.has("base") or mark.follows("=to", "=at", within=3)):
+            return Term(name, "stated", mark.number.value, mark.number.unit)
+    for cue in having(marks, *EXTREMES):
+        if not cue.text.startswith("as ") and (extreme := extreme_of(cue, name, context)):
+            return Term(name, extreme)
+    return Term(name, "mean") if others or having(marks, "mean", "typical") else None
 
 
-def _has_other_base(after: Sequence[Mark]) -> bool:
-    """The change is set against something that is neither a date nor the start of the data."""
-    compared = any(word.has("against") or word.words[-1].text == "than" for word in after)
-    return compared and not having(after, "start")
+def _has_another_base(marks: Sequence[Mark], context: ReadingContext) -> bool:
+    """It is counted from a target or another time or place. A change is counted from the step before anyway."""
+    for mark in having(marks, "elsewhen", "goal", "expected", "recurring", "step_before"):
+        days = max(days_in(word.text) for word in mark.words)
+        if not mark.has("step_before") or not any(abs(spacing - days) <= days / 4 for spacing in context.spacings):
+            return True
+    return False
 
 
-def _is_base_date(period: Period, before: Sequence[Mark]) -> bool:
-    """Whether a change is counted from this date, going by the words before it."""
-    if period.first != period.last and not period.whole:
-        return not period.last
-    compared = any(word.has("against") or word.words[-1].text in ("than", "above", "below") for word in before[-2:])
-    recalled = any(word.words[-1].text in ("what", "that") for word in before)
-    is_day = len(period.first) > len("YYYY-MM")
-    return compared or recalled or bool(saying(before[-1:], "from") or (saying(before[-1:], "on") and not is_day))
+def _read_comparison(clause: Clause, mark: Mark, context: ReadingContext) -> None:
+    """Which of two is the higher, with no figure: two metrics, or one metric at two dates."""
+    names, (own, base) = context.subject(clause, mark).names, _sides(clause, mark)
+    other = _term(base, names[0], context) if len(names) == 1 and having(base, "metric", "date") else None
+    if not other or other.statistic != "mean" or _has_another_base(base, context):
+        return
+    period: Period | None = next((date.periods[-1] for date in having(own, "date")), None)
+    first = Term(names[0], "mean", period=period or (other.period if other.metric != names[0] else None))
+    other = other._replace(period=other.period or period)
+    if first != other and (first.period or not other.period):
+        high, low = (first, other) if mark.has("above", "more") else (other, first)
+        (start, end), periods = clause.span, (high.period, low.period)
+        clause.claims.append(Comparison(start=start, end=end, higher=high.metric, lower=low.metric, periods=periods))
+        use([mark, *base])
 
 
-def _latest(marks: Sequence[Mark], context: ReadingContext) -> Period | None:
-    """The last day, week or month is the last value of a series with that step."""
-    series = next((metric.series for metric in context.data.metrics.values() if metric.series), None)
-    for earlier, word in pairwise(marks):
-        days = days_in(word.text)
-        if series and (earlier.has("recent") or earlier.text == "this") and 0 < days < 0.8 * series.days:
-            last = series.dates[-1].isoformat()
-            return Period(first=last, last=last) if abs(series.spacing - days) < days / 4 else SOMEWHERE
-    return None
+def _is_width(clause: Clause, mark: Mark) -> bool:
+    """The figure is the distance from the lowest value to the highest."""
+    if len(clause.having("figure")) != 1 or clause.having("mean", "typical", "rate", "mostly", "date"):
+        return False
+    has_ends = len(clause.having(*EXTREMES)) == 2 and clause.having("spread", "distance", "range")
+    return bool(has_ends or (mark.follows("=by") and mark.follows("range", within=2)))
+
+
+def _read_width(clause: Clause, mark: Mark, context: ReadingContext) -> None:
+    subject, (start, end) = context.subject(clause, mark), clause.span
+    for name in (subject.names or subject.guesses)[:1]:
+        size = _size(mark, name, mark.number.value, clause.span)
+        clause.claims.append(Gap(start=start, end=end, change=size, subject=Term(name, "max"), base=Term(name, "min")))
+        use(clause.marks)

@@ -1,281 +1,165 @@
-"""What has been said so far, and which metric and period a predicate belongs to."""
+"""What a text has spoken of so far, and so which metric a predicate belongs to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import cast
+from typing import NamedTuple
 
-from workbench.checks.narrative.claims import Correlation, Either, Part, Period, Reading, Trend, Unclear, Value
+from workbench.checks.narrative.claims import Trend
 from workbench.checks.narrative.data import Data
-from workbench.checks.narrative.lexicon import name_words, split
-from workbench.checks.narrative.names import ideas, is_agent, is_measure
+from workbench.checks.narrative.lexicon import GENERIC, name_words
+from workbench.checks.narrative.names import ideas
 from workbench.checks.narrative.reading.clauses import Clause
-from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, Mark, having, saying, unknown
+from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, VERBS, Mark, having
 from workbench.checks.narrative.series import NAMELESS
 from workbench.checks.narrative.settings import Settings
 
-SOMEWHERE = Period(part="somewhere")
+MOST_GUESSES = 12
 
-_PARTS = ("first_half", "second_half", "middle", "end", "start")
-_LASTING = ("who", "despite", "in spite of")
+
+class Subject(NamedTuple):
+    """The metrics that a predicate is about, or else the `guesses`, of which it may be about one."""
+
+    names: Sequence[str] = ()
+    guesses: Sequence[str] = ()
+    is_loose: bool = False
+    """A word beside the name may make it a part of the metric, or another thing."""
+    is_other: bool = False
+    """It names something that people measure, and that no metric is known by."""
 
 
 @dataclass
 class ReadingContext:
-    text: str
+    """The state of reading one text."""
+
     data: Data
     settings: Settings
     named: set[str]
     """The metrics that the text mentions anywhere."""
-    claims: list[Reading] = field(default_factory=list)
+    is_report: bool
+    """It is long enough to speak of much that the data does not hold."""
     topic: tuple[str, ...] = ()
     mentioned: tuple[str, ...] = ()
     """The last two metrics."""
-    in_sentence: set[str] = field(default_factory=set)
-    """The metrics that this sentence mentions."""
     pair: tuple[str, str] | None = None
     """Of the last correlation."""
-    relating: bool = False
+    is_relating: bool = False
     """The last sentence was about that correlation."""
     trends: list[Trend] = field(default_factory=list)
     """Of the last clause that told one."""
-    recent: Period | None = None
-    """The end of the series that this sentence keeps to."""
+    told: set[str] = field(default_factory=set)
+    """The metrics whose trend has been told."""
     unit: str = ""
     """Of the last figure in this paragraph that had one."""
-    is_report: bool = False
-    """It is long enough to speak of much that the data does not hold."""
-    in_part: bool = False
-    """The last heading names a part, another time or a target."""
 
     @property
     def unnamed(self) -> list[str]:
         """The text may have words of its own for these."""
-        return [name for name in self.data.metrics if name not in self.named]
+        return [name for name in self.data.metrics if name not in self.named][:MOST_GUESSES]
+
+    @cached_property
+    def spacings(self) -> list[float]:
+        """The days between two values, for each metric that has a series."""
+        return [metric.series.spacing for metric in self.data.metrics.values() if metric.series]
 
     @property
     def has_series(self) -> bool:
-        return any(metric.series for metric in self.data.metrics.values())
+        return bool(self.spacings)
 
-    def unclear(self, span: tuple[int, int], why: str) -> None:
-        self.claims.append(Unclear(start=span[0], end=span[1], why=why))
-
-    def either(self, readings: Sequence[Trend | Value | Correlation], likely: bool) -> None:
-        first = readings[0]
-        several = Either(start=first.start, end=first.end, readings=tuple(readings), likely=likely)
-        self.claims.append(first if likely and len(readings) == 1 else several)
-
-    def unnamed_subject(self, clause: Clause, mark: Mark, readings: Sequence[Trend | Value]) -> None:
-        """A claim whose subject is not recognised may be about the one metric that the text never names."""
-        left = [reading for reading in readings if self.unnamed == [reading.metric]]
-        ordered = tuple(dict.fromkeys([*left, *readings]))
-        is_own_proof = mark.figure and not names_another_measure(clause, mark)
-        if left and not is_own_proof:
-            self.claims.append(Either(start=left[0].start, end=left[0].end, readings=ordered, needs_figure=True))
-        else:
-            self.either(ordered, likely=bool(left))
+    def pairs(self, of: Iterable[str] = (), among: Sequence[str] | None = None) -> list[tuple[str, str]]:
+        """The correlated pairs that have all of some metrics, or both of which are among some."""
+        pairs = [(pair.a, pair.b) for pair in self.data.correlations if {pair.a, pair.b} >= set(of)]
+        return pairs if among is None else [pair for pair in pairs if set(pair) <= set(among)]
 
     def begin_paragraph(self) -> None:
-        self.relating, self.unit, self.trends = False, "", []
-        self.topic = self.topic if len(self.data.names) == 1 else ()
-
-    def candidates(self, clause: Clause) -> list[str]:
-        """The metrics that a clause could be about, when its subject is not known."""
-        own = [name for mark in clause.having("metric") for name in mark.metrics]
-        if not self.unnamed and not (own and clause.having("figure")):
-            return []
-        if self.named and not own and clause.having("foreign"):
-            return []
-        return list(dict.fromkeys([*self.unnamed, *own, *clause.topic, *self.mentioned]))
+        self.is_relating, self.unit, self.trends, self.topic = False, "", [], ()
 
     def follow(self, clauses: Sequence[Clause]) -> None:
-        """Gives each clause its topic."""
-        self.in_sentence = {name for clause in clauses for mark in clause.marks for name in mark.metrics}
+        """Gives each clause its topic. An opening such as "after peaking" has the subject of the clause after it."""
         for clause in clauses:
-            clause.topic = self.topic or self._awaited_subject(clause, clauses)
             mentions = clause.having("metric")
-            subjects = [mark for mark in mentions if not is_adjunct(clause, mark)]
-            for name in (name for mark in mentions for name in self.meant(mark)):
+            is_waiting = not clause.previous and not clause.having("metric", "unknown", "pronoun")
+            awaited = clause.later.having("metric") if is_waiting else []
+            clause.topic = self.meant(awaited[0]) if awaited else self.topic
+            for name in self.named_in(mentions):
                 self.mentioned = (*(known for known in self.mentioned[-2:] if known != name), name)[-2:]
-            if subjects or (mentions and (not self.topic or clause is clauses[0])):
-                self.topic = self._listed(clause, (subjects or mentions)[0])
-
-    def _awaited_subject(self, clause: Clause, clauses: Sequence[Clause]) -> tuple[str, ...]:
-        """An opening such as "far from rising" has the subject of the clause after it."""
-        is_opening = clause is clauses[0] and clause.marks[-1].text.endswith("ing") and not unknown(clause.marks)
-        subjects = [mark for later in clauses[1:2] for mark in later.having("metric")[:1]]
-        return self.meant(subjects[0]) if is_opening and subjects else ()
+            if mentions:
+                subjects = [mark for mark in mentions if not mark.is_adjunct]
+                self.topic = self._listed((subjects or mentions)[0])
 
     def meant(self, mark: Mark) -> tuple[str, ...]:
-        """Words that fit several metrics mean the one last spoken of, if any."""
-        if len(mark.metrics) == 1:
+        """Words that fit several metrics mean the one that the clause names otherwise, or the last spoken of."""
+        if len(mark.metrics) < 2:
             return mark.metrics
-        return tuple(name for name in self.mentioned if name in mark.metrics)[-1:]
+        beside = [other.metrics[0] for other in mark.row if len(other.metrics) == 1 and not other.has("whole")]
+        return tuple(name for name in (*self.mentioned, *beside) if name in mark.metrics)[-1:]
 
-    def subjects(self, clause: Clause, mark: Mark, loose: bool = False) -> tuple[str, ...]:
-        """The metrics that a predicate is about. If `loose`, an unknown word for the subject is no obstacle."""
-        if mark.metrics:
-            return self.meant(mark)
-        if any(word.text.startswith("follow") for word in clause.before(mark)) and having(clause.marks[:1], "metric"):
-            return self.meant(clause.marks[0])
-        if named := _governed_metric(clause, mark) or _metric_before(clause, mark):
-            return self._listed(clause, named)
-        before, after = clause.before(mark), clause.after(mark)
-        if having(before, "all_metrics") and not unknown(before):
-            return self.mentioned if having(before, "pair") else tuple(self.data.metrics)
-        strangers = [word for word in unknown(before) if not is_adjunct(clause, word)]
-        if not mark.figure and not having(before, "pronoun"):
-            strangers += having(after[:3], "foreign")
-        if (later := having(after, "metric")) and not strangers:
-            return self._listed(clause, later[0])
-        return self._inherited(clause, mark, strangers, loose)
+    def named_in(self, marks: Iterable[Mark]) -> list[str]:
+        return list(dict.fromkeys(name for mark in marks for name in self.meant(mark)))
 
-    def _inherited(self, clause: Clause, mark: Mark, strangers: Sequence[Mark], loose: bool) -> tuple[str, ...]:
-        """The subject of a clause that names no metric. `strangers` are the unknown words in its place."""
-        only = tuple(self.data.names) if len(self.data.names) == 1 else ()
-        if mark.figure and clause.topic and clause.marks[0].text in ("it", "they"):
-            return clause.topic
-        if only and self._may_name_series(strangers):
-            return only
-        if having(strangers, "foreign"):
-            return ()
-        return (clause.topic or only) if loose or not strangers else ()
-
-    def _may_name_series(self, strangers: Sequence[Mark]) -> bool:
-        """A series with no name goes by any words, and one with a title by those that the data has."""
-        if self.data.names == [NAMELESS]:
-            return True
-        return bool(self.data.about) and (not strangers or any(map(self.is_in_title, strangers)))
-
-    def is_in_title(self, mark: Mark) -> bool:
-        """Whether the data has this word in a name or a description."""
-        return mark.words[0].root in self._own_words
-
-    def is_in_a_name(self, mark: Mark) -> bool:
-        """Whether a metric's name has this word, or one like it."""
-        return any(not self._named_ideas.isdisjoint(idea) for idea in ideas(mark.words[-1:]))
+    def knows(self, mark: Mark) -> bool:
+        """Whether the data has this word, or one like it, in a metric's name or a description."""
+        return any(not self._ideas.isdisjoint(idea) for idea in ideas(mark.words[-1:]))
 
     @cached_property
-    def _named_ideas(self) -> frozenset[str]:
-        return frozenset[str]().union(*(idea for name in self.data.names for idea in ideas(name_words(name))))
+    def _ideas(self) -> frozenset[str]:
+        texts = self.data.about, *self.data.names
+        return frozenset[str]().union(*(idea for text in texts for idea in ideas(name_words(text))))
 
-    @cached_property
-    def _own_words(self) -> set[str]:
-        known = " ".join([self.data.about, *self.data.names, *(self.data.patterns or ())])
-        return {word.root for word in split(known)}
+    def subject(self, clause: Clause, mark: Mark) -> Subject:
+        """Of the predicate or figure `mark`."""
+        verbs = having(mark.before(), *VERBS) if mark.figure else []
+        opening = (verbs[0] if verbs else mark).before()
+        strangers = [word for word in having(opening, "unknown") if not word.is_adjunct and not self.knows(word)]
+        if mention := _mention_of(mark):
+            names = self._listed(mention)
+            return Subject(names, () if names else mention.metrics, self._is_loose(mention, mark))
+        if having(opening, "all_metrics") and not strangers:
+            return Subject(self.mentioned if having(opening, "pair") else tuple(self.data.metrics))
+        if self.data.names == [NAMELESS] or (self.data.about and (not strangers or any(map(self.knows, opening)))):
+            return Subject(self.data.names[:1])
+        if clause.topic and (not strangers or clause.marks[0].has("=it", "=they")):
+            return Subject(clause.topic)
+        guesses = [*self.named_in(clause.marks), *self.unnamed, *clause.topic, *self.mentioned]
+        return Subject((), list(dict.fromkeys(guesses)), is_other=bool(having(strangers[-1:], "measure")))
 
-    def period(self, clause: Clause, mark: Mark) -> Period | None:
-        """None for the whole of the data."""
-        if dates := clause.setting("date"):
-            return _dated_period(clause, mark, clause.having("date") or dates)
-        parts = {
-            part for word in clause.setting(*_PARTS) for part in _PARTS if word.has(part) and _is_time(clause, word)
-        }
-        if {"start", "end"} <= parts or clause.having("overall"):
-            return self.recent
-        if len(parts) == 1:
-            return Period(part=cast(Part, parts.pop()))
-        if _is_episode(clause, mark, self) or (self.has_series and clause.setting("lately")):
-            return SOMEWHERE
-        return self.recent
-
-    def _listed(self, clause: Clause, mark: Mark) -> tuple[str, ...]:
+    def _listed(self, mention: Mark) -> tuple[str, ...]:
         """With the metrics that "and" joins to it."""
         groups: list[list[Mark]] = [[]]
-        joined = False
-        for word in clause.marks:
+        is_joined = False
+        for word in mention.row:
             if word.metrics:
-                groups += [] if joined else [[]]
+                groups += [] if is_joined else [[]]
                 groups[-1].append(word)
-                joined = False
-            elif word.has("and", "break") or word.text in ("nor", "as well as"):
-                joined = True
+                is_joined = False
+            elif word.has("and", "break", "=nor", "=as well as"):
+                is_joined = True
             elif word.has("be", "figure", *MOVES, *COMPARATIVES, *STATISTICS):
                 groups.append([])
-        group = next(group for group in groups if mark in group)
-        return tuple(dict.fromkeys(name for word in group for name in self.meant(word)))
+        return tuple(self.named_in(next(group for group in groups if mention in group)))
+
+    def _is_loose(self, mention: Mark, mark: Mark) -> bool:
+        """It is a doer alone, or has an unknown noun before or after it, as "rooftop temperature" has."""
+        if mention.has("doer") and mention.has("part"):
+            return not mark.has(*COMPARATIVES) and not mention.precedes("stand_in", "unknown")
+        kinds = [word for word in mention.before(1) if not word.follows("be", "person", "=to")]
+        if having(kinds, "=s"):
+            kinds = having(mention.before(2), "name", "capital")
+        heads = [word for word in mention.after(1) if word.precedes("mean", *VERBS)]
+        # After a part of a name, an unknown word may stand for the rest.
+        heads = [word for word in heads if word.words[0].root not in GENERIC and mention.has("whole")]
+        nouns = having([*kinds, *heads], "unknown") + having(mention.after(1), "derived")
+        return any(not noun.has("-ed", "doer") and noun is not mark and not self.knows(noun) for noun in nouns)
 
 
-def _governed_metric(clause: Clause, mark: Mark) -> Mark | None:
-    """The metric that follows an adjective or a noun of change."""
-    after = clause.after(mark, 4)
-    if not (later := having(after, "metric")):
-        return None
-    gap = after[: after.index(later[0])]
-    if not all(word.has("article") or word.text in ("in", "into", "of") or word.is_content for word in gap):
-        return None
-    is_noun = saying(gap[:1], "in", "of") and having(clause.before(mark, 3), "article")
-    return later[0] if not gap or is_noun or not having(clause.before(mark), "metric") else None
-
-
-def _metric_before(clause: Clause, mark: Mark) -> Mark | None:
-    """The nearest one, unless another measure stands between."""
-    before = clause.before(mark)
-    if not (earlier := having(before, "metric")):
-        return None
-    nearest = ([word for word in earlier if not is_adjunct(clause, word)] or earlier)[-1]
-    between = having(before[before.index(nearest) + 2 :], "foreign")
-    return nearest if all(is_adjunct(clause, word) for word in between) else None
-
-
-def names_another_measure(clause: Clause, mark: Mark) -> bool:
-    """Whether what stands before the mark is about something measurable that the data does not have."""
-    before = clause.before(mark)
-    if having(before, "metric"):
-        return False
-    nouns = [word for word in unknown(before) if not is_adjunct(clause, word)]
-    return any(is_measure(word.words) for word in nouns)
-
-
-def names_only_a_doer(clause: Clause) -> bool:
-    """The only word of a metric's name is someone who does many things."""
-    mentions = clause.having("metric")
-    return len(mentions) == 1 and is_agent(mentions[0].words) and not mentions[0].has("whole")
-
-
-def is_adjunct(clause: Clause, mark: Mark) -> bool:
-    """It follows a preposition, and so is not the subject."""
-    for word in reversed(clause.before(mark, 4)):
-        if word.has("preposition", "against", "spanning") and not word.has("article"):
-            return True
-        if word.has("be", "metric", "figure", *MOVES):
-            break
-    return False
-
-
-def _dated_period(clause: Clause, mark: Mark, dates: Sequence[Mark]) -> Period | None:
-    first, last = dates[0].period, dates[-1].period
-    assert first and last
-    if _is_landmark(clause, mark, dates):
-        return SOMEWHERE
-    return first if len(dates) == 1 else Period(first=first.first, last=last.last)
-
-
-def _is_landmark(clause: Clause, mark: Mark, dates: Sequence[Mark]) -> bool:
-    """The one date is that of an earlier event, or the one at which a move ended."""
-    if dates[0] not in clause.marks:
-        lead = clause.lead or Clause()
-        is_from_extreme = lead.having("max", "min") and lead.marks[0].has("preposition")
-        return bool(is_from_extreme or lead.opens_with("after", "before"))
-    arrives = any(word.start < dates[0].start for word in saying(clause.after(mark), "to", "by", "through"))
-    return mark.has(*MOVES) and len(dates) == 1 and arrives
-
-
-def _is_episode(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
-    """It is about some times, and does not say which."""
-    lead = clause.lead
-    is_opening_phrase = lead and (len(lead.marks) < 3 or lead.marks[0].has("preposition", "somewhere", "whenever"))
-    words = [*clause.marks, *(lead.marks if lead and is_opening_phrase else ())]
-    # A metric such as night_wakings is all about that time.
-    other_times = [word for word in having(words, "recurring") if not context.is_in_a_name(word)]
-    times = having(words, "somewhere") or other_times
-    joints = [joint for joint in having(clause.joints, "somewhere", "whenever", "aside") if joint.text not in _LASTING]
-    is_habit = mark.has(*MOVES) and having(clause.before(mark, 1), "whenever")
-    return bool(times or joints or is_habit)
-
-
-def _is_time(clause: Clause, mark: Mark) -> bool:
-    """The start is no part of the series where it is only what a change is counted from."""
-    if mark not in clause.marks:
-        return True
-    return not clause.opens_with("since") and not saying(clause.before(mark, 5), "than", "since")
+def _mention_of(mark: Mark) -> Mark | None:
+    """The metric that an adjective or a noun of change governs, or else the subject, or else the object."""
+    if mark.metrics:
+        return mark
+    mentions = [word for word in having(mark.row, "metric") if not word.has("base") or mark.has("base")]
+    earlier = [word for word in mentions if word.start < mark.start]
+    is_noun = mark.follows("article", within=2) and mark.precedes("=in", "=of")
+    if (governed := mark.precedes("metric", within=3 if is_noun else 1)) in mentions:
+        return governed
+    subjects = [word for word in earlier if not word.is_adjunct]
+    return next(iter([*subjects[::-1], *earlier[::-1], *mentions]), None)

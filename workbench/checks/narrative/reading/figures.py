@@ -1,152 +1,218 @@
-"""Claims that put a number on a metric."""
+"""Claims that put a number on a metric: of which metric, and for when."""
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from workbench.checks.narrative.claims import Period, Value
-from workbench.checks.narrative.reading.changes import is_change, read_change
-from workbench.checks.narrative.reading.clauses import Clause
-from workbench.checks.narrative.reading.context import SOMEWHERE, ReadingContext
-from workbench.checks.narrative.reading.cues import borrowed_cues, cues_of, is_distance
-from workbench.checks.narrative.reading.guesses import guess
-from workbench.checks.narrative.reading.marks import Mark, having, saying
-from workbench.checks.narrative.reading.owners import comparable, owners, rivals
-from workbench.checks.narrative.reading.statistics import statistic_of
+from msgspec.structs import replace
+
+from workbench.checks.narrative.claims import BOUNDS, Either, Pattern, Period, Reading, Sense, Unclear, Value
+from workbench.checks.narrative.data import Metric
+from workbench.checks.narrative.reading.clauses import Clause, span_of
+from workbench.checks.narrative.reading.context import MOST_GUESSES, ReadingContext
+from workbench.checks.narrative.reading.marks import EXTREMES, STATISTICS, VERBS, Mark, has_verb, having, use
+from workbench.checks.narrative.reading.statistics import counted_by, cues_for, may_count, meaning_of, phrase_of
+from workbench.checks.narrative.reading.times import dated_period, dates_for, undated_period
+from workbench.checks.narrative.units import conversions, same_kind, unit_of
 
 # More than this in one clause make a list or a table, not a statement.
 _MOST_FIGURES = 8
+_UNCLEAR = "Nothing in the data accounts for this figure."
 
 
-def read_figures(clauses: Sequence[Clause], context: ReadingContext) -> None:
-    cues: Sequence[Mark] = []
-    for clause in clauses:
-        figures = [mark for mark in clause.having("figure") if mark.asserted and not mark.used]
-        if len(figures) > _MOST_FIGURES:
-            context.unclear((figures[0].start, figures[-1].end), "It is not clear what these figures are.")
-            continue
-        ends, cues = _range_ends(clause, figures), cues if figures else []
-        for mark in figures:
-            cues = cues_of(clause, mark, figures) or borrowed_cues(clauses, clause, cues)
-            if mark not in ends and is_change(clauses, clause, mark, bool(cues)):
-                read_change(clauses, clause, mark, owners(clause, mark, False, figures, context), context)
-            else:
-                _read(clause, mark, cues, ends.get(mark, ""), figures, context)
-        for mark in figures:
-            mark.used = True
+class _Owners(NamedTuple):
+    """The metrics that a figure may be of, and the `rivals` that keep it from being wrong if it fits one of them."""
+
+    names: Sequence[str]
+    rivals: Sequence[str] = ()
+    is_sure: bool = True
 
 
-def _range_ends(clause: Clause, figures: Sequence[Mark]) -> dict[Mark, str]:
-    """Which figures open and close a range. The first takes the unit and scale of the second."""
-    ends = {}
+def sign_figures(clause: Clause, context: ReadingContext) -> None:
+    """Of a metric that goes below zero, "a 3% loss" is a value, and so is "a 2% gain"."""
+    if any((metric.min or 0) < 0 for metric in context.data.metrics.values()):
+        for mark in clause.having("figure"):
+            if sign := mark.precedes("plus", "minus") or mark.follows("plus", "minus", within=2):
+                size = -abs(mark.number.value) if sign.has("minus") else mark.number.value
+                mark.figure, sign.tags = mark.number._replace(value=size), {"filler"}
+
+
+def read_figures(clause: Clause, context: ReadingContext) -> None:
+    figures = clause.unread("figure")
+    if len(figures) > _MOST_FIGURES or (figures and _is_table_or_sum(clause)):
+        clause.claims.append(Unclear(start=figures[0].start, end=figures[-1].end, why=_UNCLEAR))
+        return
+    _mark_ranges(figures)
+    for mark in figures:
+        mark.tags |= {"tally"} if _counts_values(clause, mark, context) else set()
+    for mark in figures:
+        if mark.has("tally"):
+            clause.claims.append(_count(mark, context, sure=_is_all_values(clause, mark, context)))
+        elif _is_distance(mark):
+            clause.claims.append(Unclear(start=mark.start, end=mark.end, why=_UNCLEAR))
+        elif not _is_target(mark):
+            cues = cues_for(clause, mark)
+            owners = _owners(clause, mark, figures, context)
+            clause.claims += [_value(clause, mark, cues, one, context) for one in owners]
+            use(cues[:1])
+            context.unit = mark.number.unit or context.unit
+    use(figures)
+
+
+def _is_table_or_sum(clause: Clause) -> bool:
+    """What its figures are is in a heading or in a list of dates, or they are of several metrics together."""
+    is_joint = clause.having("jointly") and len({mark.metrics for mark in clause.having("metric")}) > 1
+    return bool(is_joint or clause.having("=|", "=→") or (clause.having("respectively") and clause.having("date")))
+
+
+def _mark_ranges(figures: Sequence[Mark]) -> None:
+    """Tags the two ends of a range, and which of them is the lower. They share a unit and a scale."""
     for first, second in pairwise(figures):
-        assert first.figure and second.figure
-        between = clause.marks[clause.marks.index(first) + 1 : clause.marks.index(second)]
-        is_between = saying(between, "and") and saying(clause.before(first, 5), "between")
-        is_to = saying(between, "to", "up to", "–", "-") and not saying(between, "from")
-        is_change = saying(clause.before(first, 2), "by") or (first.figure.unit == "%") > (
-            second.figure.unit in ("%", "")
+        between = [word for word in first.after() if word.start < second.start]
+        is_between = having(between, "and") and first.follows("=between", within=3)
+        is_to = (having(between, "=to", "=–", "=-") or (not between and first.has("hyphenated"))) and not having(
+            between, "=from", "sum"
         )
-        if first in ends or is_change or not (is_between or is_to or not between):
+        if not (is_between or is_to):
             continue
-        ends[first], ends[second] = "opens", "closes"
-        shares_scale = first.figure.value * second.figure.scale <= second.figure.value
-        scale = second.figure.scale if shares_scale else 1
-        first.figure = first.figure._replace(
-            value=first.figure.value * scale,
-            step=first.figure.step * scale,
-            unit=first.figure.unit or second.figure.unit,
-        )
-        second.figure = second.figure._replace(unit=second.figure.unit or first.figure.unit)
-    return ends
+        one, other = first.number, second.number
+        scale = other.scale if one.value * other.scale <= other.value else 1
+        first.figure = one._replace(value=one.value * scale, step=one.step * scale, unit=one.unit or other.unit)
+        second.figure = other._replace(unit=other.unit or one.unit)
+        ascends = first.figure.unit != second.figure.unit or first.figure.value < other.value
+        first.tags |= {"opens", "lower_end" if ascends else "upper_end"}
+        second.tags |= {"closes", "upper_end" if ascends else "lower_end"}
 
 
-def _read(
-    clause: Clause, mark: Mark, cues: Sequence[Mark], end: str, figures: Sequence[Mark], context: ReadingContext
-) -> None:
-    figure = mark.figure
-    assert figure
-    before, after = clause.before(mark), clause.after(mark)
-    span = clause.span(mark, *(cue for cue in cues[:1] if cue in clause.marks))
-    if _is_of_several(clause):
-        context.unclear(span, "This figure is of several metrics together.")
-        return
-    is_bound = clause.denies(mark) and bool(having(before[-1:], "above", "below"))
-    metrics = owners(clause, mark, bool(cues or end or is_bound or having(after[:2], "rate")), figures, context)
-    plain = having(cues[:1], "mean", "max", "min") or is_bound
-    guessed = comparable(figure.unit, context.candidates(clause), context) if plain and not metrics else []
-    is_no_value = is_distance(clause, mark) or _is_yardstick(clause, mark) or _is_tally(clause, mark, cues)
-    if not (metrics or guessed) or is_no_value or having(cues, "spread"):
-        guess(clause, mark, cues, span, "It is not clear that this figure is one of the data's statistics.", context)
-        return
-    period = _period(clause, mark, figures, context)
-
-    def readings(names: Sequence[str], unit: str = figure.unit, by: Sequence[Mark] = cues) -> list[Value]:
-        return [
-            Value(
-                start=span[0],
-                end=span[1],
-                metric=name,
-                statistic=said[0],
-                relation=said[1],
-                value=figure.value,
-                unit=unit,
-                step=figure.step,
-                period=period,
-            )
-            for name in names
-            if (said := statistic_of(clause, mark, by, end, name, context))
-        ]
-
-    if not (likely := readings(metrics)) and not readings(guessed):
-        guess(clause, mark, cues, span, "It is not clear which statistic this figure is.", context)
-    elif not likely:
-        context.unnamed_subject(clause, mark, readings(guessed))
-    for reading in likely:
-        others = readings(rivals(clause, reading, context))
-        # A figure may leave out the unit that was just used.
-        if context.unit and not figure.unit and comparable(context.unit, [reading.metric], context):
-            others += readings([reading.metric], context.unit)
-        # The average of an extreme day is that extreme.
-        if reading.statistic == "mean" and (extremes := [cue for cue in cues if not cue.has("mean", "typical")]):
-            others += readings([reading.metric], by=extremes)
-        context.either([reading, *others], likely=True)
-    context.unit = figure.unit or context.unit
+def _is_target(mark: Mark) -> bool:
+    """It says what is aimed at, and not how the data stands to that."""
+    is_named = mark.follows("goal", within=2) or mark.precedes("goal")
+    is_compared = mark.is_denied or mark.number.relation in BOUNDS or having(mark.before(), "matching", "reach")
+    return bool(is_named) and not is_compared
 
 
-def _is_yardstick(clause: Clause, mark: Mark) -> bool:
-    """A target, or a figure from another time or place."""
-    before, after = clause.before(mark), clause.after(mark)
-    is_target = having([*before[-3:], *after[:2]], "goal") and not having(before[-2:], "above", "below")
-    is_elsewhen = clause.setting("elsewhen") and not having(after, "against")
-    is_undated_base = having([*clause.joints, *before], "against") and not having(after, "date")
-    return bool(is_target or is_elsewhen or is_undated_base)
-
-
-def _is_tally(clause: Clause, mark: Mark, cues: Sequence[Mark]) -> bool:
-    """It says how many times or things there were."""
-    if mark.text in ("once", "twice"):
-        return bool(having(cues, "max", "min"))
-    return bool(
-        saying(clause.before(mark, 1), "all", "in all") or (having(clause.after(mark, 1), "occasions") and not cues)
+def _is_distance(mark: Mark) -> bool:
+    """From another value, or between two."""
+    is_within = (mark.has("=within") and mark.precedes("=of", within=2)) or any(
+        word.has("=shy of", "=short of") for word in mark.after(1)
     )
+    is_spread = (
+        having(mark.before(), "spread")
+        or mark.follows("distance")
+        or (mark.follows("=by", within=2) and mark.follows("mean"))
+    )
+    return bool(is_within or mark.precedes("distance", within=2) or is_spread)
 
 
-def _is_of_several(clause: Clause) -> bool:
-    """A sum or a ratio of metrics."""
-    said = " ".join(mark.text for mark in clause.marks)
-    joined = any(words in said for words in ("together", "combined", "for every", "for each"))
-    return joined and len({mark.metrics for mark in clause.having("metric")}) > 1
+def _owners(clause: Clause, mark: Mark, figures: Sequence[Mark], context: ReadingContext) -> list[_Owners]:
+    """One for each claim that the figure makes."""
+    subject, unit, known = context.subject(clause, mark), mark.number.unit, context.data.metrics
+    able = [name for name, metric in known.items() if conversions(unit, metric)][:MOST_GUESSES]
+    fitting = [name for name in able if same_kind(unit, known[name])]
+    names, mentions, able = subject.names, clause.having("metric"), fitting or able
+    if clause.having("respectively") and len(names) == len(figures):
+        return [_Owners([names[figures.index(mark)]])]
+    if len(names) > 1:
+        return [_Owners([name], able) for name in names]
+    if names and len(mentions) == 1 and (mentions[0].has("whole") or mentions[0] in clause.marks[:2]):
+        rivals = () if mentions[0].has("whole") else (*mentions[0].metrics, *context.unnamed)
+        return [_Owners(names if names[0] in able or not fitting else fitting, [n for n in rivals if n in able])]
+    if names:
+        return [_Owners(names if names[0] in able or not fitting else fitting, able)]
+    if subject.is_other:
+        # Only a unit that they share suggests that the other measure is the metric by another name.
+        return [_Owners((unit != "%" and fitting) or [name for name in context.unnamed if name in able], (), False)]
+    return [_Owners([name for name in subject.guesses if name in able], able, len(able) == 1)]
 
 
-def _period(clause: Clause, mark: Mark, figures: Sequence[Mark], context: ReadingContext) -> Period | None:
-    after = clause.after(mark)
-    for other in figures:
-        after = after[: after.index(other)] if other in after else after
-    if having(after[:1], "above", "below", "matching") and (dates := having(clause.before(mark), "date")):
-        return dates[-1].period
-    if dates := having(after, "date"):
-        return dates[0].period
+def _value(clause: Clause, mark: Mark, cues: Sequence[Mark], owners: _Owners, context: ReadingContext) -> Reading:
+    def readings(names: Sequence[str], unit: str = mark.number.unit, by: Sequence[Mark] = cues) -> list[Value]:
+        return [value for name in names for value in _values(clause, mark, by, name, unit, context)]
+
+    if not (plain := readings(owners.names)):
+        return _count(mark, context, sure=False)
+    is_bound = plain[0].statistic == "every" or plain[0].relation in BOUNDS
+    # Any number of metrics may keep to a bound, so they are no rivals for one that is named.
+    others: list[Sense] = [] if is_bound and owners.is_sure else [*readings(owners.rivals), *_tallies(mark, context)]
+    if not mark.number.unit and context.unit:
+        # A figure may leave out the unit that was just used. A bound could hold in any number of units.
+        plain = readings(owners.names, context.unit) + ([] if is_bound else plain)
+    if having(cues[1:], *EXTREMES):
+        # The average of an extreme day is that extreme.
+        others += readings(owners.names, by=having(cues, *EXTREMES))
+    if mark.number.unit == "%" and not is_bound and not (clause.having("whole") and mark.before()):
+        # A share may be that of the rest, as lateness is to punctuality.
+        others += [replace(value, value=100 - value.value) for value in plain]
+    counts = [] if cues or is_bound else _tallies(mark, context)
+    firm: list[Sense] = [*(plain if len(owners.names) == 1 else []), *counts]
+    is_sure = meaning_of(clause, mark, cues, owners.names[0], context).sure and (owners.is_sure or bool(cues))
+    return Either.of(list(dict.fromkeys([*firm, *plain, *others])), len(set(firm)), "" if is_sure else _UNCLEAR)
+
+
+def _values(
+    clause: Clause, mark: Mark, cues: Sequence[Mark], name: str, unit: str, context: ReadingContext
+) -> list[Value]:
+    start, end = span_of(mark, *(cue for cue in cues[:1] if cue in clause.marks))
+    (statistics, relation, _), (value, step, *_) = meaning_of(clause, mark, cues, name, context), mark.number
+    said = Value(start=start, end=end, metric=name, statistic="some", value=value, unit=unit, step=step)
+    period = _period(clause, mark, context)
+    return [replace(said, statistic=statistic, relation=relation, period=period) for statistic in statistics]
+
+
+def _period(clause: Clause, mark: Mark, context: ReadingContext) -> Period | None:
+    before, after = phrase_of(mark)
+    own = [date for date in having([*after, *before], "date") if date.has("base") == mark.has("base")]
+    open_ended = [
+        date for date in having(mark.after(), "date") if "" in (dated_period(date).first, dated_period(date).last)
+    ]
+    if own or open_ended:
+        return dated_period([*own, *open_ended][0])
     if clause.setting("once", "best", "worst") and not clause.setting("date"):
         return None
-    is_anothers_date = len(figures) > 1 and having(clause.after(figures[0]), "date")
-    return SOMEWHERE if is_anothers_date else context.period(clause, mark)
+    dates = [date for date in dates_for(clause) if date.has("base") == mark.has("base")]
+    return dated_period(dates[-1]) if dates else undated_period(clause, context)
+
+
+def _counts_values(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
+    """It says how many values the data has: "across 19 charges", or the subject of "your 12 bills averaged $128"."""
+    if mark.follows("=n", "=week") or (may_count(mark) and mark.follows("=of") and having(mark.before(1), "article")):
+        return True
+    is_a_value = mark.follows(*STATISTICS, within=2) and not mark.follows("=across") and not mark.has("=over")
+    if not may_count(mark) or is_a_value or mark.precedes("rate", within=3):
+        return False
+    is_subject = (
+        having(mark.after(), "figure") and having(mark.after(), *VERBS, *STATISTICS) and not has_verb(mark.before())
+    )
+    is_of_occasions = mark.precedes("occasions") and all(map(unit_of, context.data.metrics.values()))
+    return bool(is_subject or is_of_occasions or _is_all_values(clause, mark, context))
+
+
+def _is_all_values(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
+    """It counts readings, or the occasions on which they were taken. A metric with a unit is not itself a count."""
+    if not (noun := counted_by(mark)):
+        return bool(mark.follows("=n"))
+    has_unit = any(unit_of(context.data.metrics.get(name, Metric(name))) for name in noun.metrics)
+    is_averaged = not mark.precedes("mean", within=3) and any(
+        part.having("mean") for part in (clause.earlier, clause, clause.later)
+    )
+    is_basis = mark.follows("=across", "=based on", "=among", within=2) or (mark.has("=over") and is_averaged)
+    is_occasion = (noun.has("occasions") or has_unit) and (is_averaged or mark.has("=over") or mark.follows("basis"))
+    return bool(noun.has("readings", "pattern") or is_basis or is_occasion)
+
+
+def _tallies(mark: Mark, context: ReadingContext) -> list[Sense]:
+    """The figure as the number of a metric's values, or of the patterns."""
+    start, end, (value, _, unit, relation, _) = mark.start, mark.end, mark.number
+    if unit or not value.is_integer() or not (may_count(mark) or not has_verb(mark.before(3))):
+        return []
+    if mark.precedes("pattern", "=things", "=features", "shape", within=3):
+        return [Pattern(start=start, end=end, name="", count=int(value))]
+    relation = "equal" if mark.has("=over") else relation
+    names = [name for name, metric in context.data.metrics.items() if metric.count is not None][:MOST_GUESSES]
+    return [Value(start=start, end=end, metric=n, statistic="count", value=value, relation=relation) for n in names]
+
+
+def _count(mark: Mark, context: ReadingContext, sure: bool) -> Reading:
+    if tallies := _tallies(mark, context):
+        return Either.of(tallies, len(tallies), "" if sure else _UNCLEAR)
+    return Unclear(start=mark.start, end=mark.end, why=_UNCLEAR)

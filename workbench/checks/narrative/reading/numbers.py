@@ -12,7 +12,8 @@ from workbench.checks.text.words import any_of
 _SCALE, _UNIT, _PART = any_of(SCALES), any_of(UNITS), any_of(PARTS)
 _END = r"(?![^\W_])"
 _STARTS = re.compile(
-    rf"[-−+.$€£¥₹\d¼-¾]|(?:an?|once|twice|half|single|double|triple|freezing|minus|negative|low|mid|high|upper|point)\b|{CARDINAL}",
+    rf"[-−+.$€£¥₹\d¼-¾]|(?:an?|once|twice|half|single|double|triple|freezing|minus|negative|low|mid|high|upper|point)\b"
+    rf"|[a-z]{{3,6}}ties\b|{CARDINAL}",
     re.I,
 )
 _FRACTION = re.compile(
@@ -21,6 +22,8 @@ _FRACTION = re.compile(
     re.I,
 )
 _HOW_OFTEN = re.compile(r"(?:once|twice)(?= (?:a|an|per|each|every) (?:hour|day|night|week|month|shift)\b)", re.I)
+_NONE = re.compile(r"(?<=\b(?:had|was|saw|got) )(?:none|nothing)(?: at all)?(?= ?(?:[.,;!]|$))", re.I)
+_END_OF_RANGE = re.compile(r"(?<=from )one to |(?<=between )one and |(?<=\bto )one(?=[.,;]| an? )", re.I)
 _CLOCK = re.compile(r"(\d\d?):([0-5]\d)(?![\d:]| ?[ap]\.?m)", re.I)
 _TIME_OF_DAY = re.compile(r"\d\d?(?:[:.]\d\d)? ?(?:[ap]\.m\.|[ap]m\b|o'clock)", re.I)
 _POINT = re.compile(rf"(?<!one )(?<!his )(?<!hat )(?<!the )point(?: {CARDINAL}){{1,3}}", re.I)
@@ -33,7 +36,8 @@ _OUT_OF = re.compile(
 _BARE_SCALE = re.compile(r"(?:dozen|hundred|thousand)\b", re.I)
 _ARTICLE = re.compile(r"an?(?: (?:full|whole|single|solid))?(?= )", re.I)
 _MEASURE = re.compile(
-    rf"(?:[ -]?(?:degrees? |° |full |whole )?(?P<unit>{any_of(METRICS['long_units'])}|{_UNIT})(?!/s\b)"
+    rf"(?:[ -]?(?:degrees? |° |full |whole |straight |consecutive |successive )?"
+    rf"(?P<unit>{any_of(METRICS['long_units'])}|{_UNIT})(?!/s\b)"
     rf"(?:[ -]and[ -](?P<count>a|three)[ -](?P<part>half|third|quarters?)\b)?)?{_END}",
     re.I,
 )
@@ -42,7 +46,8 @@ _COMPARED = r"(?= (?:what|as|the|its|their|your|our|average|that|more|less|fewer
 _NAMED_MULTIPLE = re.compile(
     r"(?:doubl|tripl|trebl|quadrupl|quintupl|halv)(?:e[ds]|ing)\b(?! down)"
     rf"|(?:double|twice|triple|treble|quadruple)(?:{_COMPARED}|(?<!twice)(?= ?(?:[.,;!]|$)))"
-    r"|half(?= (?:of )?what| as)|(?<=\bin )half(?= ?(?:[.,;!]|$)| (?:since|from|between|over|in|by)\b)",
+    r"|half(?= (?:of )?(?:what|that|the (?:level|rate|number|size|average))| as(?! \w+ again))"
+    r"|(?<=\bin )half(?= ?(?:[.,;!]|$)| (?:since|from|between|over|in|by)\b)",
     re.I,
 )
 _FOLD = re.compile(r"((?:a )?[a-z]{3,9}|[\d.,]{1,9})[- ]?fold\b", re.I)
@@ -51,26 +56,27 @@ _MAGNITUDE = re.compile(r"an order of magnitude\b", re.I)
 _FACTOR = re.compile(r"a factor of (?:about |roughly )?", re.I)
 _LARGEST = 1e100
 _DECADES = ["twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties", "nineties"]
-_DECADE = re.compile(rf"(low|mid|high|upper)[ -](?:({'|'.join(_DECADES)})|([1-9])0s)\b", re.I)
-_PLACES = re.compile(r"(single|double|triple)[ -](?:figures|digits)\b", re.I)
+_DECADE = re.compile(rf"(low|mid|high|upper|(?<=the )|(?<=their ))[ -]?(?:({'|'.join(_DECADES)})|([1-9]\d?0)s)\b", re.I)
+_PLACES = re.compile(r"(single|double|triple|three|four|five|six|seven)[ -](?:figures?|digits?)\b", re.I)
 _BELOW_ZERO = re.compile(r"(?: degrees)? below(?: zero\b|(?=[.;]))", re.I)
 _ORDINAL = re.compile(r"a second (?!(?:and|at|for|in|on|or|per|to)\b)[a-z]", re.I)
 _THEN_SMALLER = re.compile(r",?(?: and)? ?")
-_SMALLER = re.compile(rf" ?(m|mins?|minutes?|s|secs?|seconds?){_END}", re.I)
+_SMALLER = re.compile(rf" ?(m|mins?|minutes?|s|secs?|seconds?){_END}|(?=[.,;]| at | on )", re.I)
 
 
 class StatedNumber(NamedTuple):
     value: float
     step: float
     unit: str = ""
-    rough: bool = False
+    relation: Relation = "equal"
     scale: float = 1
-    bound: Relation | None = None
 
 
 def figure_at(text: str, word: Word) -> tuple[StatedNumber, int] | None:
     """The figure that begins with this word, and where it ends."""
     at = word.start
+    if none := _NONE.match(text, at):
+        return StatedNumber(0.0, 0.001), none.end()
     if not _STARTS.match(text, at) or re.search(r"[^\W\d]-$|\d[.:]$|\w/$", text[max(at - 2, 0) : at]):
         return None
     if _TIME_OF_DAY.match(text, at):
@@ -85,8 +91,9 @@ def figure_at(text: str, word: Word) -> tuple[StatedNumber, int] | None:
         return (StatedNumber(0.0, 1, "°c"), word.end) if text.endswith(("below ", "above "), 0, at) else None
     if places := _PLACES.match(text, at):
         size = places[1].lower()
+        digits = {"single": 2, "double": 2, "triple": 3}.get(size) or _count(size)
         bound: Relation = "below" if size == "single" else "at_least"
-        return StatedNumber(100.0 if size == "triple" else 10.0, 1, bound=bound), places.end()
+        return StatedNumber(10.0 ** (digits - 1), 1, relation=bound), places.end()
     return _decade(text, at) or _fraction(text, at) or _clock(text, at) or _ratio(text, at) or _plain(text, at)
 
 
@@ -96,7 +103,7 @@ def multiple_at(text: str, at: int) -> tuple[StatedNumber, int] | None:
         size = next(size for stem, size in _MULTIPLES.items() if found[0].lower().startswith(stem))
         return StatedNumber(float(size), 1, "times"), found.end()
     if found := _MAGNITUDE.match(text, at):
-        return StatedNumber(10.0, 10, "times", rough=True), found.end()
+        return StatedNumber(10.0, 10, "times", relation="about"), found.end()
     number, end = None, at
     if fold := _FOLD.match(text, at):
         number, end = _number(fold[1], 0), fold.end()
@@ -124,20 +131,24 @@ def _count(word: str | None) -> float:
 
 
 def _fraction(text: str, at: int) -> tuple[StatedNumber, int] | None:
-    if not (found := _FRACTION.match(text, at)):
+    if not (found := _FRACTION.match(text, at)) or (text.endswith("the ", 0, at) and found[0] == "half"):
         return None
     share = _count(found["count"]) / PARTS[found["part"].lower()]
     if found["scale"] or found["unit"]:
         share *= SCALES.get((found["scale"] or "").lower(), 1)
-        return StatedNumber(share, share / 10, (found["unit"] or "").lower(), True), found.end()
-    return None if text[found.end() :][:1] == "-" else (StatedNumber(share * 100, 5, "%", True), found.end())
+        return StatedNumber(share, share / 10, (found["unit"] or "").lower(), "about"), found.end()
+    return None if text[found.end() :][:1] == "-" else (StatedNumber(share * 100, 5, "%", "about"), found.end())
 
 
 def _decade(text: str, at: int) -> tuple[StatedNumber, int] | None:
+    """Such as "the low forties" or "the mid-400s"."""
     if not (found := _DECADE.match(text, at)):
         return None
-    tens = int(found[3] or _DECADES.index(found[2].casefold()) + 2)
-    return StatedNumber(10.0 * tens + {"low": 2, "mid": 5}.get(found[1].lower(), 8), 5, rough=True), found.end()
+    start = int(found[3] or f"{_DECADES.index(found[2].casefold()) + 2}0")
+    width = 100 if start % 100 == 0 else 10
+    share = {"low": 0.2, "mid": 0.5, "": 0.5}.get(found[1].lower(), 0.8)
+    relation: Relation = "about" if start < 100 else "equal"
+    return StatedNumber(start + share * width, width / 2 if found[1] else width, relation=relation), found.end()
 
 
 def _clock(text: str, at: int) -> tuple[StatedNumber, int] | None:
@@ -161,7 +172,7 @@ def _ratio(text: str, at: int) -> tuple[StatedNumber, int] | None:
     if whole.value > 100 and whole.value % 100:
         return None
     share = float(100 * part.value / whole.value)
-    return StatedNumber(share, min(share / 5, 5), "%", True), whole.end
+    return StatedNumber(share, min(share / 5, 5), "%", "about"), whole.end
 
 
 def _plain(text: str, at: int) -> tuple[StatedNumber, int] | None:
@@ -174,11 +185,14 @@ def _plain(text: str, at: int) -> tuple[StatedNumber, int] | None:
             return _plain(text, end + 1)
     else:
         return None
-    measure = _MEASURE.match(text, end)
-    if not measure:
+    if unit == "%":
+        return StatedNumber(value, step, unit), end
+    if not (measure := _MEASURE.match(text, end)):
         return None
     unit, end = unit or (measure["unit"] or "").lower(), measure.end()
-    if not unit and (not number or number.text.lower() == "one"):
+    if not number and text.startswith("-", end):
+        return None
+    if not unit and (not number or (number.text.lower() == "one" and not _END_OF_RANGE.match(text, at))):
         return None
     if measure["part"]:
         step = 1 / PARTS[measure["part"].lower()]
@@ -190,7 +204,7 @@ def _plain(text: str, at: int) -> tuple[StatedNumber, int] | None:
         value += count * step
     if frost := _BELOW_ZERO.match(text, end):
         value, end = -value, frost.end()
-    return StatedNumber(value, step, METRICS["long_units"].get(unit, unit), False, scale), end
+    return StatedNumber(value, step, METRICS["long_units"].get(unit, unit), "equal", scale), end
 
 
 def _smaller_time(text: str, at: int) -> tuple[float, float, int] | None:
@@ -198,6 +212,6 @@ def _smaller_time(text: str, at: int) -> tuple[float, float, int] | None:
     gap = _THEN_SMALLER.match(text, at)
     number = gap and _number(text, gap.end())
     unit = number and _SMALLER.match(text, number.end)
-    if not number or not unit:
+    if not number or not unit or not (unit[1] or text.endswith(("hour and ", "hours and "), 0, number.start)):
         return None
-    return float(number.value), UNITS[unit[1].lower()]["time"], unit.end()
+    return float(number.value), UNITS[(unit[1] or "min").lower()]["time"], unit.end()

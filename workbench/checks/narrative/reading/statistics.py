@@ -1,170 +1,179 @@
-"""Which statistic a figure is, and how exactly it is meant."""
+"""Which statistic of a metric a figure is."""
 
 from collections.abc import Sequence
-from typing import TypeAlias, get_args
+from typing import Literal, NamedTuple
 
 from workbench.checks.narrative.claims import BOUNDS, Relation, Statistic, Value
 from workbench.checks.narrative.names import better_way, faster_way
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
-from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, Mark, having, saying
-from workbench.checks.narrative.units import same_kind
+from workbench.checks.narrative.reading.marks import EXTREMES, MOVES, STATISTICS, VERBS, WAYS, Mark, having
+from workbench.checks.narrative.reading.times import dates_for
 
-RELATIONS: tuple[Relation, ...] = get_args(Relation)
-_NAMED: tuple[Statistic, ...] = ("sum", "mean", "median")
 _DENIED: dict[Relation, Relation] = {"above": "at_most", "below": "at_least", "at_least": "below"}
-
-Meaning: TypeAlias = tuple[Statistic, Relation]
-
-
-def relation_of(clause: Clause, mark: Mark) -> Relation:
-    """Whether a figure is exact, rough or a bound."""
-    assert mark.figure
-    if mark.figure.bound:
-        return mark.figure.bound
-    after = clause.after(mark, 3)
-    if (trailing := having(after[:2], "or_more", "or_less")) and not having(after, "figure"):
-        return "at_least" if trailing[0].has("or_more") else "at_most"
-    near = [word for word in clause.before(mark, 2) if not word.has("article")][-1:]
-    if said := [relation for relation in RELATIONS if having(near, relation)]:
-        return said[0]
-    return "about" if mark.figure.rough or saying(clause.after(mark, 1), "or so", "ish", "odd") else "equal"
+_NAMED: tuple[Statistic, ...] = ("mean", "median", "sum", "typical")
 
 
-def statistic_of(
-    clause: Clause, mark: Mark, cues: Sequence[Mark], end: str, name: str, context: ReadingContext
-) -> Meaning | None:
-    """None where the words do not say. `end` tells whether the figure opens or closes a range."""
-    relation = relation_of(clause, mark)
-    extreme = extreme_of(cues[0], name, context) if cues else None
-    if end and not extreme:
-        return _end_of_range(clause, mark, cues, end == "opens", context)
-    if clause.denies(mark):
-        return _denied(clause, mark, cues)
-    if extreme == "some" and relation in BOUNDS and saying(clause.setting("filler"), "even"):
-        return "every", relation
-    if extreme:
-        return extreme, relation
-    if named := [statistic for statistic in _NAMED if having(cues[:1], statistic)]:
-        return named[0], relation
-    if relation in BOUNDS and having(clause.after(mark, 3), "goal") and not clause.setting("every", "mostly"):
-        # A limit may be for every value, unless it is set against the mean that was just given.
-        is_for_mean = any(isinstance(claim, Value) and claim.statistic == "mean" for claim in context.claims[-1:])
-        return ("mean", relation) if is_for_mean else None
-    if relation in BOUNDS:
+class Meaning(NamedTuple):
+    """The statistics that a figure may be. Unless the words make it `sure`, it is never found wrong."""
+
+    statistics: Sequence[Statistic]
+    relation: Relation
+    sure: bool = True
+
+
+def extreme_of(cue: Mark, name: str, context: ReadingContext) -> Literal["min", "max"] | None:
+    """The extreme that a superlative names for this metric, if that is known."""
+    if cue.has("max", "min"):
+        return "max" if cue.has("max") else "min"
+    way = better_way(name, context.settings) if cue.has("best", "worst") else faster_way(name)
+    if way is None or cue.has("superlative"):
+        return "min" if cue.has("slowest") else None
+    return "max" if (way == "up") == cue.has("best", "fastest") else "min"
+
+
+def phrase_of(mark: Mark) -> tuple[list[Mark], list[Mark]]:
+    """The words before and after a figure, nearest first, as far as the next one and on its side of any comparison."""
+    sides = []
+    for words in mark.before()[::-1], mark.after():
+        stops = [word for word in having(words, "figure", "multiple") if not word.has("duration", "tally")]
+        near = words[: words.index(stops[0])] if stops else words
+        sides.append([word for word in near if word.has("base") == mark.has("base") or word.start < mark.start])
+    return sides[0], sides[1]
+
+
+def cues_for(clause: Clause, mark: Mark) -> list[Mark]:
+    """The words that say which statistic a figure is, the nearest first."""
+    before, after = phrase_of(mark)
+    is_next_figures = len(after) < len(mark.after()) and having(after, "=to", "and")
+    cues = having(before if is_next_figures else [*before, *after], *STATISTICS)
+    cues = [cue for cue in cues if not cue.used and _names_a_statistic(cue)]
+    return sorted(cues, key=lambda cue: cue.has("typical")) or _borrowed_cues(clause)
+
+
+def _names_a_statistic(cue: Mark) -> bool:
+    """With no article, "high" and "low" name no extreme. Nor is a moving average the mean, or "in all eight" a sum."""
+    is_adjective = cue.has("=high", "=low", "=top") and not cue.follows("article", within=2)
+    return not (is_adjective or cue.follows("defining") or (cue.has("=in all") and cue.after()))
+
+
+def _borrowed_cues(clause: Clause) -> list[Mark]:
+    """Those of a phrase beside it, or, for a figure with no verb, of the clause before."""
+    later = clause.later
+    if len(later.marks) < 4 and having(later.marks[:1], "=on average", "=on", "=at", "article"):
+        return [] if later.having("figure", "date", *VERBS) else later.having(*STATISTICS)
+    is_bare = not clause.having(*VERBS, "unknown", "date", "every")
+    is_alike = is_bare and (not clause.earlier.having("figure") or clause.having("metric"))
+    cues = clause.earlier.having(*STATISTICS) if clause.lead or is_alike else []
+    return [cue for cue in cues if _names_a_statistic(cue)]
+
+
+def meaning_of(clause: Clause, mark: Mark, cues: Sequence[Mark], name: str, context: ReadingContext) -> Meaning:
+    relation = mark.number.relation
+    if trailing := mark.precedes("or_more", "or_less", within=2):
+        relation = "at_least" if trailing.has("or_more") else "at_most"
+    elif mark.precedes("=or so", "=ish", "=odd"):
+        relation = "about"
+    if mark.has("opens", "closes") and not having(cues[:1], *EXTREMES):
+        return _end_of_range(clause, mark, relation, context)
+    if mark.is_denied:
+        return _denied(clause, mark, cues, relation)
+    if having(cues[:1], *EXTREMES):
+        return Meaning([extreme_of(cues[0], name, context) or "some"], relation)
+    named = [statistic for statistic in _NAMED if having(cues[:1], statistic)]
+    if relation in BOUNDS and named in ([], ["typical"]):
         return _bound(clause, mark, relation)
-    statistic = _implied(clause, mark, cues, name, context)
-    return (statistic, relation) if statistic else None
+    return Meaning(named[:1], relation) if named else _unnamed(clause, mark, relation, context)
 
 
-def _end_of_range(
-    clause: Clause, mark: Mark, cues: Sequence[Mark], opens: bool, context: ReadingContext
-) -> Meaning | None:
-    relation = relation_of(clause, mark)
-    is_range = clause.having("range") or saying(clause.before(mark), "between")
-    if clause.denies(mark):
-        return None
-    if not is_range and clause.having(*(MOVES - {"flat"}), *COMPARATIVES):
-        # With no series, all that can be known of the two ends is that the metric took both values.
-        if not context.has_series and _runs_its_way(clause):
-            return "some", relation
-        return "first" if opens else "last", relation
-    is_low = opens == _ascends(clause)
+def _end_of_range(clause: Clause, mark: Mark, relation: Relation, context: ReadingContext) -> Meaning:
+    is_low = mark.has("lower_end")
     bound: Relation = "at_least" if is_low else "at_most"
+    is_range = clause.setting("range") or mark.follows("=between", within=4)
+    if mark.is_denied:
+        return Meaning(["every"] if mark.follows("=outside", within=4) else [], bound)
+    if not is_range and clause.having("multiple", *WAYS):
+        if context.has_series:
+            return Meaning(["first" if mark.has("opens") else "last"], relation, sure=False)
+        # With no series, all that can be known of the two ends of a move is that the metric took both values.
+        against = ("down", "less") if is_low == mark.has("opens") else ("up", "more")
+        return Meaning([] if clause.having(*against) else ["some"], relation)
     if clause.having("mean"):
-        return "mean", bound
-    if cues or clause.setting("mostly"):
-        return "some", relation
-    if saying(clause.marks, "within", "inside") or (clause.having("every", "flat") and not clause.having("range")):
-        return "every", bound
-    if not is_range:
-        return "some", relation
-    return "min" if is_low else "max", relation
+        return Meaning(["mean"], bound)
+    if clause.having("=within", "=inside", "every", "flat") and not clause.having("=ranged", "=ranging"):
+        return Meaning(["every"], bound)
+    if not is_range or clause.setting("mostly", "typical"):
+        return Meaning(["some"], relation)
+    return Meaning(["min" if is_low else "max"], relation)
 
 
-def _ascends(clause: Clause) -> bool:
-    """Figures in different units are taken to be in order."""
-    figures = [mark.figure for mark in clause.having("figure") if mark.figure and not mark.used]
-    return len(figures) != 2 or figures[0].unit != figures[1].unit or figures[0].value < figures[1].value
-
-
-def _runs_its_way(clause: Clause) -> bool:
-    """The figures are in the order that the verb gives."""
-    return bool(clause.having("up", "more") if _ascends(clause) else clause.having("down", "less"))
-
-
-def _denied(clause: Clause, mark: Mark, cues: Sequence[Mark]) -> Meaning | None:
-    """To deny that a bound was passed is to bound every value."""
-    relation, before = relation_of(clause, mark), clause.before(mark)
-    if clause.having("mostly") or saying(before, "always", "every"):
-        return None
+def _denied(clause: Clause, mark: Mark, cues: Sequence[Mark], relation: Relation) -> Meaning:
+    """To deny that a figure was passed or reached is to bound every value, but "not always" bounds none."""
+    if clause.having("mostly") or any(word.follows("not") for word in clause.having("=always", "=every", "=every day")):
+        return Meaning([], relation)
     if relation in _DENIED:
-        return "mean" if having(cues[:1], "mean") else "every", _DENIED[relation]
-    return ("every", "below") if having(before, "reach") else None
+        return Meaning(["mean" if having(cues[:1], "mean") else "every"], _DENIED[relation])
+    return Meaning(["every"] if having(mark.before(), "reach", "lasting", "max", "worst") else [], "below")
 
 
 def _bound(clause: Clause, mark: Mark, relation: Relation) -> Meaning:
     if clause.having("mostly"):
-        return "typical", relation
-    if clause.setting("every"):
-        return "every", relation
-    if relation in ("above", "below") and _is_daily(clause, mark) and not clause.setting("somewhere"):
-        return "typical", relation
-    return "some", "about" if relation == "at_most" else relation
+        return Meaning(["typical"], relation)
+    is_lasting = mark.follows("be") and any(
+        date.periods[1:] or date.follows("=since") for date in clause.setting("date")
+    )
+    if is_lasting or clause.setting("every", "stay", "=in all"):
+        return Meaning(["every"], relation)
+    if mark.precedes("goal", within=2):
+        return Meaning(["every"], relation, sure=False)
+    if relation == "at_most":
+        return Meaning(["some"], "about")
+    if mark.has("touch") or clause.setting("reach", "once", "somewhere", "date", "=one", "becoming", "=with", *MOVES):
+        return Meaning(["some"], relation)
+    return Meaning(["typical"] if _is_rate(mark) or clause.having("typical") or mark.follows("be") else [], relation)
 
 
-def _implied(clause: Clause, mark: Mark, cues: Sequence[Mark], name: str, context: ReadingContext) -> Statistic | None:
-    """The statistic of a figure that no word names."""
-    before = clause.before(mark)
-    if context.has_series and _is_for_a_whole_period(clause, mark):
-        return "overall"
-    if context.has_series and saying(clause.marks, "across", "over") and clause.having("record"):
-        return "overall"
-    if context.has_series and having(before, "first", "last"):
-        return "first" if having(before, "first") else "last"
-    if having(cues[:1], "typical") or _is_daily(clause, mark):
-        return "typical"
-    if _is_share_of_cases(clause, mark, name, context):
-        return "typical"
-    if not context.has_series and _is_in_general(clause, mark):
-        return "overall"
-    is_level = having(before[-3:], "reach", "be", "flat") or saying(before[-2:], "at", "to") or clause.setting("date")
-    return "some" if is_level else None
+def _unnamed(clause: Clause, mark: Mark, relation: Relation, context: ReadingContext) -> Meaning:
+    """A figure that no word names. It can be an extreme only if a word picks it out."""
+    if context.has_series and (end := _end_of_series(clause, mark)):
+        return Meaning([end], relation, sure=not clause.having(*WAYS))
+    if context.has_series and dates_for(clause):
+        return Meaning(["some" if clause.having("touch", *WAYS) else "overall"], relation)
+    is_leading_share = mark.number.unit[:1] in ("%", "/") and all(word.has("scant") for word in mark.before())
+    if (
+        _is_rate(mark)
+        or mark.follows("periodic", within=3)
+        or is_leading_share
+        or mark.follows("flat", "stay", within=2)
+    ):
+        return Meaning(["every" if clause.having("=exactly") else "typical"], relation)
+    is_moment, is_sure = clause.setting("once", "touch", "=one", *MOVES), not may_count(mark)
+    if mark.follows("be", "=at") and mark.follows("metric", within=3) and not is_moment:
+        return Meaning(["overall"], relation, is_sure)
+    if mark.follows("reach", "be", "=at", "=to", within=2):
+        return Meaning(["some"] if is_moment else ["some", "sum"], relation, is_sure or bool(mark.follows("touch")))
+    is_singled_out = is_moment or clause.having("reach", "range") or clause.earlier.tells(Value)
+    return Meaning(["mean", "sum", "min", "max"] if is_singled_out else ["mean", "sum"], relation, sure=False)
 
 
-def _is_for_a_whole_period(clause: Clause, mark: Mark) -> bool:
-    """It has a date, and no word picks out one moment."""
-    moments = clause.having("first", "last", "rate", "start", "end", *MOVES, *COMPARATIVES)
-    return bool(clause.setting("date")) and not moments and not having(clause.before(mark), "touch")
+def _end_of_series(clause: Clause, mark: Mark) -> Statistic | None:
+    """Where it began or where it stands, as words or a move from or to the figure say."""
+    if clause.setting("first"):
+        return "first"
+    is_arrival = mark.follows("=to") and not clause.having("somewhere", "once")
+    return "last" if clause.setting("last") or is_arrival else None
 
 
-def _is_daily(clause: Clause, mark: Mark) -> bool:
+def _is_rate(mark: Mark) -> bool:
     """It is given as a rate, and not as one that was reached."""
-    return bool(having(clause.after(mark, 4), "rate")) and not having(clause.before(mark), "touch", *MOVES)
+    return bool(mark.precedes("rate", within=4)) and not having(mark.before(), "touch", *WAYS)
 
 
-def _is_share_of_cases(clause: Clause, mark: Mark, name: str, context: ReadingContext) -> bool:
-    """A share that is the subject of its clause."""
-    assert mark.figure
-    metric = context.data.metrics.get(name)
-    leads = all(word.has(*RELATIONS, "scant") for word in clause.before(mark))
-    return bool(leads and mark.figure.unit[:1] in ("%", "/") and metric and same_kind("%", metric))
+def counted_by(mark: Mark) -> Mark | None:
+    """The plural that a figure stands before."""
+    noun = mark.precedes("-s", "preposition", within=3)
+    return mark.precedes("=them", within=2) if noun and noun.has("preposition") else noun
 
 
-def _is_in_general(clause: Clause, mark: Mark) -> bool:
-    """The metric is said to be at a level, which its highest or lowest value alone does not bear out."""
-    before = [word for word in clause.before(mark) if word.text != "at" and not word.has(*RELATIONS)]
-    is_stated = saying(before[-1:], "is", "are", "was", "were", "s", "been") and having(before[-2:], "metric")
-    return bool(is_stated) and not clause.setting("date", "once")
-
-
-def extreme_of(cue: Mark, name: str, context: ReadingContext) -> Statistic | None:
-    """The extreme that a superlative names for this metric, or `some` if that is not known."""
-    if cue.has("max", "min"):
-        return "max" if cue.has("max") else "min"
-    if not cue.has("best", "worst", "fastest", "slowest"):
-        return "some" if cue.has("superlative") else None
-    way = better_way(name, context.settings) if cue.has("best", "worst") else faster_way(name)
-    if way is None and cue.has("slowest"):
-        return "min"
-    return "some" if way is None else "max" if (way == "up") == cue.has("best", "fastest") else "min"
+def may_count(mark: Mark) -> bool:
+    return not mark.number.unit and mark.number.value.is_integer() and bool(counted_by(mark))

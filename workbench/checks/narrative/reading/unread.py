@@ -1,253 +1,243 @@
-"""Finding what a sentence asserts and no claim accounts for, so that it cannot pass unnoticed."""
+"""Finding what a sentence asserts beyond its claims, so that it cannot pass unnoticed."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from workbench.checks.narrative import claims as kinds
-from workbench.checks.narrative.claims import Reading, first_reading
-from workbench.checks.narrative.names import is_measure
+from workbench.checks.narrative.claims import Caveat, Correlation, Either, Pattern, Reading, Unclear, Value
+from workbench.checks.narrative.lexicon import name_words
 from workbench.checks.narrative.reading.clauses import Clause
-from workbench.checks.narrative.reading.context import ReadingContext, is_adjunct
-from workbench.checks.narrative.reading.guesses import guess, hinted_trends
-from workbench.checks.narrative.reading.marks import (
-    COMPARATIVES,
-    MOVES,
-    STATISTICS,
-    Mark,
-    having,
-    is_noun,
-    saying,
-    unknown,
-)
-from workbench.checks.narrative.reading.qualifiers import mark_qualifiers
-from workbench.checks.narrative.units import UNITS
+from workbench.checks.narrative.reading.context import ReadingContext
+from workbench.checks.narrative.reading.marks import COMPARATIVES, EXTREMES, MOVES, VERBS, WAYS, Mark, has_verb, having
+from workbench.checks.narrative.units import UNITS, days_in, same_kind
 
-# These tell how a thing is said, and not what.
-_MANNER = kinds.Absolute | kinds.Caveat | kinds.Hedge | kinds.Framing | kinds.Span
-_SIZES = (*MOVES, *COMPARATIVES, *STATISTICS, "just_below", "above", "below")
-_NO_CLAIM = "This mentions a metric, but no claim could be read from it."
-_NO_TREND = "No claim could be read from this."
+_MEASURES = (kinds.Trend, Value, kinds.Change, kinds.Gap, kinds.Comparison, kinds.Extreme)
+_TOLD = (*_MEASURES, Correlation, kinds.Cause, Pattern, kinds.Coverage, Unclear)
+_SIZES = (*MOVES, *COMPARATIVES, *EXTREMES, "above", "below")
+_TIMES = ("step_before", "somewhere", "once", "first", "last", "start", "end", "=ended")
+_RATES = {"daily": 1, "weekly": 7, "monthly": 30, "quarterly": 91, "annual": 365, "yearly": 365}
+_APART = "This is about a part, a ratio, another time or someone else, which the data does not show."
+_BESIDE = "Beside its claim, this says something that the data does not show."
+_NOT_ALL = "This does not fit the data as a whole, but it may be about something else."
 
 
-def mark_unread(clauses: Sequence[Clause], claims: Sequence[Reading], context: ReadingContext) -> None:
-    """`claims` are those that were read from this sentence."""
-    told = [claim for claim in claims if not isinstance(claim, _MANNER)]
-    mark_qualifiers(clauses, told, context)
-    for clause in clauses:
-        marks = [mark for mark in clause.marks if mark.asserted]
-        if not marks or _is_talk(clause):
-            continue
-        for mark in having(marks, "figure"):
-            if not _covered([mark], claims):
-                guess(
-                    clause, mark, [], (mark.start, mark.end), "Nothing in the data accounts for this figure.", context
-                )
-        if why := _unread(clause, marks, claims, told):
-            start, end = marks[0].start, marks[-1].end
-            readings = hinted_trends(clause, (start, end), context) if why in (_NO_CLAIM, _NO_TREND) else []
-            context.claims.append(
-                kinds.Guess(start=start, end=end, readings=tuple(readings), why=why)
-                if readings
-                else kinds.Unclear(start=start, end=end, why=why)
-            )
+def mark_unread(clause: Clause, is_apart: bool, context: ReadingContext) -> None:
+    """`is_apart` says that the heading over it names a part, another time or a target."""
+    (start, end), measures = clause.span, clause.tells(*_MEASURES, Correlation)
+    has_exception = clause.earlier.opens_with("excepting") or clause.later.opens_with("excepting")
+    if (has_exception and clause.tells(*_TOLD)) or (measures and (is_apart or _is_narrowed(clause, context))):
+        # What is said of a part can be neither confirmed nor refuted by the whole.
+        clause.claims = [Unclear(start=start, end=end, why=_APART)]
+    elif measures:
+        if _has_an_unread_time(clause, context) or (context.is_report and _may_be_of_something_else(clause, context)):
+            clause.claims = [_doubted(claim) for claim in clause.claims]
+        clause.claims += [Unclear(start=mark.start, end=end, why=_BESIDE) for mark in _leftovers(clause, context)]
+    elif not clause.tells(*_TOLD) and _is_statement(clause) and not _is_gloss(clause):
+        clause.claims.append(Unclear(start=start, end=end, why="No claim could be read from this."))
+        if clause.having("not") and not clause.having("metric"):
+            # It may be a caveat.
+            clause.claims.append(kinds.Hedge(start=start, end=end))
 
 
-def _unread(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading], told: Sequence[Reading]) -> str:
-    """Why the clause is not accounted for, or nothing if it is."""
-    if told and not _covered(marks, claims) and _amends_claim(clause, marks, told):
-        return "This adds to the claim before it, in words that could not be read."
-    if _is_aside(clause, marks, claims):
-        return ""
-    if _says_more(clause, marks, told):
-        return "Beside its claim, this says something that the data cannot show."
-    if _has_unread_circumstance(clause, marks, told):
-        return "Beside its claim, this names a circumstance that the data does not show."
-    if _has_unread_yardstick(clause, marks, told) or _has_unread_manner(clause, marks, told):
-        return "This comparison could not be read."
-    if _only_leads_in(clause, marks):
-        return ""
-    if _relates_in_unknown_words(clause, marks, told):
-        return "This says something of two metrics, in words that could not be read."
-    if _covered(marks, told):
-        return ""
-    if having(marks, "metric"):
-        return _NO_CLAIM if _leaves_a_metric_unsettled(marks, told) else ""
-    return _NO_TREND if _is_statement(clause, marks) and not _explains(marks, claims) else ""
-
-
-def _explains(marks: Sequence[Mark], claims: Sequence[Reading]) -> bool:
-    """It gives the reason for a caveat, puts a link in other words, or says that a pattern was found."""
-    if _has(claims, kinds.Caveat) and not having(marks, *MOVES, *COMPARATIVES):
+def _is_narrowed(clause: Clause, context: ReadingContext) -> bool:
+    """Its claims are not about all the data."""
+    marks = [mark for mark in (*clause.lead, *clause.marks) if mark.asserted]
+    strange = [mark for mark in marks if not mark.used and not context.knows(mark)]
+    if any(_is_part(mark) or _is_group(mark) for mark in strange if not mark.has("base") or mark.follows("=from")):
         return True
-    points_back = marks[0].has("article", "pronoun") and bool(having(marks, "detect", "pattern"))
-    return _has(claims, kinds.Correlation) or (_has(claims, kinds.Pattern) and points_back)
+    is_recent = clause.having("mean", "sum") and any(_is_short_stretch(mark, context) for mark in marks)
+    return bool(is_recent) or _has_a_ratio(clause, context) or _has_another_period(clause, context)
 
 
-def _has(claims: Sequence[Reading], kind: type[Reading]) -> bool:
-    return any(isinstance(claim, kind) for claim in claims)
+def _is_part(mark: Mark) -> bool:
+    """Another time or someone else, a word such as "online", or a branch or shift that a preposition brings in."""
+    is_brought_in = mark.has("portion") and (mark.is_adjunct or mark.text.startswith("on "))
+    is_setting = mark.has("label") and having(mark.before(1), "=the")
+    is_kind = mark.has("narrowing") and mark.precedes("whole")
+    return bool(mark.has("elsewhen", "apart", "channel") or (is_brought_in and not is_setting) or is_kind)
 
 
-def _amends_claim(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """A phrase names an exception or a circumstance, lists another pattern, or says what kind of link there is."""
-    earlier = [claim for claim in told if claim.start < marks[0].start]
-    is_circumstance = having(clause.joints, "aside") and unknown(marks)
-    if is_circumstance or clause.opens_with("except", "apart from", "aside from"):
-        return True
-    if not earlier or any(map(_is_verb, marks)) or having(marks, "not", "good", "bad"):
+def _is_group(mark: Mark) -> bool:
+    """A name or a bare plural after a preposition. A definite noun only says where all the data is from."""
+    is_plural = mark.has("unknown") and mark.has("-s") and not mark.has("occasions") and mark.text not in UNITS
+    is_name = mark.has("name") and not mark.precedes("filler", "=s")
+    return bool(having(mark.before(1), "=among", *(("=in", "=for", "=from", "=at") if is_name or is_plural else ())))
+
+
+def _has_a_ratio(clause: Clause, context: ReadingContext) -> bool:
+    """A metric is divided by something that its name does not have. A time or a share is for each thing already."""
+    metrics = [context.data.metrics[name] for name in context.named_in(clause.marks) if name in context.data.metrics]
+    words = [word.text for metric in metrics for word in name_words(metric.name)]
+    if not metrics or "per" in words or any(same_kind(unit, metric) for metric in metrics for unit in ("%", "hours")):
         return False
-    if isinstance(earlier[-1], kinds.Pattern):
-        return clause.opens_with("and") and marks[0].text in ("a", "an")
-    links = [claim for claim in earlier if isinstance(claim, kinds.Correlation)]
-    is_graded = any(link.strength or link.r is not None for link in links)
-    return bool(links) and (not is_graded or marks[-1].text == "causally")
+    pers = [mark for mark in clause.having("per") if not mark.follows("figure", within=3)]
+    return any(not mark.precedes("occasions") for mark in pers)
 
 
-def _says_more(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """A trend or figure is ranked, broken down, set against a plan, or followed by a phrase of unknown words."""
-    if not any(isinstance(first_reading(claim), kinds.Trend | kinds.Value | kinds.Change) for claim in told):
+def _has_another_period(clause: Clause, context: ReadingContext) -> bool:
+    """A figure is so much a day, a month or a year, and each value of the data is for another length of time."""
+    is_daily = clause.having("whole") and context.data.days in [one.count for one in context.data.metrics.values()]
+    spacings = context.spacings or ([1] if is_daily else [])
+    rates = [mark for mark in clause.having("rate", "periodic") if mark.has("rate") or mark.precedes("metric")]
+    periods = [_RATES.get(mark.text) or days_in(mark.words[-1].text) for mark in rates if not context.knows(mark)]
+    return clause.tells(Value) and any(abs(days - step) > days / 4 for days in periods if days for step in spacings)
+
+
+def _is_short_stretch(mark: Mark, context: ReadingContext) -> bool:
+    """One such as "last week", which is much shorter than the data."""
+    is_short = 0 < days_in(mark.text) < (context.data.days or 0) / 2
+    return is_short and not context.has_series and bool(having(mark.before(1), "recent", "=this"))
+
+
+def _leftovers(clause: Clause, context: ReadingContext) -> Iterator[Mark]:
+    """The words beside a claim that rank it, compare it, give it a circumstance or cause, or deny something else."""
+    extras = (_is_yardstick, _is_circumstance, _denies_more, _joins_a_stranger) if clause.tells(*_MEASURES) else ()
+    for mark in clause.marks:
+        is_free = mark.asserted and not mark.used and not context.knows(mark)
+        if mark.has("beyond") or (is_free and any(is_extra(mark) for is_extra in (_is_ranking, *extras))):
+            yield mark
+    is_result = clause.opens_with("=so", "=therefore") or clause.earlier.opens_with("=since")
+    if is_result and clause.tells(kinds.Trend) and clause.earlier.tells(kinds.Trend):
+        yield clause.marks[0]
+
+
+def _is_ranking(mark: Mark) -> bool:
+    """As in "the biggest drop", "the strongest link" and "only mood"."""
+    is_only = mark.has("=only") and mark.precedes("metric") and not mark.before()
+    return bool(is_only or (mark.has(*EXTREMES) and not mark.has("high", "low") and mark.precedes(*WAYS, "related")))
+
+
+def _is_yardstick(mark: Mark) -> bool:
+    opener = mark.follows("matching", "than", "against", "above", "below", within=2)
+    is_compared = opener and not opener.has("figure", "spanning", "recent")
+    return bool(is_compared) and mark.has("goal", "expected", "elsewhen", "unknown")
+
+
+def _is_circumstance(mark: Mark) -> bool:
+    """An unknown noun after a word such as "despite", or after a move and "on" with no article."""
+    is_cause = mark.follows("=on", within=2) and not having(mark.before(2), "article") and having(mark.before(), *MOVES)
+    return (
+        mark.has("unknown") and not mark.has("occasions") and bool(is_cause or mark.follows("circumstance", within=2))
+    )
+
+
+def _denies_more(mark: Mark) -> bool:
+    """A denial that no claim has taken up."""
+    rest = mark.after()
+    return mark.has("not") and bool(having(rest, "unknown", "metric", "reach")) and not any(word.used for word in rest)
+
+
+def _joins_a_stranger(mark: Mark) -> bool:
+    """The subject is a metric and something else."""
+    verbs = having(mark.after(), *VERBS, "mean")
+    if not mark.has("and") or not verbs or has_verb(mark.before()):
         return False
-    last = clause.marks[-1]
-    was_foreseen = clause.opens_with("as") and last.has("expected") and last.words[0].root != "hope"
-    is_record = last.text == "record" and saying(clause.before(last, 2), "a")
-    if was_foreseen or is_record or having([*clause.joints, *marks], "beyond"):
-        return True
-    is_tail = clause.opens_with(",", "—", "–", "-") and not having(clause.joints, "joint", "and")
-    if not is_tail or _covered(marks, told) or not any(claim.end <= marks[0].start for claim in told):
-        return False
-    is_phrase = marks[0].has("article", "mostly") or marks[0].words[0].text.endswith(("ing", "ed"))
-    return is_phrase and bool(unknown(marks)) and not having(marks, "good", "bad", "be", "figure", "record")
+    sides = mark.before(3), [word for word in mark.after() if word.start < verbs[0].start]
+    return any(having(side, "unknown") and not having(side, "metric") for side in sides)
 
 
-def _leaves_a_metric_unsettled(marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """A claim elsewhere in the sentence accounts for a metric's name. Only a link accounts for more about it."""
-    if _has(told, kinds.Pattern) or (not told and len(marks) < 3):
-        return False
-    links = [claim for claim in told if isinstance(claim, kinds.Correlation | kinds.Cause)]
-    settled = _metrics_of(links if _predicates(marks) else told)
-    return any(settled.isdisjoint(mark.metrics) for mark in having(marks, "metric") if not mark.used)
+def _has_an_unread_time(clause: Clause, context: ReadingContext) -> bool:
+    """With a series, words that were not read may say when a claim holds."""
+    is_dated = clause.setting("date") or (
+        clause.elaborates and not clause.earlier.joints and clause.earlier.having("date")
+    )
+    is_dated_nearby = not is_dated and any(part.having("date") for part in (clause.earlier, clause.later))
+    times = clause.setting(*_TIMES) or (clause.elaborates and clause.earlier.having(*_TIMES))
+    is_part = any(
+        days_in(mark.number.unit) * mark.number.value < 0.8 * (context.data.days or 0)
+        for mark in clause.having("duration")
+    )
+    is_timed = is_part or (times and not clause.tells(kinds.Trend, kinds.Extreme))
+    return context.has_series and bool(is_dated_nearby or is_timed)
 
 
-def _is_statement(clause: Clause, marks: Sequence[Mark]) -> bool:
-    """It says something of a thing, or gives a size, as a greeting, a comment or an opening phrase does not."""
-    words = [mark for mark in marks if not mark.has("article", "not", "hedge")]
-    if not words or having(marks, "good", "bad") or marks[-1] is not clause.marks[-1]:
-        return False
-    has_verb = any(map(_is_verb, words))
-    if words[0].is_content:
-        says_more = unknown(words[1:]) or has_verb or having([*clause.joints, *words], "same")
-        return bool(says_more) and (len(words) > 2 or bool(clause.joints))
-    is_measured = any(is_measure(mark.words) for mark in unknown(words[:2]))
-    has_subject = words[0].has("pronoun", "stand_in") or words[0].text in ("you", "we")
-    return (has_verb or has_subject) and (is_measured or bool(having(words, *_SIZES)))
+def _may_be_of_something_else(clause: Clause, context: ReadingContext) -> bool:
+    """In a report: a claim with a subject, a place or a time that could not be read."""
+    nouns = [mark for mark in clause.setting("unknown") if not context.knows(mark)]
+    is_placed = any(noun.is_adjunct for noun in nouns) or clause.setting("recurring", "somewhere", "goal")
+    is_unnamed = not clause.having("whole", "pronoun") and (nouns or not (clause.topic or clause.having("metric")))
+    return bool(is_unnamed or (is_placed and not clause.having("max", "min", "every", *MOVES)))
 
 
-def _is_aside(clause: Clause, marks: Sequence[Mark], claims: Sequence[Reading]) -> bool:
-    """It speaks of the limits of the data or of what was looked for, or declines to conclude."""
-    if having(marks, "sought", "causality", "fruitless") or any(
-        clause.denies(mark) for mark in having(marks, "firm", "cause")
+def _doubted(claim: Reading) -> Reading:
+    if isinstance(claim, Either):
+        return replace(claim, doubt=claim.doubt or _NOT_ALL)
+    return Either.of([claim], doubt=_NOT_ALL) if isinstance(claim, _MEASURES) else claim
+
+
+def _is_statement(clause: Clause) -> bool:
+    """It says something of a thing, as advice, praise, a caveat, a heading or an opening phrase does not."""
+    marks = [mark for mark in clause.marks if mark.asserted and not mark.has("duration")]
+    if (
+        having([*clause.joints, *marks], "beyond")
+        or having(marks[:1], "matching", "=up", "=down")
+        or _was_foreseen(clause)
     ):
         return True
-    doubts = [claim for claim in claims if isinstance(claim, kinds.Caveat)]
-    caveats = [mark.text for mark in marks if _covered([mark], doubts)]
-    # These may be said of anything.
-    return any(text not in ("so far", "thus far", "too little", "too few") for text in caveats)
-
-
-def _is_talk(clause: Clause) -> bool:
-    """It praises an effort or presents the report, and gives no size or direction."""
-    telling = clause.having("figure", "superlative", "max", "min", "best", "worst", "related", *MOVES, *COMPARATIVES)
-    return bool(clause.having("talk")) and not telling and not (clause.marks[0].metrics and clause.having("be"))
-
-
-def _only_leads_in(clause: Clause, marks: Sequence[Mark]) -> bool:
-    """All that it asserts is the subject of a wish or a piece of advice."""
-    if marks[-1] is clause.marks[-1] or having(marks, "figure", *MOVES, *COMPARATIVES):
+    if not marks or _is_aside(clause) or _is_comment(clause, marks):
         return False
-    verbs = [mark for mark in marks if _is_verb(mark)]
-    predicate = marks[marks.index(verbs[0]) :] if verbs else marks[-1:]
-    return all(mark.has("be", "not", "article", "filler") for mark in predicate)
+    things, sizes = having(marks, "metric", "unknown", "recurring"), having(marks, *_SIZES)
+    if not clause.marks[-1].asserted:
+        return bool(things and sizes and having(marks, "be", "-ed"))
+    if not has_verb(marks) and (not sizes or clause.later.tells(Value)):
+        return _is_elliptical(clause, marks)
+    if marks[0].has("=that", "=this", "=it") or clause.opens_with("=which"):
+        return bool(sizes or having(marks, "metric") or len(things) > 1)
+    goes_on = clause.previous and len(marks) > 2 and having(marks[:2], "not", "be", "-ed")
+    return bool(things or goes_on or (having(marks, "not") and len(marks) > 5) or (sizes and has_verb(marks)))
 
 
-def _relates_in_unknown_words(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """A verb or a comparison joins two metrics, and no claim has read it."""
-    if having(marks, "related", "unrelated", "whenever", "pattern") or not _covered(marks, told):
+def _was_foreseen(clause: Clause) -> bool:
+    """As in "as the board predicted" and "a record"."""
+    last = clause.marks[-1]
+    is_forecast = clause.opens_with("=as") and last.has("expected") and not last.has("=hoped", "=hope")
+    return is_forecast or bool(last.has("=record") and last.follows("=a"))
+
+
+def _is_aside(clause: Clause) -> bool:
+    """It speaks of the limits of the data or of what was looked for, or declines to conclude."""
+    declines = any(mark.is_denied for mark in clause.having("firm", "cause"))
+    is_caveat = clause.tells(Caveat) and (clause.tells(kinds.Span) or not clause.having("=so far", "=thus far"))
+    return bool(declines or is_caveat or clause.having("sought", "causality", "fruitless"))
+
+
+def _is_comment(clause: Clause, marks: list[Mark]) -> bool:
+    """Praise, an opinion of a figure, or a guess that names no metric."""
+    if marks[-1].has("opinion", "elapsing") and not having(marks[:-1], *_SIZES):
+        return True
+    is_praise = having(marks, "good", "bad", "talk") and not (marks[0].metrics and having(marks, "be"))
+    is_opinion = having(marks, "opinion", "range") and clause.later.tells(Value)
+    is_guess = having(marks, "hedge") and not having(marks, "metric")
+    return bool(is_praise or is_opinion or is_guess) and not having(marks, *_SIZES)
+
+
+def _is_elliptical(clause: Clause, marks: list[Mark]) -> bool:
+    """With no known verb, it adds a thing to the clause before, or has words enough to hide a verb."""
+    metrics, things = having(marks, "metric"), having(marks, "metric", "unknown", "recurring")
+    is_added = (
+        having(marks, "metric", "recurring", "date")
+        and clause.previous
+        and (clause.opens_with("and") or not clause.next)
+    )
+    is_long = (len(things) > 1 and len(marks) > 2 and not clause.next) or (len(metrics) > 1 and len(marks) > 4)
+    return bool(is_added or is_long or (things and clause.opens_with("same", "circumstance")))
+
+
+def _is_gloss(clause: Clause) -> bool:
+    """It rewords what the clause beside it claims, or gives the reason for a caveat. An event does neither."""
+    earlier, later = clause.earlier, clause.later
+    is_event = any(verb.has("unknown") and verb.follows("unknown") for verb in clause.having("-ed"))
+    if (is_event and not clause.having("metric")) or (clause.having("not") and clause.having("detect", "idiom")):
         return False
-    for one, other in pairwise(having(marks, "metric")):
-        between = marks[marks.index(one) + 1 : marks.index(other)]
-        if not between or having(between, "and", "break") or not _metrics_of(told).isdisjoint(other.metrics):
-            continue
-        if between[-1].words[-1].text == "than" or (any(map(_is_verb, between)) and not is_adjunct(clause, other)):
-            return True
-    return False
-
-
-def _has_unread_circumstance(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """An unknown word follows a trend, and not in a definite phrase, which only says where all the data is from."""
-    ends = [claim.end for claim in told if isinstance(claim, kinds.Trend) and _covered(marks, [claim])]
-    rest = [mark for mark in marks if ends and mark.start >= max(ends)]
-    for before, opening, mark in zip([*marks[:1], *rest], rest, rest[1:], strict=False):
-        is_setting = opening.has("article") and before.has("preposition", "spanning") and before.text != "under"
-        is_first = not opening.is_content and not opening.has("figure") and opening.text not in ("to", "per", "their")
-        if is_noun(mark) and mark.text not in UNITS and not mark.used and is_first and not is_setting:
-            return True
-    return False
-
-
-def _has_unread_yardstick(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """Beside a claim, it measures the metric against a forecast, a target or another time or place."""
-    if not told:
-        return False
-    row = [*clause.joints, *clause.marks]
-    for mark in having([*clause.joints, *marks], "above", "below", "against", "matching"):
-        following = row[row.index(mark) + 1 :][:5]
-        if mark.has("spanning") or having(following, "figure", "metric"):
-            continue
-        if having(following, "goal", "expected") or (mark.has("matching") and having(following, "elsewhen")):
-            return True
-        if mark.words[-1].text == "than" and any(word.is_content or is_measure(word.words) for word in following[:1]):
-            return True
-    return False
-
-
-def _has_unread_manner(clause: Clause, marks: Sequence[Mark], told: Sequence[Reading]) -> bool:
-    """A comparative adverb says more than the verb that was read."""
-    adverbs = [
-        mark
-        for mark in having(marks, "more", "less")
-        if any(word.text.endswith("ly") for word in clause.after(mark, 1))
-    ]
-    return _covered(marks, told) and any(not mark.used and not _covered([mark], told) for mark in adverbs)
-
-
-def _covered(marks: Sequence[Mark], claims: Sequence[Reading]) -> bool:
-    return any(claim.start < marks[-1].end and marks[0].start < claim.end for claim in claims)
-
-
-def _is_verb(mark: Mark) -> bool:
-    return mark.has("be", "becoming", "reach", "every", *MOVES) or mark.text.endswith("ed")
-
-
-def _predicates(marks: Sequence[Mark]) -> bool:
-    """Whether anything is said after the metric's name, which a heading or an opinion of its size does not do."""
-    first = marks.index(having(marks, "metric")[0])
-    rest = marks[first + 1 :]
-    said = [mark for mark in rest if not mark.has("be", "filler", "stand_in", "mean") and not mark.text.endswith("ly")]
-    is_opinion = len(said) == 1 and said[0].has("opinion")
-    return not is_opinion and any(_is_verb(mark) or mark.has(*COMPARATIVES) for mark in rest)
-
-
-def _metrics_of(claims: Sequence[Reading]) -> set[str]:
-    names: set[str] = set()
-    for claim in claims:
-        match claim:
-            case kinds.Either() | kinds.Guess():
-                names |= _metrics_of(claim.readings[:1])
-            case kinds.Correlation() | kinds.Cause():
-                names |= {claim.a, claim.b}
-            case kinds.Gap():
-                names |= {claim.subject.metric, claim.base.metric}
-            case kinds.Comparison():
-                names |= {claim.higher, claim.lower}
-            case kinds.Trend() | kinds.Value() | kinds.Change() | kinds.Extreme():
-                names.add(claim.metric)
-    return names
+    if later.elaborates and later.tells(kinds.Trend, Correlation, Pattern):
+        return True
+    is_reason = (later.tells(Caveat) and later.opens_with("=so", "break")) or (
+        earlier.tells(Caveat) and not clause.opens_with("contrast")
+    )
+    is_spelled_out = earlier.tells(Correlation, Pattern) and (
+        clause.elaborates or not clause.having("unknown", "metric")
+    )
+    return (is_reason and not clause.having(*_SIZES)) or (
+        is_spelled_out and not clause.having("same", "weak", "strong")
+    )
