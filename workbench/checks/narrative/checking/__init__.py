@@ -1,6 +1,7 @@
 """Checking claims against data, whoever read them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -103,17 +104,15 @@ def _check_of_metric(claim: _OfMetric, data: Data, settings: Settings) -> Outcom
 
 
 def _check_either(claim: kinds.Either, text: str, data: Data, settings: Settings) -> Outcome | None:
-    outcomes = [_check(reading, text, data, settings) for reading in claim.readings]
-    plain = [] if claim.needs else outcomes[: claim.plain]
-    wrong = [outcome for outcome in outcomes if isinstance(outcome, NarrativeFinding)]
+    outcomes = (_check(reading, text, data, settings) for reading in claim.readings)
+    plain = list(islice(outcomes, 0 if claim.needs else claim.plain))
     if confirmed := [outcome for outcome in plain if isinstance(outcome, Confirmed)]:
         return confirmed[0]
     if plain and isinstance(plain[0], Unchecked):
         return plain[0]
-    if claim.doubt or len(wrong) < len(outcomes):
-        return unchecked(
-            claim, claim.doubt or "It is not clear what this is about, and on one reading it may be right."
-        )
+    wrong = [] if claim.doubt else [item for item in (*plain, *outcomes) if isinstance(item, NarrativeFinding)]
+    if len(wrong) < len(claim.readings):
+        return unchecked(claim, claim.doubt or "It is not clear what this is about. On one reading it may be right.")
     is_of_one_metric = wrong[0].metric and all(item.metric == wrong[0].metric for item in wrong)
     if claim.plain == 1 or len(wrong) == 1 or is_of_one_metric:
         return wrong[0]

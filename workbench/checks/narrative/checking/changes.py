@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import fsum
 from statistics import fmean
 
-from workbench.checks.narrative.checking.figures import ROUGH, agrees, figure_in_words
+from workbench.checks.narrative.checking.figures import ROUGH, agrees, figure_in_words, is_on_bound
 from workbench.checks.narrative.checking.outcomes import judged, unchecked
 from workbench.checks.narrative.checking.periods import calendar_period_before, spelled, stretch
 from workbench.checks.narrative.claims import BOUNDS, Change, Comparison, Gap, Period, Term
@@ -142,7 +142,8 @@ def _fits(claim: Change, size: float, settings: Settings) -> bool:
     if claim.unit == "times" and not rises:
         # In a fall, the larger change is the smaller multiple.
         said, actual = 1 - claim.amount, 1 - size
-    return agrees(actual, claim.relation, said, _room(claim, said, settings))
+    fits = agrees(actual, claim.relation, said, _room(claim, said, settings))
+    return fits and not is_on_bound(actual, claim.relation, said)
 
 
 def _room(claim: Change, said: float, settings: Settings) -> float:

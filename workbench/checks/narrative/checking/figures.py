@@ -48,7 +48,7 @@ def agrees(actual: float, relation: Relation, value: float, room: float) -> bool
     return value - low * room <= actual <= value + high * room
 
 
-def _is_on_bound(actual: float, relation: Relation, value: float) -> bool:
+def is_on_bound(actual: float, relation: Relation, value: float) -> bool:
     return relation in ("above", "below") and actual == value
 
 
@@ -201,7 +201,7 @@ def _check_by_range(
     found = f"it ranges from {shown(low)} to {shown(high)}" if low < high else f"it is {shown(low)}"
     if statistic == "every" and _hangs_on_its_end(claim, values, value, room):
         return None, "It is not clear whether the date that is named belongs to the period."
-    if statistic == "every" and _is_on_bound(high if relation == "below" else low, relation, value):
+    if statistic == "every" and is_on_bound(high if relation == "below" else low, relation, value):
         return None, f"{metric.name} reaches this very figure, which may have been rounded."
     if statistic == "every":
         return all(agrees(end, relation, value, room) for end in (low, high)), found
@@ -215,7 +215,7 @@ def _check_by_range(
 
 
 def _check_most(values: Sequence[float], relation: Relation, value: float) -> tuple[bool, str]:
-    count = sum(agrees(one, relation, value, 0) and not _is_on_bound(one, relation, value) for one in values)
+    count = sum(agrees(one, relation, value, 0) and not is_on_bound(one, relation, value) for one in values)
     return count > len(values) / 2, f"that holds for {count} of {len(values)} values"
 
 

@@ -15,7 +15,7 @@ _PARTS = {"start": (0, 0.42), "middle": (0.2, 0.8), "end": (0.58, 1), "first_hal
 
 def spelled(period: Period | None) -> str:
     """To follow a statement, with its own space."""
-    if period is None:
+    if period is None or period == Period():
         return ""
     if period.part:
         return (

@@ -64,6 +64,9 @@ def _check_every_step(claim: Trend, series: Series, way: str, said: str) -> Outc
     days = claim.every or 0
     if not indexes or len(indexes) < 2 or (series.dates and abs(series.spacing - days) > days / 4):
         return unchecked(claim, "The series does not have one value for each of these steps.")
+    if claim.period and claim.period.last and (claim.period.whole or claim.period.first == claim.period.last):
+        # The first step of a named period is the one into it.
+        indexes = range(max(indexes.start - 1, 0), indexes.stop)
     sign, values = 1 if way == "up" else -1, series.values
     against = next((at for at in indexes[1:] if (sign * (values[at] - values[at - 1]) > 0) == claim.negated), None)
     found = "that holds at every step"

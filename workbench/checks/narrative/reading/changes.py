@@ -28,20 +28,20 @@ def read_changes(clause: Clause, context: ReadingContext) -> None:
 
 def _way_of(clause: Clause, mark: Mark) -> Mark | None:
     """The word of direction that makes a figure the size of a change, if there is one."""
-    following = mark.after(
-        2 if having(mark.after(1), "unknown", "=points", "=degrees") and having(mark.after(), "base") else 1
-    )
     if (mark.has("base") and not mark.follows("=by")) or mark.precedes("=times"):
         return None
-    if ways := having(following, *COMPARATIVES, *_SIDES, *(MOVES if mark.follows("article") else ())):
-        is_other = ways[0].has("spanning", "recent", "flat", "-s") or ways[0].precedes("=to") or mark.follows("=of")
-        return None if is_other else ways[0]
+    if mark.text.startswith("+") and mark.number.unit == "%" and len(clause.marks) == 1:
+        return Mark(mark.words, {"up"})
+    following = mark.after(
+        2 if having(mark.after(1), "unknown", "=points", "=degrees") and clause.having("base") else 1
+    )
+    for way in having(following, *COMPARATIVES, *_SIDES, *(MOVES if mark.follows("article") else ())):
+        if not (way.has("spanning", "recent", "flat", "-s") or way.precedes("=to") or mark.follows("=of")):
+            return way
     if earlier := [word for word in having(mark.before(), *WAYS, *_SIDES) if not word.figure]:
         return earlier[-1] if _is_size(mark, earlier[-1]) else None
     # It leaves its verb to the clause before, as in "rose 8% in June and 5% in May".
-    is_elliptical = (
-        mark.number.unit == "%" and clause.earlier.tells(Change, Gap) and not mark.follows("=to", "=at", "=from")
-    )
+    is_elliptical = mark.number.unit == "%" and clause.earlier.tells(Change, Gap) and not mark.follows("=to", "=at")
     return next(iter(clause.earlier.having(*WAYS)[-1:]), None) if is_elliptical else None
 
 
@@ -61,6 +61,7 @@ def _is_size(mark: Mark, way: Mark) -> bool:
 
 def _size(mark: Mark, name: str, amount: float, span: tuple[int, int]) -> Change:
     _, step, unit, relation, _ = mark.number
+    unit = "%" if "digit" in mark.text else unit
     return Change(start=span[0], end=span[1], metric=name, amount=amount, unit=unit, relation=relation, step=step)
 
 
@@ -77,7 +78,7 @@ def _read_change(clause: Clause, mark: Mark, way: Mark | None, context: ReadingC
             Either.of(readings, 0 if subject.is_other else len(readings), _NO_ENDS * (not subject.names))
         )
         if context.has_series or isinstance(readings[0], Gap):
-            use([*having(base, "metric", *STATISTICS), way or mark])
+            use([*having(base, "metric", "date", *STATISTICS), way or mark])
         else:
             # The size may go unchecked, so its direction is left to be read as a trend.
             mark.used = not mark.has("-ed", "-ing")
@@ -85,11 +86,10 @@ def _read_change(clause: Clause, mark: Mark, way: Mark | None, context: ReadingC
 
 def _is_unplaced(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
     """It is for each step, or for a part of the series that has no dates."""
-    if dates_for(clause) or clause.having("base"):
+    if dates_for(clause):
         return False
-    return bool(
-        mark.precedes("rate", "step_before", within=2) or (context.has_series and undated_period(clause, context))
-    )
+    is_for_each_step = mark.precedes("rate", "step_before", within=2) and not clause.having("base")
+    return bool(is_for_each_step or (context.has_series and undated_period(clause, context)))
 
 
 def _amount(mark: Mark, way: Mark | None, name: str) -> float | None:
@@ -122,12 +122,16 @@ def _between(size: Change, own: Sequence[Mark], base: Sequence[Mark], context: R
         first, last = (Term(size.metric, "mean", period=period) for period in periods)
         return [Gap(start=size.start, end=size.end, change=size, subject=last, base=first)]
     if not (counted_from := _term(base, size.metric, context)):
-        return [] if having(base, "unknown") else [size.during(next(iter(periods), None))]
+        is_by = any(date.follows("=by") for date in having(own, "date")[-1:])
+        period = Period(last=periods[0].last) if is_by else next(iter(periods), None)
+        return [] if having(base, "unknown") else [size.during(period)]
     is_to_now = context.has_series and counted_from.metric == size.metric
     reached = _term(own, size.metric, context) or Term(size.metric, "last" if is_to_now else "mean")
     if reached.metric != counted_from.metric:
         counted_from = counted_from._replace(period=counted_from.period or reached.period)
-    if reached == counted_from or any(having(word.before(1), "unknown") for word in having(base, *STATISTICS)):
+    is_end_unread = reached.statistic == "last" and having(own, "=to")
+    is_anothers = any(having(word.before(1), "unknown") for word in having(base, *STATISTICS))
+    if reached == counted_from or is_end_unread or is_anothers:
         return []
     return [Gap(start=size.start, end=size.end, change=size, subject=reached, base=counted_from)]
 

@@ -143,9 +143,8 @@ def _joins_words(mark: Mark, left: Sequence[Mark], right: Sequence[Mark]) -> boo
     """Two adverbs, a word said twice, two moves that one word denies, or a verb and what an aside cuts off from it."""
     one, other = left[-1], right[0]
     if mark.has("=,"):
-        return (one.has("be") and bool(having(right[:4], "=,"))) or any(
-            word.has("=,") and word.follows("be") for word in left[-4:]
-        )
+        closes_aside = any(word.follows("be") for word in having(left[-4:], "=,"))
+        return closes_aside or (one.has("be") and bool(having(right[:4], "=,")))
     are_denied = mark.has("=or") and one.has(*WAYS, "figure") and having(left, "not")
     return bool(are_denied or (one.has("-ly") and other.has("-ly")) or one.text == other.text)
 
@@ -177,7 +176,9 @@ def _opens_base(mark: Mark) -> bool:
     if mark.has("multiple"):
         return not mark.has("-ed", "-ing") and not mark.precedes("=as", *COMPARATIVES, "=in", "=to")
     if mark.has("=as", "=on"):
-        is_after_size = mark.follows("multiple", within=9) or (mark.follows("figure") and mark.follows(*WAYS, within=2))
+        is_after_size = (mark.has("=as") and mark.follows("multiple", within=9)) or (
+            mark.follows("figure") and mark.follows("=up", "=down", within=2)
+        )
         return bool(is_after_size) and not having(mark.after(), "=as")
     is_opener = mark.has("=from", "=since", "than", "against", "above", "below")
     return is_opener and not mark.has("figure", "spanning", "recent")
@@ -197,11 +198,10 @@ def _mark_unreal(clause: Clause, is_question: bool) -> None:
 
 def _is_presupposed(mark: Mark) -> bool:
     """Even advice takes "why returns doubled" and "the fall in returns" for facts."""
+    if mark.has("=why"):
+        return bool(having(mark.after(), "-ed", "be") and having(mark.after(), "metric"))
     move = mark.precedes(*MOVES, within=2) if mark.has("=the") else None
-    is_definite = move and move.precedes("=in") and move.precedes("metric", within=2)
-    return bool(
-        is_definite or (mark.has("=why") and having(mark.after(), "-ed", "be") and having(mark.after(), "metric"))
-    )
+    return bool(move and move.precedes("=in") and move.precedes("metric", within=2))
 
 
 def _is_supposed(clause: Clause) -> bool:

@@ -24,17 +24,12 @@ def read_confidence(clause: Clause, sentence: tuple[int, int]) -> None:
 
 
 def _is_caveat(mark: Mark) -> bool:
-    """A caveat that is not waved away, or a certainty that is denied."""
+    """A caveat that is not waved away or about some action, or a certainty that is denied."""
     if mark.has("caveat"):
-        is_for_an_action = (
-            mark.has("=too early", "=too soon") and mark.precedes("=to") and mark.precedes("unknown", within=2)
-        )
-        return not is_for_an_action and not (having(mark.before(1), "not") and having(mark.before(2), "be", "=no"))
-    return (
-        mark.has("certain", "firm")
-        and not having(mark.before(), "caveat")
-        and bool(_is_doubted(mark) or mark.precedes("=nothing", "=little"))
-    )
+        is_of_action = mark.has("=too early") and mark.precedes("=to") and mark.precedes("unknown", within=2)
+        return not is_of_action and not (having(mark.before(1), "not") and having(mark.before(2), "be", "=no"))
+    is_doubted = _is_doubted(mark) or mark.precedes("=nothing", "=little")
+    return mark.has("certain", "firm") and bool(is_doubted) and not having(mark.before(), "caveat")
 
 
 def _is_doubted(mark: Mark) -> bool:
@@ -64,9 +59,6 @@ def _belittles_data(clause: Clause) -> bool:
 
 def _is_reservation(clause: Clause) -> bool:
     """A "but" that says nothing of any metric, only that something is too little or not yet so."""
-    is_lacking = (
-        clause.having("scant", "=too")
-        or (clause.having("not") and clause.having("figure", "firm", "=yet"))
-        or clause.having("duration")
-    )
+    is_not_yet = clause.having("not") and clause.having("figure", "firm", "=yet")
+    is_lacking = is_not_yet or clause.having("scant", "=too", "duration")
     return clause.opens_with("contrast") and bool(is_lacking) and not clause.having("metric", "certain", *MOVES)

@@ -57,9 +57,8 @@ def _is_general_rule(
         return len(named) > 1 or bool(comparatives and context.pairs(of=named) and not context.has_series)
     opening = next((clause for clause in clauses[:2] if clause.having(*COMPARATIVES)), Clause())
     is_explained = having(marks, "related") or (having(opening.marks[:2], *COMPARATIVES) and context.pairs(of=named))
-    return (
-        bool(is_explained) and len(comparatives) > 1 and not any(verb.follows("be") for verb in having(marks, "-ing"))
-    )
+    is_in_progress = any(verb.follows("be") for verb in having(marks, "-ing"))
+    return bool(is_explained) and len(comparatives) > 1 and not is_in_progress
 
 
 def _sides(clause: Clause, context: ReadingContext) -> Iterator[_Side]:

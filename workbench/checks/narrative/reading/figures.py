@@ -12,7 +12,7 @@ from workbench.checks.narrative.reading.clauses import Clause, span_of
 from workbench.checks.narrative.reading.context import MOST_GUESSES, ReadingContext
 from workbench.checks.narrative.reading.marks import EXTREMES, STATISTICS, VERBS, Mark, has_verb, having, use
 from workbench.checks.narrative.reading.statistics import counted_by, cues_for, may_count, meaning_of, phrase_of
-from workbench.checks.narrative.reading.times import dated_period, dates_for, undated_period
+from workbench.checks.narrative.reading.times import SOMEWHERE, dated_period, dates_for, stretch_of, undated_period
 from workbench.checks.narrative.units import conversions, same_kind, unit_of
 
 # More than this in one clause make a list or a table, not a statement.
@@ -60,9 +60,12 @@ def read_figures(clause: Clause, context: ReadingContext) -> None:
 
 
 def _is_table_or_sum(clause: Clause) -> bool:
-    """What its figures are is in a heading or in a list of dates, or they are of several metrics together."""
+    """What its figures are is in a heading or in a list, or they are of several metrics together."""
+    is_listed = all(part.marks == part.having("figure") != [] for part in (clause.earlier, clause, clause.later))
     is_joint = clause.having("jointly") and len({mark.metrics for mark in clause.having("metric")}) > 1
-    return bool(is_joint or clause.having("=|", "=→") or (clause.having("respectively") and clause.having("date")))
+    if is_listed or is_joint or clause.having("=|", "=→"):
+        return True
+    return any(SOMEWHERE in date.periods or clause.having("respectively") for date in dates_for(clause))
 
 
 def _mark_ranges(figures: Sequence[Mark]) -> None:
@@ -70,10 +73,8 @@ def _mark_ranges(figures: Sequence[Mark]) -> None:
     for first, second in pairwise(figures):
         between = [word for word in first.after() if word.start < second.start]
         is_between = having(between, "and") and first.follows("=between", within=3)
-        is_to = (having(between, "=to", "=–", "=-") or (not between and first.has("hyphenated"))) and not having(
-            between, "=from", "sum"
-        )
-        if not (is_between or is_to):
+        is_to = having(between, "=to", "=–", "=-") if between else first.has("hyphenated")
+        if not (is_between or is_to) or having(between, "=from", "sum"):
             continue
         one, other = first.number, second.number
         scale = other.scale if one.value * other.scale <= other.value else 1
@@ -93,15 +94,10 @@ def _is_target(mark: Mark) -> bool:
 
 def _is_distance(mark: Mark) -> bool:
     """From another value, or between two."""
-    is_within = (mark.has("=within") and mark.precedes("=of", within=2)) or any(
-        word.has("=shy of", "=short of") for word in mark.after(1)
-    )
-    is_spread = (
-        having(mark.before(), "spread")
-        or mark.follows("distance")
-        or (mark.follows("=by", within=2) and mark.follows("mean"))
-    )
-    return bool(is_within or mark.precedes("distance", within=2) or is_spread)
+    is_within = mark.has("=within") and mark.precedes("=of", within=2)
+    is_mean_change = mark.follows("mean") and mark.follows("=by", within=2)
+    is_beside = mark.follows("distance") or mark.precedes("distance", within=2)
+    return bool(is_within or is_mean_change or is_beside or having(mark.before(), "spread"))
 
 
 def _owners(clause: Clause, mark: Mark, figures: Sequence[Mark], context: ReadingContext) -> list[_Owners]:
@@ -109,20 +105,27 @@ def _owners(clause: Clause, mark: Mark, figures: Sequence[Mark], context: Readin
     subject, unit, known = context.subject(clause, mark), mark.number.unit, context.data.metrics
     able = [name for name, metric in known.items() if conversions(unit, metric)][:MOST_GUESSES]
     fitting = [name for name in able if same_kind(unit, known[name])]
-    names, mentions, able = subject.names, clause.having("metric"), fitting or able
+    names, able = subject.names, fitting or able
     if clause.having("respectively") and len(names) == len(figures):
         return [_Owners([names[figures.index(mark)]])]
     if len(names) > 1:
         return [_Owners([name], able) for name in names]
-    if names and len(mentions) == 1 and (mentions[0].has("whole") or mentions[0] in clause.marks[:2]):
-        rivals = () if mentions[0].has("whole") else (*mentions[0].metrics, *context.unnamed)
-        return [_Owners(names if names[0] in able or not fitting else fitting, [n for n in rivals if n in able])]
     if names:
-        return [_Owners(names if names[0] in able or not fitting else fitting, able)]
+        rivals = [name for name in able if _is_rival(name, clause, context)]
+        return [_Owners(names if names[0] in able or not fitting else fitting, rivals)]
     if subject.is_other:
         # Only a unit that they share suggests that the other measure is the metric by another name.
         return [_Owners((unit != "%" and fitting) or [name for name in context.unnamed if name in able], (), False)]
     return [_Owners([name for name in subject.guesses if name in able], able, len(able) == 1)]
+
+
+def _is_rival(name: str, clause: Clause, context: ReadingContext) -> bool:
+    """A whole name has no rival, and the part of one that opens a clause only those that the text never names."""
+    mentions = clause.having("metric")
+    if len(mentions) == 1 and mentions[0].has("whole"):
+        return False
+    is_led = len(mentions) == 1 and mentions[0] in clause.marks[:2]
+    return not is_led or name in (*mentions[0].metrics, *context.unnamed)
 
 
 def _value(clause: Clause, mark: Mark, cues: Sequence[Mark], owners: _Owners, context: ReadingContext) -> Reading:
@@ -143,7 +146,7 @@ def _value(clause: Clause, mark: Mark, cues: Sequence[Mark], owners: _Owners, co
     if mark.number.unit == "%" and not is_bound and not (clause.having("whole") and mark.before()):
         # A share may be that of the rest, as lateness is to punctuality.
         others += [replace(value, value=100 - value.value) for value in plain]
-    counts = [] if cues or is_bound else _tallies(mark, context)
+    counts = [] if cues or is_bound or _counts_another_thing(clause, mark) else _tallies(mark, context)
     firm: list[Sense] = [*(plain if len(owners.names) == 1 else []), *counts]
     is_sure = meaning_of(clause, mark, cues, owners.names[0], context).sure and (owners.is_sure or bool(cues))
     return Either.of(list(dict.fromkeys([*firm, *plain, *others])), len(set(firm)), "" if is_sure else _UNCLEAR)
@@ -162,11 +165,13 @@ def _values(
 def _period(clause: Clause, mark: Mark, context: ReadingContext) -> Period | None:
     before, after = phrase_of(mark)
     own = [date for date in having([*after, *before], "date") if date.has("base") == mark.has("base")]
-    open_ended = [
-        date for date in having(mark.after(), "date") if "" in (dated_period(date).first, dated_period(date).last)
-    ]
+    open_ended = [date for date in having(mark.after(), "date") if dated_period(date) != stretch_of(date.periods)]
+    if own and own[0].follows("=by") and clause.having("sum"):
+        return Period(last=own[0].periods[-1].last)
     if own or open_ended:
         return dated_period([*own, *open_ended][0])
+    if context.has_series and any(word.follows("=for") for word in clause.having("=year", "=period")):
+        return Period()
     if clause.setting("once", "best", "worst") and not clause.setting("date"):
         return None
     dates = [date for date in dates_for(clause) if date.has("base") == mark.has("base")]
@@ -180,11 +185,16 @@ def _counts_values(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
     is_a_value = mark.follows(*STATISTICS, within=2) and not mark.follows("=across") and not mark.has("=over")
     if not may_count(mark) or is_a_value or mark.precedes("rate", within=3):
         return False
-    is_subject = (
-        having(mark.after(), "figure") and having(mark.after(), *VERBS, *STATISTICS) and not has_verb(mark.before())
-    )
+    rest = mark.after()
+    is_subject = having(rest, "figure") and having(rest, *VERBS, *STATISTICS) and not has_verb(mark.before())
     is_of_occasions = mark.precedes("occasions") and all(map(unit_of, context.data.metrics.values()))
     return bool(is_subject or is_of_occasions or _is_all_values(clause, mark, context))
+
+
+def _counts_another_thing(clause: Clause, mark: Mark) -> bool:
+    """As in "orders rose, with 12 complaints"."""
+    noun = counted_by(mark)
+    return bool(clause.previous and noun and noun.has("measure", "doer") and not noun.has("occasions"))
 
 
 def _is_all_values(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
@@ -192,9 +202,8 @@ def _is_all_values(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
     if not (noun := counted_by(mark)):
         return bool(mark.follows("=n"))
     has_unit = any(unit_of(context.data.metrics.get(name, Metric(name))) for name in noun.metrics)
-    is_averaged = not mark.precedes("mean", within=3) and any(
-        part.having("mean") for part in (clause.earlier, clause, clause.later)
-    )
+    near = [*clause.earlier.marks, *clause.marks, *clause.later.marks]
+    is_averaged = having(near, "mean") and not mark.precedes("mean", within=3)
     is_basis = mark.follows("=across", "=based on", "=among", within=2) or (mark.has("=over") and is_averaged)
     is_occasion = (noun.has("occasions") or has_unit) and (is_averaged or mark.has("=over") or mark.follows("basis"))
     return bool(noun.has("readings", "pattern") or is_basis or is_occasion)

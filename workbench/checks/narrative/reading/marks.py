@@ -136,7 +136,7 @@ def mark_up(text: str, words: Sequence[Word], names: MetricNames, calendar: Cale
 
 def _expects_amount(earlier: Sequence[Mark], later: Sequence[Word]) -> bool:
     """After a word such as "under" or "took", or before "ago", "a day" is one day, and not each day."""
-    is_led = having(earlier[-1:], "than", "mean", "lasting", "=for", "=to", "=had", *_RELATIONS)
+    is_led = having(earlier[-1:], "than", "mean", "lasting", "=for", "=to", "=by", "=had", *_RELATIONS)
     return bool(is_led or [word for word in later if word.text == "ago"]) and not having(earlier[-3:], "figure")
 
 

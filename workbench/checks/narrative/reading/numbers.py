@@ -42,7 +42,7 @@ _MEASURE = re.compile(
     re.I,
 )
 _MULTIPLES = {"doubl": 2, "twice": 2, "tripl": 3, "trebl": 3, "quadrupl": 4, "quintupl": 5, "halv": 0.5, "half": 0.5}
-_COMPARED = r"(?= (?:what|as|the|its|their|your|our|average|that|more|less|fewer|[a-z]+er|[A-Z][a-z]+'s)\b)"
+_COMPARED = r"(?= (?:what|as|the|its|their|your|our|average|that|those|more|less|fewer|[a-z]+er|[A-Z][a-z]+'s)\b)"
 _NAMED_MULTIPLE = re.compile(
     r"(?:doubl|tripl|trebl|quadrupl|quintupl|halv)(?:e[ds]|ing)\b(?! down)"
     rf"|(?:double|twice|triple|treble|quadruple)(?:{_COMPARED}|(?<!twice)(?= ?(?:[.,;!]|$)))"

@@ -93,6 +93,8 @@ def _end_of_range(clause: Clause, mark: Mark, relation: Relation, context: Readi
     if mark.is_denied:
         return Meaning(["every"] if mark.follows("=outside", within=4) else [], bound)
     if not is_range and clause.having("multiple", *WAYS):
+        if context.has_series and having(phrase_of(mark)[1][:2], "date"):
+            return Meaning(["overall"], relation)
         if context.has_series:
             return Meaning(["first" if mark.has("opens") else "last"], relation, sure=False)
         # With no series, all that can be known of the two ends of a move is that the metric took both values.
@@ -119,10 +121,8 @@ def _denied(clause: Clause, mark: Mark, cues: Sequence[Mark], relation: Relation
 def _bound(clause: Clause, mark: Mark, relation: Relation) -> Meaning:
     if clause.having("mostly"):
         return Meaning(["typical"], relation)
-    is_lasting = mark.follows("be") and any(
-        date.periods[1:] or date.follows("=since") for date in clause.setting("date")
-    )
-    if is_lasting or clause.setting("every", "stay", "=in all"):
+    stretches = [date for date in clause.setting("date") if date.periods[1:] or date.follows("=since")]
+    if (stretches and mark.follows("be")) or clause.setting("every", "stay", "=in all"):
         return Meaning(["every"], relation)
     if mark.precedes("goal", within=2):
         return Meaning(["every"], relation, sure=False)
@@ -137,18 +137,14 @@ def _unnamed(clause: Clause, mark: Mark, relation: Relation, context: ReadingCon
     """A figure that no word names. It can be an extreme only if a word picks it out."""
     if context.has_series and (end := _end_of_series(clause, mark)):
         return Meaning([end], relation, sure=not clause.having(*WAYS))
+    is_periodic = mark.follows("periodic", "=daily", within=3) and not clause.having("touch", *WAYS)
+    is_leading_share = mark.number.unit[:1] in ("%", "/") and all(word.has("scant") for word in mark.before())
+    if _is_rate(mark) or is_leading_share or mark.follows("flat", "stay", within=2) or is_periodic:
+        return Meaning(["every" if clause.having("=exactly") else "typical"], relation)
     if context.has_series and dates_for(clause):
         return Meaning(["some" if clause.having("touch", *WAYS) else "overall"], relation)
-    is_leading_share = mark.number.unit[:1] in ("%", "/") and all(word.has("scant") for word in mark.before())
-    if (
-        _is_rate(mark)
-        or mark.follows("periodic", within=3)
-        or is_leading_share
-        or mark.follows("flat", "stay", within=2)
-    ):
-        return Meaning(["every" if clause.having("=exactly") else "typical"], relation)
     is_moment, is_sure = clause.setting("once", "touch", "=one", *MOVES), not may_count(mark)
-    if mark.follows("be", "=at") and mark.follows("metric", within=3) and not is_moment:
+    if mark.follows("be", "=at") and (context.has_series or mark.follows("metric", within=3)) and not is_moment:
         return Meaning(["overall"], relation, is_sure)
     if mark.follows("reach", "be", "=at", "=to", within=2):
         return Meaning(["some"] if is_moment else ["some", "sum"], relation, is_sure or bool(mark.follows("touch")))

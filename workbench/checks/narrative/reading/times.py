@@ -96,14 +96,9 @@ def undated_period(clause: Clause, context: ReadingContext) -> Period | None:
 
 
 def dates_for(clause: Clause) -> list[Mark]:
-    """Its own, or else those that went before in the sentence."""
-    earlier = clause.previous
-    if (
-        clause.having("date")
-        or not earlier
-        or earlier.tells(Coverage)
-        or clause.marks[-1].has("=since")
-        or earlier.opens_with("circumstance")
-    ):
-        return clause.having("date")
+    """Its own, or else those that went before in the sentence, unless they are of the data or of a circumstance."""
+    earlier, own = clause.earlier, clause.having("date")
+    is_apart = earlier.tells(Coverage) or earlier.opens_with("circumstance") or clause.marks[-1].has("=since")
+    if own or is_apart or not clause.previous:
+        return own
     return [date for date in dates_for(earlier) if not date.has("base")]

@@ -88,18 +88,13 @@ def _compares_with_earlier(mark: Mark) -> bool:
     if having(mark.after(), "than", "=than before", "=than when"):
         return bool(having(mark.after(), "start", "past"))
     if mark.has("=up", "=down"):
-        return len(mark.row) == 1 or bool(
-            mark.follows("be", "=both", "metric", "becoming", "stand_in", "hedge", "=gone", "=went")
-        )
+        verb = mark.follows("be", "=both", "metric", "becoming", "stand_in", "hedge", "=gone", "=went")
+        return bool(verb) or len(mark.row) == 1
+    # In "getting more reliable", it is the adjective that grows.
+    if mark.has("=more", "=less") and mark.follows("becoming") and mark.after():
+        return bool(mark.precedes("metric", "preposition"))
     is_in_progress = any(verb.follows("be") or not verb.before() for verb in having(mark.row, "-ing"))
-    # In "more reliable", it is the adjective that grows.
-    is_degree = (
-        mark.has("=more", "=less")
-        and mark.follows("becoming")
-        and not mark.precedes("metric", "preposition")
-        and mark.after()
-    )
-    return not is_degree and (is_in_progress or bool(mark.follows("becoming", "-ed", "=ever", *MOVES)))
+    return is_in_progress or bool(mark.follows("becoming", "-ed", "=ever", *MOVES))
 
 
 def _is_bare_comparative(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
@@ -150,12 +145,9 @@ def _read(clause: Clause, mark: Mark, context: ReadingContext, is_sure: bool) ->
         clause.claims += [Either.of([trend], doubt=doubt, needs="figure") for trend in trends]
     else:
         clause.claims += [Either.of([trend], doubt=doubt) for trend in trends]
-        if context.has_series and not negated and (mark.has("drastic") or clause.having("=slightly", "=marginally")):
-            clause.claims += [
-                _sized(trend, mark)
-                for trend in trends
-                if trend.direction in _SLIGHT_PERCENT and not (period and period.part)
-            ]
+        is_sized = mark.has("drastic") or clause.having("=slightly", "=marginally")
+        if is_sized and context.has_series and not negated and not (period and period.part):
+            clause.claims += [_sized(trend, mark) for trend in trends if trend.direction in _SLIGHT_PERCENT]
 
 
 def _is_of_the_trend_itself(mark: Mark) -> bool:

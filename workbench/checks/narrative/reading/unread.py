@@ -81,7 +81,9 @@ def _has_another_period(clause: Clause, context: ReadingContext) -> bool:
     spacings = context.spacings or ([1] if is_daily else [])
     rates = [mark for mark in clause.having("rate", "periodic") if mark.has("rate") or mark.precedes("metric")]
     periods = [_RATES.get(mark.text) or days_in(mark.words[-1].text) for mark in rates if not context.knows(mark)]
-    return clause.tells(Value) and any(abs(days - step) > days / 4 for days in periods if days for step in spacings)
+    steps = [max(days_in(word.text) for word in mark.words) or 365 for mark in clause.having("step_before")]
+    periods = [*(periods if clause.tells(Value) else []), *steps]
+    return any(abs(days - step) > days / 4 for days in periods if days for step in spacings)
 
 
 def _is_short_stretch(mark: Mark, context: ReadingContext) -> bool:
@@ -115,11 +117,11 @@ def _is_yardstick(mark: Mark) -> bool:
 
 
 def _is_circumstance(mark: Mark) -> bool:
-    """An unknown noun after a word such as "despite", or after a move and "on" with no article."""
-    is_cause = mark.follows("=on", within=2) and not having(mark.before(2), "article") and having(mark.before(), *MOVES)
-    return (
-        mark.has("unknown") and not mark.has("occasions") and bool(is_cause or mark.follows("circumstance", within=2))
-    )
+    """An unknown noun after a word such as "despite", or after a move and "on" or "by" with no article."""
+    if not mark.has("unknown") or mark.has("occasions"):
+        return False
+    is_bare = mark.follows("=on", "=by", within=2) and not having(mark.before(2), "article")
+    return bool(mark.follows("circumstance", within=2) or (is_bare and having(mark.before(), *MOVES)))
 
 
 def _denies_more(mark: Mark) -> bool:
@@ -144,10 +146,8 @@ def _has_an_unread_time(clause: Clause, context: ReadingContext) -> bool:
     )
     is_dated_nearby = not is_dated and any(part.having("date") for part in (clause.earlier, clause.later))
     times = clause.setting(*_TIMES) or (clause.elaborates and clause.earlier.having(*_TIMES))
-    is_part = any(
-        days_in(mark.number.unit) * mark.number.value < 0.8 * (context.data.days or 0)
-        for mark in clause.having("duration")
-    )
+    lengths = [days_in(mark.number.unit) * mark.number.value for mark in clause.having("duration")]
+    is_part = any(days < 0.8 * (context.data.days or 0) for days in lengths)
     is_timed = is_part or (times and not clause.tells(kinds.Trend, kinds.Extreme))
     return context.has_series and bool(is_dated_nearby or is_timed)
 
@@ -168,12 +168,9 @@ def _doubted(claim: Reading) -> Reading:
 
 def _is_statement(clause: Clause) -> bool:
     """It says something of a thing, as advice, praise, a caveat, a heading or an opening phrase does not."""
-    marks = [mark for mark in clause.marks if mark.asserted and not mark.has("duration")]
-    if (
-        having([*clause.joints, *marks], "beyond")
-        or having(marks[:1], "matching", "=up", "=down")
-        or _was_foreseen(clause)
-    ):
+    marks = [mark for mark in clause.marks if mark.asserted and not (mark.used and mark.has("duration", "date"))]
+    is_comparison = having(marks[:1], "matching", "=up", "=down")
+    if is_comparison or having([*clause.joints, *marks], "beyond") or _was_foreseen(clause):
         return True
     if not marks or _is_aside(clause) or _is_comment(clause, marks):
         return False
@@ -215,11 +212,8 @@ def _is_comment(clause: Clause, marks: list[Mark]) -> bool:
 def _is_elliptical(clause: Clause, marks: list[Mark]) -> bool:
     """With no known verb, it adds a thing to the clause before, or has words enough to hide a verb."""
     metrics, things = having(marks, "metric"), having(marks, "metric", "unknown", "recurring")
-    is_added = (
-        having(marks, "metric", "recurring", "date")
-        and clause.previous
-        and (clause.opens_with("and") or not clause.next)
-    )
+    is_next_item = clause.previous and (clause.opens_with("and") or not clause.next)
+    is_added = is_next_item and having(marks, "metric", "recurring", "date")
     is_long = (len(things) > 1 and len(marks) > 2 and not clause.next) or (len(metrics) > 1 and len(marks) > 4)
     return bool(is_added or is_long or (things and clause.opens_with("same", "circumstance")))
 
