@@ -145,12 +145,12 @@ def test_a_remark_that_the_context_lacks_what_it_has_does_not_pass(remark):
     [
         ("Tom delivers the parcels.", 1, True),
         ("Tom delivers the parcels.", 0.5, None),
-        ("Tom delivers the parcels.", -4, None),
-        ("Tom delivers the parcels.", -5, False),
+        ("Tom delivers the parcels.", -6, None),
+        ("Tom delivers the parcels.", -7, False),
         ("Tom hauls heavy wooden crates.", 3, None),
         ("Tom hauls heavy wooden crates.", 4, True),
-        ("Tom hauls heavy wooden crates.", -1, False),
-        ("Tom delivers 50 parcels.", -1, False),
+        ("Tom hauls heavy wooden crates.", -3, False),
+        ("Tom delivers 50 parcels.", -3, False),
         ("Tom hauls 50 heavy wooden crates.", 0.5, None),
     ],
 )
@@ -158,12 +158,10 @@ def test_new_words_and_details_count_against_the_margin(output, margin, passed):
     assert judge_with(lambda premise, claim: margin, output, SHOP) is passed
 
 
-@pytest.mark.parametrize(
-    ("fewest", "most", "passed"), [(0, 50, None), (200, 250, True), (300, 400, None), (0, 0, False)]
-)
-def test_a_last_look_spares_a_claim_but_does_not_pass_it(fewest, most, passed):
+@pytest.mark.parametrize(("words_needed", "passed"), [(200, True), (300, False)])
+def test_a_claim_that_a_few_words_do_not_support_is_read_against_more(words_needed, passed):
     def score(premise, _):
-        return 9 if fewest < len(premise.split()) < most else -9
+        return 9 if len(premise.split()) > words_needed else -9
 
     assert judge_with(score, "Parcels are delivered by Tom Clark.", f"{SHOP} {FILLER}") is passed
 

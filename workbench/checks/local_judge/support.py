@@ -23,9 +23,7 @@ MAX_CONTEXT_LENGTH = 2_000_000
 QUESTION_KEYS = ("question", "query", "prompt")
 _NEAR, _WIDE = 70, 220
 """How many words of the context a statement is read against: first a few, then more if those did not support it."""
-_LAST_LOOKS = (30, 330)
-"""The model's margin swings with what stands beside the evidence, so it looks again before a statement is failed."""
-_UNSUPPORTED = -5.0
+_UNSUPPORTED = -7.0
 _COST_OF_ALL_NEW_WORDS = 6
 _COST_OF_A_DOUBT = 4.0
 _COPIED = "exact rule: copied"
@@ -138,10 +136,6 @@ def _weighed(statement: Statement, source: SentenceIndex, cost: float, model: Lo
         best = max(best, score(_evidence(statement, source, size, model)))
         if best >= max(FOLLOWS, cost):
             return True, best
-    # A last look gives no support, since a few words may leave out what denies the statement.
-    for size in _LAST_LOOKS:
-        if _is_refuted(best, cost):
-            best = max(best, score(_evidence(statement, source, size, model)))
     return False if _is_refuted(best, cost) else None, best
 
 
