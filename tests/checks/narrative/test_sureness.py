@@ -158,6 +158,7 @@ YEAR = read_data(
         ("Cumulative revenue reached $330,000 by March.", "Cumulative revenue reached $120,000 by March."),
         ("Revenue rose by double digits in May.", "Revenue rose by double digits in July."),
         ("Revenue at least doubled.", "Revenue more than doubled."),
+        ("Revenue was $180,000 last month and $200,000 this month.", "Revenue for the year came to $200,000."),
         ("Revenue doubled.", "Revenue doubled month on month."),
         ("Revenue doubled in 2024.", "Revenue doubled in the second half of the year."),
         ("Revenue rose in March.", "Revenue rose in March, April and May."),
@@ -191,6 +192,7 @@ def test_an_exception_or_a_count_of_moves_is_no_finding(text):
     [
         "Revenue is rising, so waits are falling.",
         "Only revenue is rising.",
+        "You averaged 12 minutes of exercise.",
         "Revenue and morale have been rising.",
         "Revenue averaged 120 without ever reaching capacity.",
         "It is early days, but the factory burned and revenue rose.",
@@ -199,3 +201,16 @@ def test_an_exception_or_a_count_of_moves_is_no_finding(text):
 )
 def test_a_cause_a_ranking_or_another_subject_beside_a_true_claim_stops_a_pass(text):
     assert validate(text, DATA).status == "unchecked"
+
+
+def test_a_rate_is_confirmed_only_for_its_own_name_and_base():
+    series = {"title": "Birth rate", "unit": "births per 1,000 people", "values": [15, 14, 12, 11, 10.5, 10, 9, 8]}
+    data = read_data({"series": series})
+    assert validate("The birth rate peaked at 15 per thousand.", data)
+    assert not validate("The birth rate peaked at 15 per 100,000.", data)
+    assert not validate("The death rate peaked at 15.", data)
+
+
+def test_a_denied_metric_does_not_take_the_predicate():
+    assert validate("Revenue, not the wait, is rising.", DATA)
+    assert validate("Revenue, not the wait, is falling.", DATA).status == "invalid"

@@ -10,7 +10,7 @@ from workbench.checks.narrative.data import Data
 from workbench.checks.narrative.lexicon import GENERIC, name_words
 from workbench.checks.narrative.names import ideas
 from workbench.checks.narrative.reading.clauses import Clause
-from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, VERBS, Mark, having
+from workbench.checks.narrative.reading.marks import COMPARATIVES, MOVES, STATISTICS, VERBS, Mark, has_verb, having
 from workbench.checks.narrative.series import NAMELESS
 from workbench.checks.narrative.settings import Settings
 
@@ -83,7 +83,8 @@ class ReadingContext:
             clause.topic = self.meant(awaited[0]) if awaited else self.topic
             for name in self.named_in(mentions):
                 self.mentioned = (*(known for known in self.mentioned[-2:] if known != name), name)[-2:]
-            if mentions:
+            # In "orders, not returns, fell", the topic stays.
+            if mentions and not (clause.previous and clause.marks[0].has("not") and not has_verb(clause.marks)):
                 subjects = [mark for mark in mentions if not mark.is_adjunct]
                 self.topic = self._listed((subjects or mentions)[0])
 

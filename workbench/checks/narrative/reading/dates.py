@@ -30,7 +30,7 @@ _QUARTER = re.compile(r"[qh]\d|(?:first|second|third|fourth) quarter")
 _JOINT = re.compile(r",? (?:to|through|until|till) | and | ?[-–] ?")
 _PLACES = {"first": 0, "opening": 0, "second": 1, "third": 2, "fourth": 3}
 _STEPS = re.compile(
-    rf"(?:the )?({'|'.join(_PLACES)}|last|final|latest|past|most recent) (?:(\d{{1,3}}|{CARDINAL}) )?"
+    rf"(?:the )?({'|'.join(_PLACES)}|last|final|latest|past|most recent|this) (?:(\d{{1,3}}|{CARDINAL}) )?"
     r"(day|week|month|year)s?\b",
     re.I,
 )
@@ -92,6 +92,13 @@ class Calendar:
         number, days = number_at(found[2] or "1", 0), self._series.dates
         count = round(float(number.value) * days_in(found[3].lower()) / self._series.spacing) if number else 0
         first = _PLACES[found[1].lower()] * count if found[1].lower() in _PLACES else len(days) - count
-        if not 0 < count < 0.8 * len(days) or first + count > len(days):
+        # Beside "this week", last week is the one before.
+        if (
+            found[1].lower() == "last"
+            and not found[2]
+            and f"this {found[3]}" in text[max(at - 99, 0) : at + 99].lower()
+        ):
+            first -= count
+        if first < 0 or not 0 < count < 0.8 * len(days) or first + count > len(days):
             return None
         return Period(first=str(days[first]), last=str(days[first + count - 1]), whole=count > 1), found.end()

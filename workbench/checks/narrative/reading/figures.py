@@ -12,7 +12,14 @@ from workbench.checks.narrative.reading.clauses import Clause, span_of
 from workbench.checks.narrative.reading.context import MOST_GUESSES, ReadingContext
 from workbench.checks.narrative.reading.marks import EXTREMES, STATISTICS, VERBS, Mark, has_verb, having, use
 from workbench.checks.narrative.reading.statistics import counted_by, cues_for, may_count, meaning_of, phrase_of
-from workbench.checks.narrative.reading.times import SOMEWHERE, dated_period, dates_for, stretch_of, undated_period
+from workbench.checks.narrative.reading.times import (
+    SOMEWHERE,
+    dated_period,
+    dates_for,
+    is_for_all,
+    stretch_of,
+    undated_period,
+)
 from workbench.checks.narrative.units import conversions, same_kind, unit_of
 
 # More than this in one clause make a list or a table, not a statement.
@@ -48,7 +55,7 @@ def read_figures(clause: Clause, context: ReadingContext) -> None:
     for mark in figures:
         if mark.has("tally"):
             clause.claims.append(_count(mark, context, sure=_is_all_values(clause, mark, context)))
-        elif _is_distance(mark):
+        elif _is_relative(mark):
             clause.claims.append(Unclear(start=mark.start, end=mark.end, why=_UNCLEAR))
         elif not _is_target(mark):
             cues = cues_for(clause, mark)
@@ -92,12 +99,14 @@ def _is_target(mark: Mark) -> bool:
     return bool(is_named) and not is_compared
 
 
-def _is_distance(mark: Mark) -> bool:
-    """From another value, or between two."""
+def _is_relative(mark: Mark) -> bool:
+    """It is a distance from another value or between two, a ratio, or one metric's share of another."""
     is_within = mark.has("=within") and mark.precedes("=of", within=2)
     is_mean_change = mark.follows("mean") and mark.follows("=by", within=2)
-    is_beside = mark.follows("distance") or mark.precedes("distance", within=2)
-    return bool(is_within or is_mean_change or is_beside or having(mark.before(), "spread"))
+    is_beside = mark.follows("distance") or mark.precedes("distance", within=2) or having(mark.before(), "spread")
+    is_ratio = [word.text for word in mark.after(2)] == ["to", "one"] and not mark.follows("=from")
+    is_share = mark.number.unit == "%" and mark.precedes("=of") and len(having(mark.row, "whole")) > 1
+    return bool(is_within or is_mean_change or is_beside or is_ratio or is_share)
 
 
 def _owners(clause: Clause, mark: Mark, figures: Sequence[Mark], context: ReadingContext) -> list[_Owners]:
@@ -170,7 +179,7 @@ def _period(clause: Clause, mark: Mark, context: ReadingContext) -> Period | Non
         return Period(last=own[0].periods[-1].last)
     if own or open_ended:
         return dated_period([*own, *open_ended][0])
-    if context.has_series and any(word.follows("=for") for word in clause.having("=year", "=period")):
+    if context.has_series and is_for_all(clause):
         return Period()
     if clause.setting("once", "best", "worst") and not clause.setting("date"):
         return None

@@ -59,7 +59,7 @@ _DECADES = ["twenties", "thirties", "forties", "fifties", "sixties", "seventies"
 _DECADE = re.compile(rf"(low|mid|high|upper|(?<=the )|(?<=their ))[ -]?(?:({'|'.join(_DECADES)})|([1-9]\d?0)s)\b", re.I)
 _PLACES = re.compile(r"(single|double|triple|three|four|five|six|seven)[ -](?:figures?|digits?)\b", re.I)
 _BELOW_ZERO = re.compile(r"(?: degrees)? below(?: zero\b|(?=[.;]))", re.I)
-_ORDINAL = re.compile(r"a second (?!(?:and|at|for|in|on|or|per|to)\b)[a-z]", re.I)
+_ORDINAL = re.compile(r"a min of|a second (?!(?:and|at|for|in|on|or|per|to)\b)[a-z]", re.I)
 _THEN_SMALLER = re.compile(r",?(?: and)? ?")
 _SMALLER = re.compile(rf" ?(m|mins?|minutes?|s|secs?|seconds?){_END}|(?=[.,;]| at | on )", re.I)
 

@@ -8,7 +8,7 @@ from workbench.checks.narrative.names import better_way, faster_way
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
 from workbench.checks.narrative.reading.marks import EXTREMES, MOVES, STATISTICS, VERBS, WAYS, Mark, having
-from workbench.checks.narrative.reading.times import dates_for
+from workbench.checks.narrative.reading.times import dates_for, is_for_all
 
 _DENIED: dict[Relation, Relation] = {"above": "at_most", "below": "at_least", "at_least": "below"}
 _NAMED: tuple[Statistic, ...] = ("mean", "median", "sum", "typical")
@@ -141,7 +141,7 @@ def _unnamed(clause: Clause, mark: Mark, relation: Relation, context: ReadingCon
     is_leading_share = mark.number.unit[:1] in ("%", "/") and all(word.has("scant") for word in mark.before())
     if _is_rate(mark) or is_leading_share or mark.follows("flat", "stay", within=2) or is_periodic:
         return Meaning(["every" if clause.having("=exactly") else "typical"], relation)
-    if context.has_series and dates_for(clause):
+    if context.has_series and (dates_for(clause) or is_for_all(clause)):
         return Meaning(["some" if clause.having("touch", *WAYS) else "overall"], relation)
     is_moment, is_sure = clause.setting("once", "touch", "=one", *MOVES), not may_count(mark)
     if mark.follows("be", "=at") and (context.has_series or mark.follows("metric", within=3)) and not is_moment:
@@ -154,7 +154,7 @@ def _unnamed(clause: Clause, mark: Mark, relation: Relation, context: ReadingCon
 
 def _end_of_series(clause: Clause, mark: Mark) -> Statistic | None:
     """Where it began or where it stands, as words or a move from or to the figure say."""
-    if clause.setting("first"):
+    if clause.setting("first") or (mark.follows("=from") and mark.has("base") and not having(mark.after(), "date")):
         return "first"
     is_arrival = mark.follows("=to") and not clause.having("somewhere", "once")
     return "last" if clause.setting("last") or is_arrival else None

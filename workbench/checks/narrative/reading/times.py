@@ -95,6 +95,11 @@ def undated_period(clause: Clause, context: ReadingContext) -> Period | None:
     return SOMEWHERE if recurs or clause.setting("somewhere", *_PARTS[:2]) or clause.opens_with("somewhere") else None
 
 
+def is_for_all(clause: Clause) -> bool:
+    """As in "revenue for the year"."""
+    return any(word.follows("=for") for word in clause.having("=year", "=period"))
+
+
 def dates_for(clause: Clause) -> list[Mark]:
     """Its own, or else those that went before in the sentence, unless they are of the data or of a circumstance."""
     earlier, own = clause.earlier, clause.having("date")

@@ -6,17 +6,16 @@ from msgspec.structs import replace
 
 from workbench.checks.narrative import claims as kinds
 from workbench.checks.narrative.claims import Caveat, Correlation, Either, Pattern, Reading, Unclear, Value
-from workbench.checks.narrative.lexicon import name_words
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
 from workbench.checks.narrative.reading.marks import COMPARATIVES, EXTREMES, MOVES, VERBS, WAYS, Mark, has_verb, having
-from workbench.checks.narrative.units import UNITS, days_in, same_kind
+from workbench.checks.narrative.reading.narrowing import is_narrowed
+from workbench.checks.narrative.units import days_in
 
 _MEASURES = (kinds.Trend, Value, kinds.Change, kinds.Gap, kinds.Comparison, kinds.Extreme)
 _TOLD = (*_MEASURES, Correlation, kinds.Cause, Pattern, kinds.Coverage, Unclear)
 _SIZES = (*MOVES, *COMPARATIVES, *EXTREMES, "above", "below")
 _TIMES = ("step_before", "somewhere", "once", "first", "last", "start", "end", "=ended")
-_RATES = {"daily": 1, "weekly": 7, "monthly": 30, "quarterly": 91, "annual": 365, "yearly": 365}
 _APART = "This is about a part, a ratio, another time or someone else, which the data does not show."
 _BESIDE = "Beside its claim, this says something that the data does not show."
 _NOT_ALL = "This does not fit the data as a whole, but it may be about something else."
@@ -26,7 +25,7 @@ def mark_unread(clause: Clause, is_apart: bool, context: ReadingContext) -> None
     """`is_apart` says that the heading over it names a part, another time or a target."""
     (start, end), measures = clause.span, clause.tells(*_MEASURES, Correlation)
     has_exception = clause.earlier.opens_with("excepting") or clause.later.opens_with("excepting")
-    if (has_exception and clause.tells(*_TOLD)) or (measures and (is_apart or _is_narrowed(clause, context))):
+    if (has_exception and clause.tells(*_TOLD)) or (measures and (is_apart or is_narrowed(clause, context))):
         # What is said of a part can be neither confirmed nor refuted by the whole.
         clause.claims = [Unclear(start=start, end=end, why=_APART)]
     elif measures:
@@ -38,58 +37,6 @@ def mark_unread(clause: Clause, is_apart: bool, context: ReadingContext) -> None
         if clause.having("not") and not clause.having("metric"):
             # It may be a caveat.
             clause.claims.append(kinds.Hedge(start=start, end=end))
-
-
-def _is_narrowed(clause: Clause, context: ReadingContext) -> bool:
-    """Its claims are not about all the data."""
-    marks = [mark for mark in (*clause.lead, *clause.marks) if mark.asserted]
-    strange = [mark for mark in marks if not mark.used and not context.knows(mark)]
-    if any(_is_part(mark) or _is_group(mark) for mark in strange if not mark.has("base") or mark.follows("=from")):
-        return True
-    is_recent = clause.having("mean", "sum") and any(_is_short_stretch(mark, context) for mark in marks)
-    return bool(is_recent) or _has_a_ratio(clause, context) or _has_another_period(clause, context)
-
-
-def _is_part(mark: Mark) -> bool:
-    """Another time or someone else, a word such as "online", or a branch or shift that a preposition brings in."""
-    is_brought_in = mark.has("portion") and (mark.is_adjunct or mark.text.startswith("on "))
-    is_setting = mark.has("label") and having(mark.before(1), "=the")
-    is_kind = mark.has("narrowing") and mark.precedes("whole")
-    return bool(mark.has("elsewhen", "apart", "channel") or (is_brought_in and not is_setting) or is_kind)
-
-
-def _is_group(mark: Mark) -> bool:
-    """A name or a bare plural after a preposition. A definite noun only says where all the data is from."""
-    is_plural = mark.has("unknown") and mark.has("-s") and not mark.has("occasions") and mark.text not in UNITS
-    is_name = mark.has("name") and not mark.precedes("filler", "=s")
-    return bool(having(mark.before(1), "=among", *(("=in", "=for", "=from", "=at") if is_name or is_plural else ())))
-
-
-def _has_a_ratio(clause: Clause, context: ReadingContext) -> bool:
-    """A metric is divided by something that its name does not have. A time or a share is for each thing already."""
-    metrics = [context.data.metrics[name] for name in context.named_in(clause.marks) if name in context.data.metrics]
-    words = [word.text for metric in metrics for word in name_words(metric.name)]
-    if not metrics or "per" in words or any(same_kind(unit, metric) for metric in metrics for unit in ("%", "hours")):
-        return False
-    pers = [mark for mark in clause.having("per") if not mark.follows("figure", within=3)]
-    return any(not mark.precedes("occasions") for mark in pers)
-
-
-def _has_another_period(clause: Clause, context: ReadingContext) -> bool:
-    """A figure is so much a day, a month or a year, and each value of the data is for another length of time."""
-    is_daily = clause.having("whole") and context.data.days in [one.count for one in context.data.metrics.values()]
-    spacings = context.spacings or ([1] if is_daily else [])
-    rates = [mark for mark in clause.having("rate", "periodic") if mark.has("rate") or mark.precedes("metric")]
-    periods = [_RATES.get(mark.text) or days_in(mark.words[-1].text) for mark in rates if not context.knows(mark)]
-    steps = [max(days_in(word.text) for word in mark.words) or 365 for mark in clause.having("step_before")]
-    periods = [*(periods if clause.tells(Value) else []), *steps]
-    return any(abs(days - step) > days / 4 for days in periods if days for step in spacings)
-
-
-def _is_short_stretch(mark: Mark, context: ReadingContext) -> bool:
-    """One such as "last week", which is much shorter than the data."""
-    is_short = 0 < days_in(mark.text) < (context.data.days or 0) / 2
-    return is_short and not context.has_series and bool(having(mark.before(1), "recent", "=this"))
 
 
 def _leftovers(clause: Clause, context: ReadingContext) -> Iterator[Mark]:
