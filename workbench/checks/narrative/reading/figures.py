@@ -183,7 +183,8 @@ def _period(clause: Clause, mark: Mark, context: ReadingContext) -> Period | Non
         return Period()
     if clause.setting("once", "best", "worst") and not clause.setting("date"):
         return None
-    dates = [date for date in dates_for(clause) if date.has("base") == mark.has("base")]
+    is_base = mark.has("base") and not clause.having("range")
+    dates = [date for date in dates_for(clause) if date.has("base") == is_base]
     return dated_period(dates[-1]) if dates else undated_period(clause, context)
 
 
@@ -192,7 +193,7 @@ def _counts_values(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
     if mark.follows("=n", "=week") or (may_count(mark) and mark.follows("=of") and having(mark.before(1), "article")):
         return True
     is_a_value = mark.follows(*STATISTICS, within=2) and not mark.follows("=across") and not mark.has("=over")
-    if not may_count(mark) or is_a_value or mark.precedes("rate", within=3):
+    if not may_count(mark) or is_a_value or mark.follows("touch") or mark.precedes("rate", within=3):
         return False
     rest = mark.after()
     is_subject = having(rest, "figure") and having(rest, *VERBS, *STATISTICS) and not has_verb(mark.before())

@@ -10,7 +10,7 @@ from workbench.checks.narrative.reading.context import ReadingContext
 from workbench.checks.narrative.reading.marks import Mark, having
 from workbench.checks.narrative.units import UNITS, days_in, same_kind
 
-_RATES = {"daily": 1, "weekly": 7, "monthly": 30, "quarterly": 91, "annual": 365, "yearly": 365}
+_RATES = {"daily": 1, "weekly": 7, "monthly": 30, "quarterly": 91, "annual": 365, "yearly": 365, "yoy": 365}
 _BASE = re.compile(r"per(\d+|hundred(?:thousand)?|thousand|million)")
 _SPELLED = {"hundred": "100", "thousand": "1000", "hundredthousand": "100000", "million": "1000000"}
 
@@ -22,9 +22,8 @@ def is_narrowed(clause: Clause, context: ReadingContext) -> bool:
     if any(_is_part(mark) or _is_group(mark) or _is_another_measure(mark) for mark in strange):
         return True
     is_recent = clause.having("mean", "sum") and any(_is_short_stretch(mark, context) for mark in marks)
-    return bool(is_recent) or any(
-        differs(clause, context) for differs in (_has_a_ratio, _has_another_period, _is_per_another_number)
-    )
+    is_divided = _has_a_ratio(clause, context) or _is_per_another_number(clause, context)
+    return bool(is_recent) or is_divided or _has_another_period(clause, context)
 
 
 def _is_part(mark: Mark) -> bool:
@@ -78,10 +77,10 @@ def _has_another_period(clause: Clause, context: ReadingContext) -> bool:
     is_daily = clause.having("whole") and context.data.days in [one.count for one in context.data.metrics.values()]
     spacings = context.spacings or ([1] if is_daily else [])
     rates = [mark for mark in clause.having("rate", "periodic") if mark.has("rate") or mark.precedes("metric")]
-    periods = [_RATES.get(mark.text) or days_in(mark.words[-1].text) for mark in rates if not context.knows(mark)]
-    steps = [max(days_in(word.text) for word in mark.words) or 365 for mark in clause.having("step_before")]
-    periods = [*(periods if clause.tells(Value) else []), *steps]
-    return any(abs(days - step) > days / 4 for days in periods if days for step in spacings)
+    rates = [mark for mark in rates if clause.tells(Value) and not context.knows(mark)]
+    words = [word.text for mark in (*rates, *clause.having("step_before")) for word in mark.words]
+    periods = [days for word in words if (days := _RATES.get(word) or days_in(word))]
+    return any(abs(days - step) > days / 4 for days in periods for step in spacings)
 
 
 def _is_short_stretch(mark: Mark, context: ReadingContext) -> bool:

@@ -101,9 +101,10 @@ def is_for_all(clause: Clause) -> bool:
 
 
 def dates_for(clause: Clause) -> list[Mark]:
-    """Its own, or else those that went before in the sentence, unless they are of the data or of a circumstance."""
+    """Its own, or else those that went before in the sentence, unless it has a time of its own or they set no scene."""
     earlier, own = clause.earlier, clause.having("date")
     is_apart = earlier.tells(Coverage) or earlier.opens_with("circumstance") or clause.marks[-1].has("=since")
+    is_apart = is_apart or bool(clause.having(*_PARTS))
     if own or is_apart or not clause.previous:
         return own
     return [date for date in dates_for(earlier) if not date.has("base")]
