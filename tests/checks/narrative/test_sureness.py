@@ -159,6 +159,9 @@ YEAR = read_data(
         ("Revenue rose by double digits in May.", "Revenue rose by double digits in July."),
         ("Revenue at least doubled.", "Revenue more than doubled."),
         ("Revenue was $180,000 last month and $200,000 this month.", "Revenue for the year came to $200,000."),
+        ("In March, revenue rose 9%.", "In March, revenue rose 9%. Revenue doubled."),
+        ("Revenue was $130,000 in May.", "Revenue was $130,000 in May and doubled the next month."),
+        ("Q4 revenue reached $550,000.", "Q4 revenue reached $200,000."),
         ("Revenue doubled.", "Revenue doubled month on month."),
         ("Revenue doubled in 2024.", "Revenue doubled in the second half of the year."),
         ("Revenue rose in March.", "Revenue rose in March, April and May."),
@@ -192,6 +195,7 @@ def test_an_exception_or_a_count_of_moves_is_no_finding(text):
     [
         "Revenue is rising, so waits are falling.",
         "Only revenue is rising.",
+        "Revenue rose. Your screen time averaged 12 minutes.",
         "You averaged 12 minutes of exercise.",
         "Revenue and morale have been rising.",
         "Revenue averaged 120 without ever reaching capacity.",

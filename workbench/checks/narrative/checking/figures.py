@@ -233,7 +233,7 @@ def _check_sum(claim: Value, factor: float, metric: Metric, data: Data, settings
     room = _room(claim, value, factor, metric, settings)
     if metric.series:
         indexes = stretch(claim.period, metric.series) if claim.period else range(len(metric.series.values))
-        if not indexes:
+        if not indexes or (claim.period and claim.period.part):
             return None, NO_STRETCH
         total = fsum(metric.series.values[indexes.start : indexes.stop])
     elif metric.mean is not None and metric.count and is_everything(claim.period, metric, data):

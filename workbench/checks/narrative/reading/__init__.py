@@ -75,6 +75,7 @@ def _read(text: str, data: Data, settings: Settings) -> list[Reading]:
         _read_sentence(clauses, (row[0].start, end), patterns, context)
         for clause in clauses:
             mark_unread(clause, is_apart, context)
+        context.is_dated = any(having(clause.lead, "date") for clause in clauses[1:2])
         claims += [claim for clause in clauses for claim in clause.claims]
     return sorted(dict.fromkeys(claims), key=lambda claim: claim.start)
 

@@ -71,7 +71,7 @@ def _read_change(clause: Clause, mark: Mark, way: Mark | None, context: ReadingC
     for names in [[name] for name in subject.names] or [[*subject.guesses]]:
         sizes = [_size(mark, name, amount, (start, end)) for name in names if (amount := _amount(mark, way, name))]
         readings = [reading for size in sizes for reading in _between(size, own, base, context)]
-        if not readings or mark.is_denied or _is_unplaced(clause, mark, context):
+        if not readings or mark.is_denied or clause.having("respectively") or _is_unplaced(clause, mark, context):
             clause.claims.append(Unclear(start=start, end=end, why=_NO_ENDS))
             continue
         clause.claims.append(
@@ -125,6 +125,9 @@ def _between(size: Change, own: Sequence[Mark], base: Sequence[Mark], context: R
         is_by = any(date.follows("=by") for date in having(own, "date")[-1:])
         period = Period(last=periods[0].last) if is_by else next(iter(periods), None)
         return [] if having(base, "unknown") else [size.during(period)]
+    if counted_from.metric != size.metric and not having(own, "date"):
+        # Two metrics are set against each other at one date, wherever that stands.
+        own = [*own, *having(base, "date")]
     is_to_now = context.has_series and counted_from.metric == size.metric
     reached = _term(own, size.metric, context) or Term(size.metric, "last" if is_to_now else "mean")
     if reached.metric != counted_from.metric:

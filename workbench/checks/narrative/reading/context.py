@@ -49,6 +49,8 @@ class ReadingContext:
     """Of the last clause that told one."""
     told: set[str] = field(default_factory=set)
     """The metrics whose trend has been told."""
+    is_dated: bool = False
+    """The last sentence opened with a date, which may hold for this one too."""
     unit: str = ""
     """Of the last figure in this paragraph that had one."""
 
@@ -72,7 +74,7 @@ class ReadingContext:
         return pairs if among is None else [pair for pair in pairs if set(pair) <= set(among)]
 
     def begin_paragraph(self) -> None:
-        self.is_relating, self.unit, self.trends, self.topic = False, "", [], ()
+        self.is_relating, self.is_dated, self.unit, self.trends, self.topic = False, False, "", [], ()
 
     def follow(self, clauses: Sequence[Clause]) -> None:
         """Gives each clause its topic. An opening such as "after peaking" has the subject of the clause after it."""
@@ -162,5 +164,5 @@ def _mention_of(mark: Mark) -> Mark | None:
     is_noun = mark.follows("article", within=2) and mark.precedes("=in", "=of")
     if (governed := mark.precedes("metric", within=3 if is_noun else 1)) in mentions:
         return governed
-    subjects = [word for word in earlier if not word.is_adjunct]
+    subjects = [word for word in earlier if not word.is_adjunct and not word.has("base")]
     return next(iter([*subjects[::-1], *earlier[::-1], *mentions]), None)

@@ -122,10 +122,8 @@ def _owners(clause: Clause, mark: Mark, figures: Sequence[Mark], context: Readin
     if names:
         rivals = [name for name in able if _is_rival(name, clause, context)]
         return [_Owners(names if names[0] in able or not fitting else fitting, rivals)]
-    if subject.is_other:
-        # Only a unit that they share suggests that the other measure is the metric by another name.
-        return [_Owners((unit != "%" and fitting) or [name for name in context.unnamed if name in able], (), False)]
-    return [_Owners([name for name in subject.guesses if name in able], able, len(able) == 1)]
+    guesses = [] if subject.is_other else [name for name in subject.guesses if name in able]
+    return [_Owners(guesses, able, len(able) == 1)]
 
 
 def _is_rival(name: str, clause: Clause, context: ReadingContext) -> bool:
@@ -209,7 +207,7 @@ def _counts_another_thing(clause: Clause, mark: Mark) -> bool:
 
 def _is_all_values(clause: Clause, mark: Mark, context: ReadingContext) -> bool:
     """It counts readings, or the occasions on which they were taken. A metric with a unit is not itself a count."""
-    if not (noun := counted_by(mark)):
+    if not (noun := counted_by(mark)) or (mark.follows("=on") and having(mark.before(), "figure")):
         return bool(mark.follows("=n"))
     has_unit = any(unit_of(context.data.metrics.get(name, Metric(name))) for name in noun.metrics)
     near = [*clause.earlier.marks, *clause.marks, *clause.later.marks]

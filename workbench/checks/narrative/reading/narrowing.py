@@ -2,12 +2,13 @@
 
 import re
 
-from workbench.checks.narrative.claims import Value
+from workbench.checks.narrative.claims import Change, Value
 from workbench.checks.narrative.lexicon import GENERIC, name_words
 from workbench.checks.narrative.names import is_measure
 from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
-from workbench.checks.narrative.reading.marks import Mark, having
+from workbench.checks.narrative.reading.marks import EXTREMES, Mark, having
+from workbench.checks.narrative.reading.times import dates_for
 from workbench.checks.narrative.units import UNITS, days_in, same_kind
 
 _RATES = {"daily": 1, "weekly": 7, "monthly": 30, "quarterly": 91, "annual": 365, "yearly": 365, "yoy": 365}
@@ -23,7 +24,13 @@ def is_narrowed(clause: Clause, context: ReadingContext) -> bool:
         return True
     is_recent = clause.having("mean", "sum") and any(_is_short_stretch(mark, context) for mark in marks)
     is_divided = _has_a_ratio(clause, context) or _is_per_another_number(clause, context)
-    return bool(is_recent) or is_divided or _has_another_period(clause, context)
+    return bool(is_recent) or is_divided or _has_another_period(clause, context) or _keeps_a_date(clause, context)
+
+
+def _keeps_a_date(clause: Clause, context: ReadingContext) -> bool:
+    """A figure with no time of its own may be for the date that opened the sentence before."""
+    is_placed = dates_for(clause) or clause.setting("overall", "record", "=year", *EXTREMES)
+    return context.is_dated and context.has_series and clause.tells(Value, Change) and not is_placed
 
 
 def _is_part(mark: Mark) -> bool:
@@ -77,7 +84,7 @@ def _has_another_period(clause: Clause, context: ReadingContext) -> bool:
     is_daily = clause.having("whole") and context.data.days in [one.count for one in context.data.metrics.values()]
     spacings = context.spacings or ([1] if is_daily else [])
     rates = [mark for mark in clause.having("rate", "periodic") if mark.has("rate") or mark.precedes("metric")]
-    rates = [mark for mark in rates if clause.tells(Value) and not context.knows(mark)]
+    rates = [mark for mark in rates if clause.tells(Value, Change) and not context.knows(mark)]
     words = [word.text for mark in (*rates, *clause.having("step_before")) for word in mark.words]
     periods = [days for word in words if (days := _RATES.get(word) or days_in(word))]
     return any(abs(days - step) > days / 4 for days in periods for step in spacings)

@@ -142,8 +142,12 @@ def _unnamed(clause: Clause, mark: Mark, relation: Relation, context: ReadingCon
     if _is_rate(mark) or is_leading_share or mark.follows("flat", "stay", within=2) or is_periodic:
         return Meaning(["every" if clause.having("=exactly") else "typical"], relation)
     if context.has_series and (dates_for(clause) or is_for_all(clause)):
-        return Meaning(["some" if clause.having("touch", *WAYS) else "overall"], relation)
-    is_moment, is_sure = clause.setting("once", "touch", "=one", *MOVES), not may_count(mark)
+        is_moment = (
+            bool(clause.having("touch", *WAYS)) and not mark.has("base") and not having(clause.marks[:1], "date")
+        )
+        has_unknown_verb = any(verb.has("unknown") for verb in having(mark.before(), "-ed"))
+        return Meaning(["some" if is_moment else "overall"], relation, sure=not has_unknown_verb)
+    is_moment, is_sure = bool(clause.setting("once", "touch", "=one", *MOVES)), not may_count(mark)
     if mark.follows("be", "=at") and (context.has_series or mark.follows("metric", within=3)) and not is_moment:
         return Meaning(["overall"], relation, is_sure)
     if mark.follows("reach", "be", "=at", "=to", within=2):

@@ -53,7 +53,7 @@ def read_trends(clause: Clause, context: ReadingContext) -> None:
 def _tells_trend(mark: Mark) -> bool:
     if not mark.has(*MOVES, *COMPARATIVES):
         return mark.is_denied
-    if _names_a_thing(mark) or _gives_a_level(mark):
+    if _names_a_thing(mark) or _gives_a_level(mark) or (mark.has("base") and mark.follows("than", "above", "below")):
         return False
     return not _has_comparative(mark) if mark.has(*MOVES) else _compares_with_earlier(mark)
 
