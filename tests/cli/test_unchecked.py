@@ -31,6 +31,16 @@ def test_a_rerun_does_not_drop_a_named_case(project, capsys):
     assert "not allowed with" in capsys.readouterr().err
 
 
+def test_a_failed_case_that_is_gone_is_not_replaced_by_another_after_a_rerun(tmp_path, capsys):
+    nodes = "ok: {type: contains, part: ok, in: {text: got}}\ncheck: {type: output, in: {value: ok}}"
+    path = str(write_project(tmp_path, nodes, [{"output": "ok"}, {"output": "bad"}]))
+    assert run(["run", path]) == run(["run", path, "--rerun", "failed"]) == 1
+    write_project(tmp_path, nodes, [{"output": "ok"}])
+    capsys.readouterr()
+    assert run(["run", path, "--rerun", "failed"]) != 0
+    assert "no longer in the project" in "".join(capsys.readouterr())
+
+
 def test_only_a_run_of_this_project_is_judged_again(project, tmp_path, capsys):
     assert run(["run", project]) == 0
     assert run(["run", project, "--rejudge", "last"]) == 0

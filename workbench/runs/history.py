@@ -95,12 +95,15 @@ def _find_again(
     Where a case without an id could be any of several rows, all of them are taken.
     """
     ids, gone, nameless, seen = set(), [], [], set()
+    is_partial = store.run(run).snapshot.scope.narrowed
     for result, evidence, now, *_ in follow(store, run, suite, current):
         then = identify(evidence.case)
         seen.add(content(then))
         if result.position not in positions:
             continue
-        if now is None:
+        # A case that is only an output is paired by its place, which a run of some of the cases does not show.
+        is_bare = then.numbered and not then.input and not then.expected
+        if now is None or (is_partial and is_bare and content(identify(now)) != content(then)):
             gone.append(evidence.case)
         else:
             ids.add(now.id)
