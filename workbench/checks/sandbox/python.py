@@ -2,6 +2,7 @@
 
 import atexit
 import re
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 
 from pydantic_monty import Monty, MontyCrashedError, MontyRuntimeError, MontySyntaxError, ResourceLimits
@@ -18,6 +19,8 @@ _LIMITS = ResourceLimits(
 )
 # So that checking syntax in the window does not wait for a run's script.
 _WORKERS = 16
+# On the main thread, Monty would swallow Ctrl+C and the other signals that end a run.
+_THREADS = ThreadPoolExecutor(_WORKERS, "monty")
 
 _BREAK_COMMENT_OR_STRING = re.compile(
     r"""\n|\#[^\n]*|('{3}|"{3})(?>\\.|(?!\1).)*\1?|(['"])(?>\\.|(?!\2)[^\n])*\2?""", re.DOTALL
@@ -110,9 +113,12 @@ def _function(code: str, on_output: bool) -> str:
 
 
 def _feed(source: str, given: dict[str, Json]) -> Json:
-    try:
-        with _pool().checkout(limits=_LIMITS) as session:
+    def feed(pool: Monty) -> Json:
+        with pool.checkout(limits=_LIMITS) as session:
             return session.feed_run(source, inputs=given, print_callback=lambda stream, text: None)
+
+    try:
+        return _THREADS.submit(feed, _pool()).result()
     except MontyCrashedError as error:
         raise ScriptError(limits.TOO_SLOW if error.timed_out else limits.CRASHED) from None
 
