@@ -10,7 +10,7 @@ from workbench.document.values import brief
 from workbench.results.descriptions import part_text
 from workbench.results.records import CaseResult
 from workbench.results.snapshot import Snapshot, SuiteSnapshot
-from workbench.runs.identity import content, identify
+from workbench.runs.identity import content, identify, is_only_an_output
 from workbench.runs.job import Job
 from workbench.runs.options import Options
 from workbench.runs.selection import current_cases, follow
@@ -72,7 +72,7 @@ def rerun(store: Store, run: str, results: Iterable[CaseResult], project: Projec
     for suite, wanted in positions.items():
         part = snapshot.suite(suite)
         current = list(current_cases(project, part.suite, options.scope)) if _can_run(project, part, options) else []
-        only[suite], gone = _find_again(store, run, suite, wanted, current)
+        only[suite], gone = _find_again(store, run, suite, wanted, current, is_partial=snapshot.scope.narrowed)
         lost += [_name(suite, case) for case in gone]
     message = f"These cases of run {run} are no longer in the project as they were: {_listed(lost)}." if lost else ""
     if lost and not any(only.values()):
@@ -88,21 +88,20 @@ def _can_run(project: Project, part: SuiteSnapshot, options: Options) -> bool:
 
 
 def _find_again(
-    store: Store, run: str, suite: str, positions: Collection[int], current: list[Case]
+    store: Store, run: str, suite: str, positions: Collection[int], current: list[Case], *, is_partial: bool
 ) -> tuple[list[str], list[Case]]:
     """The present ids of the cases at those positions, and the cases that are gone.
 
     Where a case without an id could be any of several rows, all of them are taken.
     """
     ids, gone, nameless, seen = set(), [], [], set()
-    is_partial = store.run(run).snapshot.scope.narrowed
     for result, evidence, now, *_ in follow(store, run, suite, current):
         then = identify(evidence.case)
         seen.add(content(then))
         if result.position not in positions:
             continue
         # A case that is only an output is paired by its place, which a run of some of the cases does not show.
-        is_bare = then.numbered and not then.input and not then.expected
+        is_bare = then.numbered and is_only_an_output(then)
         if now is None or (is_partial and is_bare and content(identify(now)) != content(then)):
             gone.append(evidence.case)
         else:

@@ -57,8 +57,12 @@ def _input(case: Identity) -> bytes:
     return case.input
 
 
+def is_only_an_output(case: Identity) -> bool:
+    return not (case.input or case.expected)
+
+
 def _only_an_output(case: Identity) -> bytes:
-    return b"" if case.input or case.expected else b"bare"
+    return b"bare" if is_only_an_output(case) else b""
 
 
 _SIGNS: tuple[Callable[[Identity], bytes], ...] = (content, _answer, _question, _input, _only_an_output)
