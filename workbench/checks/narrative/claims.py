@@ -239,6 +239,6 @@ def is_doubtful(claim: Reading) -> bool:
     return isinstance(claim, Unclear)
 
 
-def first_reading(claim: Reading) -> Reading:
+def first_reading(claim: Reading) -> Sense | Hedge:
     """The claim itself, if it has only one."""
     return claim.readings[0] if isinstance(claim, Either) else claim

@@ -48,6 +48,11 @@ def unit_of(metric: Metric) -> str:
     return next((word for word in reversed(words) if word in UNITS and word not in _PERIODS), "")
 
 
+def is_about_as_long(spacing: float, days: float) -> bool:
+    """Whether values `spacing` days apart are one for each period of so many days. Months and years vary."""
+    return abs(spacing - days) <= days / 4
+
+
 def days_in(unit: str) -> float:
     """0 for what is not a day or longer."""
     days = UNITS.get(unit, {}).get("time", 0) / DAY

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import inspect
 
 from workbench.checks.narrative.assisted.exchange import Ask, UnreadableReply, decoded, fenced
-from workbench.checks.narrative.claims import Claim, Either, Gap, Hedge, Reading, is_doubtful
+from workbench.checks.narrative.claims import Claim, Gap, Hedge, Reading, first_reading, is_doubtful
 from workbench.checks.narrative.data import Data
 from workbench.checks.narrative.settings import Settings
 from workbench.document.values import Json, brief, to_json
@@ -45,9 +45,7 @@ async def missed_claims(
     text: str, data: Data, settings: Settings, readings: Sequence[Reading], ask: Ask
 ) -> list[Claim]:
     sure = [claim for claim in readings if not is_doubtful(claim)]
-    known = [
-        claim.readings[0] if isinstance(claim, Either) else claim for claim in sure if not isinstance(claim, Hedge)
-    ]
+    known = [claim for claim in map(first_reading, sure) if not isinstance(claim, Hedge)]
     vocabulary = {
         "about": data.about,
         "metrics": data.names,

@@ -12,6 +12,7 @@ from workbench.checks.narrative.names import better_way
 from workbench.checks.narrative.report import NarrativeFinding, Outcome
 from workbench.checks.narrative.series import Series, trend_of
 from workbench.checks.narrative.settings import Settings
+from workbench.checks.narrative.units import is_about_as_long
 
 _TRENDS = {"up": "increasing", "down": "decreasing", "flat": "stable"}
 _SAID = _TRENDS | {"better": "improving", "worse": "getting worse"}
@@ -62,7 +63,7 @@ def check_trend(claim: Trend, metric: Metric, data: Data, settings: Settings) ->
 def _check_every_step(claim: Trend, series: Series, way: str, said: str) -> Outcome:
     indexes = stretch(claim.period, series) if claim.period else range(len(series.values))
     days = claim.every or 0
-    if not indexes or len(indexes) < 2 or (series.dates and abs(series.spacing - days) > days / 4):
+    if not indexes or len(indexes) < 2 or (series.dates and not is_about_as_long(series.spacing, days)):
         return unchecked(claim, "The series does not have one value for each of these steps.")
     if claim.period and claim.period.last and (claim.period.whole or claim.period.first == claim.period.last):
         # The first step of a named period is the one into it.

@@ -9,7 +9,7 @@ from workbench.checks.narrative.reading.marks import COMPARATIVES, EXTREMES, MOV
 from workbench.checks.narrative.reading.statistics import extreme_of
 from workbench.checks.narrative.reading.times import dates_for, undated_period
 from workbench.checks.narrative.reading.trends import direction_of
-from workbench.checks.narrative.units import days_in
+from workbench.checks.narrative.units import days_in, is_about_as_long
 
 _NO_ENDS = "It is not clear which two values this change lies between."
 _SIDES = ("above", "below")
@@ -158,7 +158,7 @@ def _has_another_base(marks: Sequence[Mark], context: ReadingContext) -> bool:
     """It is counted from a target or another time or place. A change is counted from the step before anyway."""
     for mark in having(marks, "elsewhen", "goal", "expected", "recurring", "step_before"):
         days = max(days_in(word.text) for word in mark.words)
-        if not mark.has("step_before") or not any(abs(spacing - days) <= days / 4 for spacing in context.spacings):
+        if not mark.has("step_before") or not any(is_about_as_long(spacing, days) for spacing in context.spacings):
             return True
     return False
 

@@ -9,7 +9,7 @@ from workbench.checks.narrative.reading.clauses import Clause
 from workbench.checks.narrative.reading.context import ReadingContext
 from workbench.checks.narrative.reading.marks import EXTREMES, Mark, having
 from workbench.checks.narrative.reading.times import dates_for
-from workbench.checks.narrative.units import UNITS, days_in, same_kind
+from workbench.checks.narrative.units import UNITS, days_in, is_about_as_long, same_kind
 
 _RATES = {"daily": 1, "weekly": 7, "monthly": 30, "quarterly": 91, "annual": 365, "yearly": 365, "yoy": 365}
 _BASE = re.compile(r"per(\d+|hundred(?:thousand)?|thousand|million)")
@@ -87,7 +87,7 @@ def _has_another_period(clause: Clause, context: ReadingContext) -> bool:
     rates = [mark for mark in rates if clause.tells(Value, Change) and not context.knows(mark)]
     words = [word.text for mark in (*rates, *clause.having("step_before")) for word in mark.words]
     periods = [days for word in words if (days := _RATES.get(word) or days_in(word))]
-    return any(abs(days - step) > days / 4 for days in periods for step in spacings)
+    return not all(is_about_as_long(step, days) for days in periods for step in spacings)
 
 
 def _is_short_stretch(mark: Mark, context: ReadingContext) -> bool:
